@@ -1,0 +1,18 @@
+/* The catalogue as the command sees it: the built-in tables, and what --events-file adds. */
+#ifndef CLI_CATALOGUE_H
+#define CLI_CATALOGUE_H
+
+#include "catalogue/chip.h"
+#include "options.h"
+
+/* Null past the last one. */
+const pmk_chip_names *catalogue_chip_at(size_t index);
+const pmk_kind *catalogue_kind_at(size_t index); /* those that --pmu takes */
+
+const pmk_chip_names *catalogue_find_chip(const char *name, pmk_problem *problem);
+const pmk_kind *catalogue_find_kind(pmk_text name, pmk_problem *problem);
+
+/* The first chip whose core has this driver and identity, or null. */
+const pmk_chip_names *catalogue_identify(const pmk_driver *driver, uint32_t identity);
+
+#endif

@@ -1,0 +1,49 @@
+/* Allocation that cannot fail. */
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+
+static void *checked(void *block)
+{
+    if (block == NULL) {
+        note("out of memory");
+        exit(PMK_FAILED);
+    }
+    return block;
+}
+
+void *allocate(size_t count, size_t size)
+{
+    return checked(calloc(count > 0 ? count : 1, size));
+}
+
+void *reallocate(void *block, size_t count, size_t size)
+{
+    count += count == 0;
+    return checked(count > SIZE_MAX / size ? NULL : realloc(block, count * size));
+}
+
+char *copy_text(const char *text, size_t length)
+{
+    return memcpy(allocate(length + 1, 1), text, length);
+}
+
+char *copy_string(const char *string)
+{
+    return string != NULL ? copy_text(string, strlen(string)) : NULL;
+}
+
+char *format_string(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = allocate(size, 1);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}

@@ -1,0 +1,62 @@
+/* Commands and their options, as tables. Help, manual pages and completion all come from them. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "cli.h"
+
+typedef struct string_list {
+    const char **items;
+    size_t count;
+} string_list;
+
+/* What an option's field is. */
+enum option_type {
+    OPTION_FLAG,     /* bool */
+    OPTION_STRING,   /* const char * */
+    OPTION_LIST,     /* string_list; may repeat */
+    OPTION_COUNT,    /* uint64_t, at least 1 */
+    OPTION_TIME,     /* uint64_t nanoseconds, from "250ms", "2s", ... */
+    OPTION_INTERVAL, /* the same, and a bare number is milliseconds, as in perf */
+    OPTION_HERTZ     /* uint64_t, from "600MHz", "1.2GHz" or a bare number */
+};
+
+/* A table ends with a row whose name is null. */
+typedef struct option_row {
+    const char *name;
+    char letter;
+    enum option_type type;
+    size_t offset;
+    const char *value_name;
+    const char *help; /* null hides the option */
+} option_row;
+
+/* A table, and where its structure lies within the command's settings. */
+typedef struct option_group {
+    const option_row *rows;
+    size_t offset;
+} option_group;
+
+typedef struct command {
+    const char *name;
+    const char *summary;
+    const char *usage;          /* one form per line, each without "pmukit NAME " */
+    const char *details;        /* printed after the options: notes and examples */
+    const option_group *groups; /* ends with null rows */
+    size_t settings_size;
+    bool stops_at_operand; /* the first operand starts another program's arguments */
+    /* Returns the exit status. `operands` ends with null. */
+    int (*run)(void *settings, char **operands);
+} command;
+
+/* Fills zeroed settings and moves the operands to the front of `arguments`. Returns 0, 1 if help
+ * was asked for, or -1. */
+int parse_options(const command *chosen, char **arguments, void *settings, pmk_problem *problem);
+void free_options(const command *chosen, void *settings);
+void print_command_help(const command *chosen, FILE *stream);
+
+bool parse_time(const char *text, bool bare_is_ms, uint64_t *nanoseconds);
+
+/* The items joined by commas; the caller frees it. */
+char *join_list(const string_list *list);
+
+#endif

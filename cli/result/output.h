@@ -1,0 +1,33 @@
+/* Where results go, and in which format. */
+#ifndef CLI_RESULT_OUTPUT_H
+#define CLI_RESULT_OUTPUT_H
+
+#include "options.h"
+#include "result/record.h"
+
+typedef struct output_options {
+    const char *format; /* null for text */
+    const char *path;
+} output_options;
+
+/* --format and -o. */
+extern const option_row output_option_rows[];
+
+typedef struct output output;
+
+/* `formats` lists those that the command offers: "text,json,csv". Without -o, results go to
+ * `usual`. A file replaces an older one only when it is closed, and only if all went well. */
+output *output_open(const output_options *options, const char *formats, FILE *usual,
+                    pmk_problem *problem);
+
+/* Writes one record, whole, and flushes it. */
+int output_record(output *out, const record *shown, pmk_problem *problem);
+
+/* For commands that write something other than records. */
+FILE *output_stream(output *out);
+const char *output_format(const output *out);
+
+/* Frees it. Unless `keep`, a file given with -o stays as it was. */
+int output_close(output *out, bool keep, pmk_problem *problem);
+
+#endif

@@ -1,0 +1,61 @@
+# The library and the command for a POSIX host.
+
+if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+
+option(PMUKIT_COMMAND "Build the pmukit command" ${top_level})
+option(PMUKIT_TESTS "Build the tests" OFF)
+
+include(${CMAKE_CURRENT_LIST_DIR}/features.cmake)
+
+# What the project's own targets compile with.
+add_library(pmukit_internal INTERFACE)
+target_include_directories(pmukit_internal INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(pmukit_internal INTERFACE
+  _GNU_SOURCE _FILE_OFFSET_BITS=64 ${feature_definitions})
+
+function(pmukit_own_target target)
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:pmukit_internal>)
+  pmukit_warnings(${target})
+endfunction()
+
+pmukit_sources(hosted_sources src/hosted)
+if(PMUKIT_LINUX)
+  pmukit_sources(linux_sources src/linux)
+endif()
+
+find_package(Threads REQUIRED)
+add_library(pmukit_objects OBJECT ${freestanding_sources} ${hosted_sources} ${linux_sources})
+pmukit_own_target(pmukit_objects)
+
+add_library(pmukit STATIC $<TARGET_OBJECTS:pmukit_objects>)
+add_library(pmukit::pmukit ALIAS pmukit)
+target_include_directories(pmukit PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(pmukit PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+
+if(PMUKIT_COMMAND)
+  # The hosted routes serve the command alone, so the library needs none of their dependencies.
+  pmukit_sources(command_sources cli src/routes)
+  list(FILTER command_sources EXCLUDE REGEX "/src/routes/native/|/cli/main\\.c$")
+  add_library(pmukit_command STATIC ${command_sources})
+  pmukit_own_target(pmukit_command)
+  target_include_directories(pmukit_command PUBLIC ${PROJECT_SOURCE_DIR}/cli)
+  target_link_libraries(pmukit_command PUBLIC pmukit ${feature_libraries} m)
+
+  add_executable(pmukit_cli cli/main.c)
+  pmukit_own_target(pmukit_cli)
+  target_link_libraries(pmukit_cli PRIVATE pmukit_command)
+  set_target_properties(pmukit_cli PROPERTIES OUTPUT_NAME pmukit)
+endif()
+
+if(PMUKIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

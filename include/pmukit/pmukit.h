@@ -1,0 +1,271 @@
+/* pmukit: hardware performance counters on any chip.
+ *
+ * Results. Calls that return int give 0, or a negative code that pmk_strerror() turns into a
+ * sentence. The library never prints, exits or aborts.
+ *
+ * Memory. The library keeps its state in arrays that the caller supplies and sizes with the
+ * PMK_*_WORDS macros. An array must stay in place, untouched, until its object is closed. Strings
+ * are kept by pointer, so they must live as long. Sizes from these macros stay sufficient in later
+ * releases.
+ *
+ * Option structures start with `size`, which the caller sets to their sizeof. A zero field means
+ * the default, so later releases can add fields.
+ *
+ * Concurrency. In firmware, call from a privileged mode. Calls marked [interrupt] may be made from
+ * any maskable interrupt handler. On Linux a context and its sets belong to the thread that made
+ * them; give each thread its own. */
+#ifndef PMUKIT_PMUKIT_H
+#define PMUKIT_PMUKIT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PMK_VERSION "1.0.0"
+
+#if defined(__GNUC__) && defined(__ELF__)
+#define PMK_API __attribute__((visibility("default")))
+#else
+#define PMK_API
+#endif
+
+typedef struct pmk_context pmk_context; /* one core's units, claims and clock */
+typedef struct pmk_set pmk_set;         /* events placed on counters */
+typedef struct pmk_region pmk_region;   /* a named stretch of code */
+typedef struct pmk_task pmk_task;       /* an RTOS task or an interrupt */
+typedef struct pmk_kind pmk_kind;       /* a kind of memory-mapped unit */
+
+/* ---- Errors and counts ---- */
+
+/* The codes that a program may want to act on. Other negative codes name finer causes; their
+ * numbers can change between releases. */
+enum {
+    PMK_E_ARGUMENT = -1, /* a null or out-of-range argument */
+    PMK_E_STORAGE = -2,  /* the array is too small */
+    PMK_E_STATE = -3,    /* calls in the wrong order, such as an end without a begin */
+    PMK_E_EVENT = -4,    /* no such event */
+    PMK_E_BUSY = -5,     /* the counter has another owner */
+    PMK_E_ACCESS = -6,   /* the unit could not be reached */
+    PMK_E_WRITE = -7     /* the caller's write function failed */
+};
+
+/* A constant sentence with the cause and the remedy. Never null. [interrupt] */
+PMK_API const char *pmk_strerror(int code);
+
+/* From best to worst. */
+enum {
+    PMK_OK = 0,
+    PMK_ESTIMATED = 1,  /* shared a counter in time, and was scaled */
+    PMK_SUSPECT = 2,    /* may have wrapped unseen or lost state */
+    PMK_UNAVAILABLE = 3 /* did not count; the numbers are 0 and mean nothing */
+};
+
+/* One event's result, in events (nanoseconds for Linux's clock events). Its layout is final. */
+typedef struct pmk_count {
+    uint64_t value;    /* the sum over all samples */
+    uint64_t samples;  /* passes of a region, times a task ran, or 1 for a set's total */
+    uint64_t min, max; /* per sample */
+    uint64_t overhead; /* the library's own cost, already subtracted from each sample */
+    uint64_t dropped;  /* samples left out */
+    int status;        /* PMK_OK ... PMK_UNAVAILABLE */
+    int reason;        /* for pmk_strerror(), unless the status is PMK_OK */
+} pmk_count;
+
+/* ---- Contexts: needed only for a clock, interrupts, extra units or several sets ---- */
+
+typedef struct pmk_config {
+    size_t size;
+    void *user;                    /* passed to the two functions below */
+    uint64_t (*clock)(void *user); /* counts up and keeps running in sleep; Linux has a default */
+    unsigned (*cpu)(void *user);   /* the core that is running, on a multi-core chip */
+    const char *build;             /* a label for records, such as a commit */
+    uint64_t clock_hz;             /* the clock's rate; required with a clock */
+    uint64_t cycles_hz;            /* the core's highest rate; 4 GHz is assumed for wrap checks */
+    unsigned clock_bits;           /* the clock's width if under 64; poll before it wraps */
+    unsigned interrupt_units;      /* bit n: unit n's overflow interrupt calls pmk_poll() */
+    unsigned riscv_counters;       /* how many mhpmcounters exist: probing for them can trap */
+    unsigned emulated;             /* nonzero marks records as taken on an emulator */
+} pmk_config;
+
+/* The length of a uint64_t array for a context with that many units added by pmk_add_unit(). */
+#define PMK_CONTEXT_WORDS(added_units)                                                             \
+    (PMK_WORDS_(72, 112) + (size_t)(added_units)*PMK_WORDS_(16, 24))
+
+/* Makes a context for the calling core, holding the units of the chip named by the build (on
+ * Linux, the kernel's events). Unit 0 is the core. `config` is copied, and may be null. Touches no
+ * hardware, and needs no closing. */
+PMK_API int pmk_init(pmk_context **context, const pmk_config *config, uint64_t *memory,
+                     size_t bytes);
+
+/* Adds a memory-mapped unit whose register table starts at `registers`, or gives the address of one
+ * that the chip lists without. Events then reach it as "name/event/". Returns its unit number. */
+PMK_API int pmk_add_unit(pmk_context *context, const pmk_kind *kind, const char *name,
+                         volatile void *registers);
+
+/* The kinds. An image links only those that it calls. */
+PMK_API const pmk_kind *pmk_arm_pmu(void); /* a Cortex-A or -R core's PMU, by its debug address */
+PMK_API const pmk_kind *pmk_dmc620(void);  /* at 0xA00 from its controller's base */
+PMK_API const pmk_kind *pmk_iop310_pmon(void); /* the 80312's bus monitor */
+PMK_API const pmk_kind *pmk_qoriq(void);       /* the device monitor, at CCSR + 0xE1000 */
+
+/* Brings every set of the context up to date. Call it from a unit's overflow interrupt, or
+ * periodically. [interrupt] */
+PMK_API int pmk_poll(pmk_context *context);
+
+/* Around a power-down that loses the units' registers. Totals and open regions carry on.
+ * [interrupt] */
+PMK_API int pmk_suspend(pmk_context *context);
+PMK_API int pmk_resume(pmk_context *context);
+
+/* ---- Sets ---- */
+
+/* The length of a uint64_t array for a set. `regions` counts tasks and interrupts too; add
+ * PMK_WATCH_WORDS for each pmk_region_watch(). */
+#define PMK_SET_WORDS(events, regions)                                                             \
+    (PMK_CONTEXT_WORDS(0) + PMK_WORDS_(20, 32) + (size_t)(events)*PMK_WORDS_(24, 36) +             \
+     (size_t)(regions) * (PMK_WORDS_(10, 16) + (size_t)(events)*PMK_WORDS_(10, 12)))
+#define PMK_WATCH_WORDS(events) (96 + (size_t)(events))
+#define PMK_WORDS_(small, large) ((size_t)(sizeof(void *) > 4 || PMK_LINUX_ ? (large) : (small)))
+#if defined(__linux__) && __STDC_HOSTED__
+#define PMK_LINUX_ 1
+#else
+#define PMK_LINUX_ 0
+#endif
+
+/* Opens a comma-separated list of events, such as "cycles,instructions:u", and starts counting.
+ * With a null `context` the set makes its own. An event that the hardware cannot count is no
+ * failure: it reads as PMK_UNAVAILABLE.
+ *
+ * After a failure *set is null, or a handle on which every call repeats the failure and
+ * pmk_report() prints it with the event at fault. */
+PMK_API int pmk_open(pmk_set **set, pmk_context *context, const char *events, uint64_t *memory,
+                     size_t bytes);
+
+/* Events as constants: a portable event or PMK_RAW(code), optionally | PMK_UNIT(n) and modes. */
+#define PMK_RAW(code) ((uint32_t)(code)) /* up to 20 bits */
+#define PMK_CYCLES 0x100000U
+#define PMK_INSTRUCTIONS 0x100001U
+#define PMK_BRANCHES 0x100002U
+#define PMK_BRANCH_MISSES 0x100003U
+#define PMK_L1I_MISSES 0x100004U
+#define PMK_L1D_ACCESSES 0x100005U
+#define PMK_L1D_MISSES 0x100006U
+#define PMK_L2_MISSES 0x100007U
+#define PMK_ITLB_MISSES 0x100008U
+#define PMK_DTLB_MISSES 0x100009U
+#define PMK_IN_USER 0x200000U /* with no mode, all count */
+#define PMK_IN_KERNEL 0x400000U
+#define PMK_IN_HYPERVISOR 0x800000U
+#define PMK_UNIT(n) ((uint32_t)(n) << 29)           /* 0 to 7 */
+#define PMK_COUNTER(n) (((uint32_t)(n) + 1U) << 24) /* 0 to 30; needed where codes depend on it */
+
+/* As pmk_open(), but links no event names and no parser. */
+PMK_API int pmk_open_codes(pmk_set **set, pmk_context *context, const uint32_t *events,
+                           size_t count, uint64_t *memory, size_t bytes);
+
+/* Frees the counters and puts their registers back as found. The set's regions and tasks end with
+ * it. Takes null. */
+PMK_API int pmk_close(pmk_set *set);
+
+/* Promises that no more than `cycles` pass between two reads of the set: a region's edge, a hook, a
+ * read or a poll. That rules out a missed wrap where no clock or interrupt does; without any of the
+ * three, a count that may have wrapped is PMK_SUSPECT. 0 withdraws the promise. */
+PMK_API int pmk_longest_gap(pmk_set *set, uint64_t cycles);
+
+/* Pause and continue the set's totals. Regions and tasks count regardless. [interrupt] */
+PMK_API int pmk_stop(pmk_set *set);
+PMK_API int pmk_start(pmk_set *set);
+
+/* Zeroes the totals, regions and tasks, and forgets their doubts. [interrupt] */
+PMK_API int pmk_reset(pmk_set *set);
+
+/* Fills counts[0 .. count) with the totals of the first `count` events, without stopping them.
+ * [interrupt] */
+PMK_API int pmk_read(pmk_set *set, pmk_count *counts, size_t count);
+
+/* The cheapest read: values only. Returns the worst status among them, or a negative code.
+ * [interrupt] */
+PMK_API int pmk_peek(pmk_set *set, uint64_t *values, size_t count);
+
+/* ---- Regions ---- */
+
+/* Makes a region in the set's memory. The first one measures the cost of begin and end. */
+PMK_API int pmk_region_add(pmk_region **region, pmk_set *set, const char *name);
+
+/* One pass. Regions nest, and must end in reverse order; a region cannot be inside itself. A wrong
+ * order gives PMK_E_STATE, and the pass is counted as dropped. [interrupt] */
+PMK_API int pmk_begin(pmk_region *region);
+PMK_API int pmk_end(pmk_region *region);
+
+/* Results per event over the finished passes. [interrupt] */
+PMK_API int pmk_region_read(pmk_region *region, pmk_count *counts, size_t count);
+
+/* Leaves other tasks and interrupts out of the region's passes. Needs the task hooks. */
+PMK_API int pmk_region_own_work(pmk_region *region);
+
+typedef struct pmk_watch {
+    size_t size;
+    size_t event;    /* the position in the set of the event to watch */
+    uint64_t budget; /* a pass above this is an overrun; 0 for none */
+    /* Called inside pmk_end(), with interrupts as the caller had them. */
+    void (*on_overrun)(pmk_region *region, uint64_t value, void *user);
+    void *user;
+} pmk_watch;
+
+/* Keeps a budget, a histogram and the worst pass for one event. `watch` is copied. */
+PMK_API int pmk_region_watch(pmk_region *region, const pmk_watch *watch);
+
+/* For a watched region; PMK_E_STATE otherwise, or if it has no pass yet. [interrupt]
+ * A percentile is an upper bound, at most a quarter above the true one; 990 asks for the 99th.
+ * The worst pass is every event's value in the pass where the watched one was highest. */
+PMK_API int pmk_region_overruns(pmk_region *region, uint64_t *overruns);
+PMK_API int pmk_region_percentile(pmk_region *region, unsigned per_mille, uint64_t *value);
+PMK_API int pmk_region_worst(pmk_region *region, uint64_t *values, size_t count);
+
+/* ---- Tasks and interrupts ---- */
+
+/* Make an account in the set's memory. */
+PMK_API int pmk_task_add(pmk_task **task, pmk_set *set, const char *name);
+PMK_API int pmk_interrupt_add(pmk_task **interrupt, pmk_set *set, const char *name);
+
+/* The three hooks. A null `next` is a task without an account. A switch made inside an interrupt
+ * takes effect when the outermost one exits. [interrupt] */
+PMK_API int pmk_task_switch(pmk_set *set, pmk_task *next);
+PMK_API int pmk_interrupt_enter(pmk_task *interrupt);
+PMK_API int pmk_interrupt_exit(pmk_task *interrupt);
+
+/* Wraps a handler that the RTOS does not see: PMK_INTERRUPT(uart_account, uart_handler()); */
+#define PMK_INTERRUPT(interrupt, call)                                                             \
+    do {                                                                                           \
+        (void)pmk_interrupt_enter(interrupt);                                                      \
+        call;                                                                                      \
+        (void)pmk_interrupt_exit(interrupt);                                                       \
+    } while (0)
+
+/* Results per event, up to this moment for the task that is running. [interrupt] */
+PMK_API int pmk_task_read(pmk_task *task, pmk_count *counts, size_t count);
+
+/* ---- Metrics and reports ---- */
+
+/* Computes a built-in metric ("ipc") or a formula ("l1d-misses / instructions") from the means of
+ * `counts`, which one of the read calls filled for all events of `set`. The result is in
+ * millionths. Returns the worst input's status, or a negative code. */
+PMK_API int pmk_metric(pmk_set *set, const pmk_count *counts, size_t count, const char *metric,
+                       int64_t *millionths);
+
+/* Takes `length` bytes, not terminated, and returns 0; anything else ends the report. */
+typedef int (*pmk_write)(void *user, const char *text, size_t length);
+
+/* Write the totals and every region, task and interrupt: as a table for people, or as one JSON
+ * record per line for `pmukit report` and `pmukit diff`. Counting goes on meanwhile. */
+PMK_API int pmk_report(pmk_set *set, pmk_write write, void *user);
+PMK_API int pmk_report_records(pmk_set *set, pmk_write write, void *user);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

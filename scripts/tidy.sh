@@ -1,0 +1,24 @@
+#!/bin/bash
+# Runs clang-tidy on one file, as the build compiles it or else as the firmware that it is.
+set -u -o pipefail
+build=$1
+file=$2
+
+firmware() {
+    flags=(-- "--target=$1" "-DPMUKIT_CHIP=$2" "${@:3}" -std=c99 -ffreestanding -Iinclude -Isrc
+        -Iexamples -Itests)
+}
+
+case $file in
+src/routes/native/memory.c) flags=(-p "$build") ;;
+src/routes/native/*aarch64*) firmware aarch64-none-elf cortex_a53 ;;
+src/routes/native/*riscv*) firmware riscv32-none-elf riscv ;;
+src/routes/native/*powerpc*) firmware powerpc-none-eabi ppc750 ;;
+src/routes/native/*xscale*) firmware armv5te-none-eabi iop310 ;;
+src/routes/native/*cortex_m*) firmware thumbv7em-none-eabi cortex_m4 ;;
+src/routes/native/* | examples/boards/* | examples/firmware/* | */firmware/*)
+    firmware armv7r-none-eabi cortex_r5
+    ;;
+*) flags=(-p "$build") ;;
+esac
+clang-tidy --quiet "$file" "${flags[@]}" 2>&1 | { grep -Ev '^[0-9]+ warnings? generated' || true; }

@@ -1,0 +1,96 @@
+/* Contexts, and the caller's memory that everything is made in. */
+#include "core/context.h"
+
+enum {
+    MOST_UNITS_OF_A_CHIP = 3
+};
+
+PMK_STATIC_ASSERT(context_fits, sizeof(pmk_context) + MOST_UNITS_OF_A_CHIP * sizeof(pmk_unit) <=
+                                    8 * PMK_CONTEXT_WORDS(0));
+PMK_STATIC_ASSERT(unit_fits, sizeof(pmk_unit) <= 8 * (PMK_CONTEXT_WORDS(1) - PMK_CONTEXT_WORDS(0)));
+
+void *pmk_take(pmk_arena *arena, size_t bytes)
+{
+    size_t words = (bytes + 7) / 8;
+    /* Volatile bytes keep the compiler from calling memset, and may alias any type. */
+    volatile unsigned char *block = (volatile unsigned char *)arena->next;
+    void *start = arena->next;
+    if (start == NULL || words > arena->words)
+        return NULL;
+    arena->next += words;
+    arena->words -= words;
+    while (bytes > 0)
+        block[--bytes] = 0;
+    return start;
+}
+
+int pmk_copy_options(void *to, size_t size, const void *from)
+{
+    size_t given = *(const size_t *)from;
+    if (given < sizeof given)
+        return PMK_E_ARGUMENT;
+    for (size_t at = 0; at < given; at++) {
+        unsigned char byte = ((const unsigned char *)from)[at];
+        if (at < size)
+            ((volatile unsigned char *)to)[at] = byte;
+        else if (byte != 0)
+            return PMK_E_ARGUMENT; /* an option from a later release */
+    }
+    return 0;
+}
+
+int pmk_context_make(pmk_context **context, const pmk_config *config, pmk_arena arena)
+{
+    pmk_context *made = pmk_take(&arena, sizeof *made);
+    *context = NULL;
+    if (made == NULL)
+        return PMK_E_STORAGE;
+    made->spare = arena;
+    if (config != NULL && (pmk_copy_options(&made->config, sizeof made->config, config) != 0 ||
+                           (made->config.clock != NULL && made->config.clock_hz == 0) ||
+                           made->config.clock_bits > 64))
+        return PMK_E_ARGUMENT;
+    *context = made;
+    return 0;
+}
+
+int pmk_init(pmk_context **context, const pmk_config *config, uint64_t *memory, size_t bytes)
+{
+    pmk_arena arena = {memory, bytes / 8};
+    if (context == NULL)
+        return PMK_E_ARGUMENT;
+    int error = pmk_context_make(context, config, arena);
+    if (error == 0)
+        error = pmk_platform_add_units(*context);
+    if (error != 0)
+        *context = NULL;
+    return error;
+}
+
+pmk_unit *pmk_context_append(pmk_context *context, const pmk_unit_type *type)
+{
+    pmk_unit *unit = pmk_take(&context->spare, sizeof *unit);
+    pmk_unit **end = &context->units;
+    unsigned interrupts = context->config.interrupt_units;
+    if (unit == NULL)
+        return NULL;
+    for (; *end != NULL; end = &(*end)->next)
+        interrupts >>= 1;
+    unit->type = type;
+    unit->context = context;
+    unit->interrupts = (interrupts & 1) != 0;
+    *end = unit;
+    return unit;
+}
+
+uint64_t pmk_context_now(pmk_context *context)
+{
+    const pmk_config *config = &context->config;
+    if (config->clock != NULL) {
+        uint64_t tick = config->clock(config->user);
+        uint64_t mask = pmk_low_bits(config->clock_bits != 0 ? config->clock_bits : 64);
+        context->ticks += (tick - context->last_tick) & mask;
+        context->last_tick = tick;
+    }
+    return context->ticks;
+}

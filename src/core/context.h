@@ -1,0 +1,57 @@
+/* A context: one core's units, its sets and its clock. */
+#ifndef PMK_CORE_CONTEXT_H
+#define PMK_CORE_CONTEXT_H
+
+#include "core/unit.h"
+
+struct pmk_writer;
+
+/* The unused end of a caller's array. */
+typedef struct pmk_arena {
+    uint64_t *next;
+    size_t words;
+} pmk_arena;
+
+/* Returns zeroed memory, or null. Successive blocks are adjacent. */
+void *pmk_take(pmk_arena *arena, size_t bytes);
+
+/* Copies an option structure that starts with its size, from any release, over zeroed memory. */
+int pmk_copy_options(void *to, size_t size, const void *from);
+
+/* Something that follows a context without the core knowing it, such as the load meter. Each
+ * function is optional; the first two run with interrupts masked. */
+typedef struct pmk_follower pmk_follower;
+struct pmk_follower {
+    void (*interrupt)(pmk_follower *self, bool entering);
+    void (*poll)(pmk_follower *self);
+    void (*report)(pmk_follower *self, struct pmk_writer *writer, bool records);
+    pmk_follower *next;
+};
+
+struct pmk_context {
+    pmk_unit *units;
+    pmk_set *sets;
+    pmk_follower *followers;
+    const char *chip; /* its name, once the units have theirs */
+    pmk_arena spare;
+    bool suspended;
+    pmk_config config;
+    uint64_t ticks, last_tick; /* the clock, widened to 64 bits */
+};
+
+/* A context with no units, for a caller that brings its own routes. */
+int pmk_context_make(pmk_context **context, const pmk_config *config, pmk_arena arena);
+
+/* Appends a unit with no route yet; null if the context's memory is used up. */
+pmk_unit *pmk_context_append(pmk_context *context, const pmk_unit_type *type);
+
+/* Ticks of config.clock, or 0 without one. Call with interrupts masked. */
+uint64_t pmk_context_now(pmk_context *context);
+
+/* Supplied by the platform: the native units with their routes; then, apart so that they can stay
+ * unlinked, their names; and the route of a unit added by address. */
+int pmk_platform_add_units(pmk_context *context);
+void pmk_platform_name_units(pmk_context *context);
+extern const pmk_route pmk_native_memory_route;
+
+#endif

@@ -1,0 +1,55 @@
+/* Calls on all the sets of a context: the poll, and power-down. */
+#include "core/set.h"
+
+static int fold_all(pmk_context *context)
+{
+    int error = 0;
+    for (pmk_set *set = context->sets; set != NULL; set = set->next) {
+        int folding = pmk_fold(set);
+        error = error != 0 ? error : folding;
+    }
+    return error;
+}
+
+int pmk_poll(pmk_context *context)
+{
+    if (context == NULL)
+        return PMK_E_ARGUMENT;
+    uintptr_t lock = pmk_lock();
+    (void)pmk_context_now(context);
+    int error = fold_all(context);
+    for (pmk_follower *follower = context->followers; follower; follower = follower->next) {
+        if (follower->poll != NULL)
+            follower->poll(follower);
+    }
+    pmk_unlock(lock);
+    return error;
+}
+
+static int change_power(pmk_context *context, bool suspend)
+{
+    if (context == NULL)
+        return PMK_E_ARGUMENT;
+    uintptr_t lock = pmk_lock();
+    int error = context->suspended == suspend ? PMK_E_STATE : fold_all(context);
+    if (error == 0) {
+        for (pmk_set *set = context->sets; set != NULL; set = set->next) {
+            set->folded_at = pmk_context_now(context);
+            int changing = suspend ? pmk_set_unprogram(set) : pmk_set_program(set);
+            error = error != 0 ? error : changing;
+        }
+        context->suspended = suspend;
+    }
+    pmk_unlock(lock);
+    return error;
+}
+
+int pmk_suspend(pmk_context *context)
+{
+    return change_power(context, true);
+}
+
+int pmk_resume(pmk_context *context)
+{
+    return change_power(context, false);
+}

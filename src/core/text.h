@@ -1,0 +1,25 @@
+/* Slices of text, and how names in them compare. */
+#ifndef PMK_CORE_TEXT_H
+#define PMK_CORE_TEXT_H
+
+#include "port/port.h"
+
+typedef struct pmk_text {
+    const char *at;
+    size_t length;
+} pmk_text;
+
+pmk_text pmk_text_of(const char *string);
+
+/* Letter case does not matter, and '-', '_' and '.' are one character. */
+char pmk_name_letter(char letter);
+bool pmk_same_text(pmk_text one, pmk_text other);
+bool pmk_same_name(pmk_text text, const char *name);
+
+/* Drops `prefix`, compared as a name, from the front of *text if it is there. */
+bool pmk_skip_prefix(pmk_text *text, const char *prefix);
+
+/* The whole text as a number. Base 0 reads a C integer: decimal, 0x or octal. */
+bool pmk_parse_unsigned(pmk_text text, unsigned base, uint64_t *value);
+
+#endif

@@ -1,0 +1,92 @@
+/* The public calls on a set's totals. */
+#include "core/set.h"
+
+void pmk_slot_count(const pmk_slot *slot, pmk_count *count)
+{
+    int reason = slot->dead;
+    if (reason == 0 && slot->must_move && slot->total == 0 && slot->doubt == 0 && slot->stale == 0)
+        reason = PMK_WHY(STUCK);
+    count->status = PMK_UNAVAILABLE;
+    count->value = count->samples = count->overhead = count->dropped = 0;
+    if (reason == 0) {
+        reason = slot->doubt != 0 ? slot->doubt : slot->stale;
+        if (reason == 0 && slot->unproven && slot->total == 0)
+            reason = PMK_WHY(UNPROVEN);
+        count->status = reason != 0 ? PMK_SUSPECT : PMK_OK;
+        count->value = slot->offset + (slot->set->running ? slot->total : 0);
+        count->samples = 1;
+    }
+    count->min = count->max = count->value;
+    count->reason = reason;
+}
+
+int pmk_read(pmk_set *set, pmk_count *counts, size_t count)
+{
+    int error = pmk_set_check(set);
+    if (error != 0)
+        return error;
+    if (counts == NULL || count > set->count)
+        return PMK_E_ARGUMENT;
+    uintptr_t lock = pmk_lock();
+    error = pmk_fold(set);
+    for (size_t index = 0; index < count; index++)
+        pmk_slot_count(&set->slots[index], &counts[index]);
+    pmk_unlock(lock);
+    return error;
+}
+
+static int run(pmk_set *set, bool running)
+{
+    int error = pmk_set_check(set);
+    if (error != 0)
+        return error;
+    uintptr_t lock = pmk_lock();
+    if (set->running != running)
+        error = pmk_fold(set);
+    if (error == 0 && set->running != running) {
+        PMK_EACH_SLOT (slot, set)
+            slot->offset += running ? 0 - slot->total : slot->total;
+        set->running = running;
+    }
+    pmk_unlock(lock);
+    return error;
+}
+
+int pmk_start(pmk_set *set)
+{
+    return run(set, true);
+}
+
+int pmk_stop(pmk_set *set)
+{
+    return run(set, false);
+}
+
+void pmk_set_rebase(pmk_set *set)
+{
+    PMK_EACH_SLOT (slot, set) {
+        slot->offset = set->running ? 0 - slot->total : 0;
+        slot->doubt = 0;
+    }
+}
+
+int pmk_reset(pmk_set *set)
+{
+    int error = pmk_set_check(set);
+    if (error != 0)
+        return error;
+    uintptr_t lock = pmk_lock();
+    error = pmk_fold(set);
+    if (error == 0)
+        pmk_set_rebase(set);
+    pmk_unlock(lock);
+    return error;
+}
+
+int pmk_longest_gap(pmk_set *set, uint64_t cycles)
+{
+    int error = pmk_set_check(set);
+    if (error == 0)
+        set->longest_gap = cycles;
+    return error;
+}

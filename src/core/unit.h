@@ -1,0 +1,220 @@
+/* The contract between the core, drivers and routes.
+ *
+ * Counters run freely from a set's open to its close; starting, stopping and zeroing are
+ * arithmetic in the core. So a driver only programs, reads and restores. */
+#ifndef PMK_CORE_UNIT_H
+#define PMK_CORE_UNIT_H
+
+#include "core/reason.h"
+
+typedef struct pmk_unit pmk_unit;
+typedef struct pmk_slot pmk_slot;
+
+/* ---- Registers: a space in the top byte, and a number within it ---- */
+
+typedef uint32_t pmk_reg;
+
+enum pmk_space {
+    PMK_SPACE_ARM,  /* CP15 with opc1 = 0, or its AArch64 twin: see PMK_ARM_REG */
+    PMK_SPACE_CP14, /* XScale; numbered like PMK_ARM_REG */
+    PMK_SPACE_SPR,
+    PMK_SPACE_PMR,
+    PMK_SPACE_CSR,
+    PMK_SPACE_LE32, /* 32 bits at an offset from the unit's base, little-endian */
+    PMK_SPACE_BE32
+};
+
+#define PMK_REG(space, number) ((pmk_reg)(space) << 24 | (pmk_reg)(number))
+#define PMK_REG_SPACE(reg) ((reg) >> 24)
+#define PMK_REG_NUMBER(reg) ((reg)&0xFFFFFFU)
+#define PMK_ARM_REG(crn, crm, op2) ((crn) << 7 | (crm) << 3 | (op2))
+
+/* ---- Routes ---- */
+
+/* Reads all of a set's counters into values[], in slot order, at the least cost. Returns nonzero
+ * when differences of these values cannot be trusted until the set has been folded. */
+typedef pmk_word (*pmk_snapshot)(pmk_set *set, pmk_word *values);
+
+typedef struct pmk_route {
+    /* Returns 0 or a negative code. The route's own state is in unit->link. */
+    int (*access)(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool write);
+    /* Optional: makes the unit's core run at least one load, for known-answer checks. */
+    void (*exercise)(pmk_unit *unit);
+    /* Optional: used when the whole set is on this unit. */
+    pmk_snapshot snapshot;
+#if PMK_HOSTED
+    /* Optional: how many instructions the route itself has run on the core so far. */
+    uint64_t (*own_steps)(pmk_unit *unit);
+#endif
+} pmk_route;
+
+/* ---- What a user asked for ---- */
+
+enum {
+    PMK_MODE_USER = 1,
+    PMK_MODE_KERNEL = 2,
+    PMK_MODE_HYPERVISOR = 4
+};
+
+enum {
+    PMK_PORTABLE_COUNT = 10,
+    PMK_PORTABLE_CYCLES = 0,
+    PMK_PORTABLE_INSTRUCTIONS = 1,
+    PMK_QUALIFIER_WORDS = 3,
+    PMK_MAX_COUNTERS = 32
+};
+
+typedef struct pmk_request {
+    uint64_t qualifiers[PMK_QUALIFIER_WORDS]; /* laid out by the unit's qualifier table */
+    uint32_t code;
+    uint32_t counters; /* bit n: counter n will do; 0 leaves the choice to the driver */
+    uint16_t given;    /* bit n: row n of the qualifier table was written out */
+    uint8_t modes;     /* PMK_MODE_*; 0 for all */
+    bool pinned;       /* the user chose the counter */
+} pmk_request;
+
+/* ---- One event on one counter ---- */
+
+enum pmk_chain {
+    PMK_CHAIN_NONE,
+    PMK_CHAIN_ADJACENT, /* the low half on an even counter, the high half on the next */
+    PMK_CHAIN_ANY       /* the high half on any counter in allowed_high */
+};
+
+enum pmk_wrap_flag {
+    PMK_FLAG_NONE,  /* nothing tells of a wrap */
+    PMK_FLAG_OWNED, /* a sticky flag, which status() reports once and clears */
+    PMK_FLAG_PEEKED /* somebody else's flag: clear means no wrap, set means nothing */
+};
+
+struct pmk_slot {
+    pmk_unit *unit;
+    pmk_set *set;
+
+    /* From placement. */
+    uint8_t counter, counter_high;
+
+    /* From the driver's plan(); program() may refine it. */
+    uint8_t width;  /* bits, up to 64 */
+    uint8_t shift;  /* one step of the counter is 2^shift events */
+    uint8_t rate;   /* at most 2^rate steps per cycle */
+    uint8_t flag;   /* enum pmk_wrap_flag */
+    uint8_t chain;  /* enum pmk_chain */
+    bool must_move; /* it counts whenever the unit runs, so a total of 0 means it is dead */
+    bool unproven;  /* no known-answer check could run, so a total of 0 proves nothing */
+
+    /* Kept by the core; each is 0 or a reason code. */
+    int8_t dead;  /* cannot count */
+    int8_t doubt; /* the total may be wrong */
+    int8_t stale; /* the latest read failed; the next good one makes up for it */
+
+    uint8_t portable; /* 1 + the portable event that a constant named, or 0 */
+    bool programmed;
+    bool wrapped; /* a flag was taken from the hardware and not yet accounted for */
+
+    /* From plan(). */
+    uint32_t allowed, allowed_high;
+    uint32_t preferred;             /* tried first, such as a dedicated cycle counter */
+    uint32_t setting, setting_mask; /* unit-wide bits, on which all its events must agree */
+
+    const char *label; /* as typed, not terminated; null for a constant */
+    size_t label_length;
+    pmk_word saved[6]; /* the driver's, from program() to restore() */
+
+    uint64_t total;  /* events since the set was opened */
+    uint64_t last;   /* the counter when `total` was brought up to date */
+    uint64_t raw;    /* the counter, during a fold */
+    uint64_t offset; /* turns `total` into what pmk_read() reports */
+#if PMK_HOSTED
+    uint64_t own_steps; /* the route's own_steps() when `last` was read */
+#endif
+    pmk_request request;
+};
+
+/* ---- Drivers ----
+ *
+ * Drivers use pmk_get() and pmk_put() without checking: the first failure is kept in unit->fault,
+ * later accesses are skipped, and the core looks after each call. */
+
+typedef struct pmk_driver {
+    /* Reads only. Checks identity or reserved bits, and sets unit->counters, busy and features.
+     * Called at every open, so `busy` may include unit->claimed. */
+    int (*probe)(pmk_unit *unit);
+    /* No access. Checks slot->request against the unit and fills in the plan. */
+    int (*plan)(pmk_slot *slot);
+    /* Before the unit's first counter is programmed: saves, unlocks and enables. A reason that it
+     * returns, or that program() does, makes the events unavailable. */
+    int (*acquire)(pmk_unit *unit);
+    /* Saves the counter's registers, runs known-answer checks and starts it. */
+    int (*program)(pmk_slot *slot);
+    uint64_t (*read)(pmk_slot *slot);
+    /* After the reads. Sets in *wrapped which of `counters` have wrapped, clearing flags that are
+     * owned. Returns STATE_LOST if they are no longer as programmed, or NO_ANSWER if a register
+     * that is never zero read as zero. */
+    int (*status)(pmk_unit *unit, uint32_t counters, uint32_t *wrapped);
+    /* Undo program() and acquire(), also after those returned a reason. */
+    void (*restore)(pmk_slot *slot);
+    void (*release)(pmk_unit *unit);
+} pmk_driver;
+
+/* Codes only, with no strings, so that an image with constant events links no names. */
+typedef struct pmk_portable_code {
+    uint16_t code;
+    uint16_t counters; /* PMK_ANY_COUNTER or a mask; 0 where the unit has no true equivalent */
+} pmk_portable_code;
+
+#define PMK_ANY_COUNTER 0xFFFFU
+
+typedef struct pmk_unit_type {
+    const pmk_driver *driver;
+    const pmk_portable_code *portable; /* PMK_PORTABLE_COUNT rows, or null */
+    uint32_t features;                 /* the driver's own bits */
+    uint32_t identity;                 /* what probe() expects, in the driver's terms; 0 for any */
+    uint32_t counters; /* the counters by the manual, for use where no register tells */
+    uint32_t span;     /* bytes of memory-mapped registers; 0 for a core's own registers */
+} pmk_unit_type;
+
+struct pmk_unit {
+    const pmk_unit_type *type;
+    const pmk_route *route; /* null until the unit has an address */
+    pmk_context *context;
+    int fault;
+    uint32_t counters; /* bit n: counter n exists */
+    uint32_t busy;     /* running for somebody else */
+    uint32_t claimed;  /* held by this context's sets */
+    uint32_t features;
+    uint32_t setting, setting_mask; /* agreed by the claimed counters */
+    bool interrupts;                /* the overflow interrupt leads to pmk_poll() */
+    bool wide;                      /* its system registers are 64 bits: AArch64, RV64 */
+    bool acquired;
+    int8_t refusal;    /* what acquire() returned */
+    uint32_t state[8]; /* the driver's */
+    pmk_word base;
+    void *link;
+    const pmk_kind *kind; /* names; null until something needs them */
+    const char *name;
+    pmk_unit *next;
+};
+
+pmk_word pmk_get(pmk_unit *unit, pmk_reg reg);
+void pmk_put(pmk_unit *unit, pmk_reg reg, pmk_word value);
+
+/* Reads a 64-bit counter whose halves are not latched. */
+uint64_t pmk_get_halves(pmk_unit *unit, pmk_reg high, pmk_reg low);
+
+/* Joins reads of high, low and high again. After a carry, the new high half over a zero low half
+ * is a value that the counter passed during the read. */
+static inline uint64_t pmk_join_halves(uint32_t before, uint32_t low, uint32_t after)
+{
+    return (uint64_t)after << 32 | (before == after ? low : 0);
+}
+
+/* Returns false if the route cannot make the core run. */
+bool pmk_exercise(pmk_unit *unit);
+
+static inline uint64_t pmk_low_bits(unsigned width)
+{
+    return width >= 64 ? UINT64_MAX : ((uint64_t)1 << width) - 1;
+}
+
+#endif

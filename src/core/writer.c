@@ -1,0 +1,82 @@
+#include "core/writer.h"
+
+#include "core/text.h"
+
+void pmk_writer_start(pmk_writer *writer, pmk_write write, void *user)
+{
+    writer->write = write;
+    writer->user = user;
+    writer->written = 0;
+    writer->failed = false;
+    writer->fresh = true;
+}
+
+void pmk_write_bytes(pmk_writer *writer, const char *bytes, size_t length)
+{
+    if (writer->failed || length == 0)
+        return;
+    writer->failed = writer->write(writer->user, bytes, length) != 0;
+    writer->written += length;
+}
+
+void pmk_write_string(pmk_writer *writer, const char *string)
+{
+    pmk_write_bytes(writer, string, pmk_text_of(string).length);
+}
+
+void pmk_write_char(pmk_writer *writer, char letter)
+{
+    pmk_write_bytes(writer, &letter, 1);
+}
+
+uint64_t pmk_divide(uint64_t dividend, uint64_t divisor, uint64_t *remainder)
+{
+#if PMK_HOSTED || UINTPTR_MAX > 0xFFFFFFFFU
+    *remainder = dividend % divisor;
+    return dividend / divisor;
+#else
+    uint64_t rest = 0;
+    for (unsigned bit = 0; bit < 64; bit++) {
+        bool carry = rest >> 63 != 0;
+        rest = rest << 1 | dividend >> 63;
+        dividend <<= 1;
+        if (carry || rest >= divisor) {
+            rest -= divisor;
+            dividend |= 1;
+        }
+    }
+    *remainder = rest;
+    return dividend;
+#endif
+}
+
+void pmk_write_digits(pmk_writer *writer, uint64_t value, unsigned base)
+{
+    char digits[20];
+    size_t at = sizeof digits;
+    do {
+        uint64_t digit;
+        value = pmk_divide(value, base, &digit);
+        digits[--at] = (char)(digit < 10 ? '0' + digit : 'a' + digit - 10);
+    } while (value != 0);
+    pmk_write_bytes(writer, digits + at, sizeof digits - at);
+}
+
+static int write_to_buffer(void *user, const char *text, size_t length)
+{
+    pmk_buffer *buffer = user;
+    size_t used = buffer->writer.written;
+    for (; length > 0 && used + 1 < buffer->size; length--)
+        buffer->text[used++] = *text++;
+    buffer->text[used] = '\0';
+    return length != 0;
+}
+
+pmk_writer *pmk_buffer_start(pmk_buffer *buffer, char *text, size_t size)
+{
+    buffer->text = text;
+    buffer->size = size;
+    text[0] = '\0';
+    pmk_writer_start(&buffer->writer, write_to_buffer, buffer);
+    return &buffer->writer;
+}

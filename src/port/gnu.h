@@ -1,0 +1,134 @@
+/* Register access and interrupt masking for GCC and Clang: all of the library's assembly. */
+#ifndef PMK_PORT_GNU_H
+#define PMK_PORT_GNU_H
+
+#define PMK_NOINLINE __attribute__((noinline))
+#define PMK_INLINE static inline __attribute__((always_inline))
+#define PMK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define PMK_BARRIER() __asm__ volatile("" ::: "memory")
+#define PMK_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
+/* pmk_lock() masks interrupts and returns what pmk_unlock() needs to put them back.
+ * PMK_DEVICE_BARRIER() orders accesses to a memory-mapped unit. */
+#if PMK_HOSTED
+
+PMK_INLINE uintptr_t pmk_lock(void)
+{
+    return 0;
+}
+
+PMK_INLINE void pmk_unlock(uintptr_t state)
+{
+    (void)state;
+}
+
+#define PMK_DEVICE_BARRIER() __sync_synchronize()
+
+#elif defined(__aarch64__)
+
+#define PMK_MRS(name, out) __asm__ volatile("mrs %0, " #name : "=r"(out))
+#define PMK_MSR(name, in) __asm__ volatile("msr " #name ", %0" : : "r"((uint64_t)(in)) : "memory")
+#define PMK_ISB() __asm__ volatile("isb" ::: "memory")
+#define PMK_DEVICE_BARRIER() __asm__ volatile("dsb sy" ::: "memory")
+
+PMK_INLINE uintptr_t pmk_lock(void)
+{
+    uintptr_t state;
+    __asm__ volatile("mrs %0, daif\n\tmsr daifset, #3" : "=r"(state) : : "memory");
+    return state;
+}
+
+PMK_INLINE void pmk_unlock(uintptr_t state)
+{
+    PMK_MSR(daif, state);
+}
+
+#elif defined(__arm__)
+
+#define PMK_MRC(cp, crn, crm, op2, out)                                                            \
+    __asm__ volatile("mrc p" #cp ", 0, %0, c" #crn ", c" #crm ", " #op2 : "=r"(out))
+#define PMK_MCR(cp, crn, crm, op2, in)                                                             \
+    __asm__ volatile("mcr p" #cp ", 0, %0, c" #crn ", c" #crm ", " #op2 : : "r"(in) : "memory")
+#if __ARM_ARCH >= 7 || __ARM_ARCH_PROFILE == 'M'
+#define PMK_ISB() __asm__ volatile("isb" ::: "memory")
+#define PMK_DEVICE_BARRIER() __asm__ volatile("dsb" ::: "memory")
+#else
+#define PMK_ISB() PMK_BARRIER()
+#define PMK_DEVICE_BARRIER() PMK_BARRIER()
+#endif
+
+PMK_INLINE uintptr_t pmk_lock(void)
+{
+    uintptr_t state;
+#if __ARM_ARCH_PROFILE == 'M'
+    __asm__ volatile("mrs %0, primask\n\tcpsid i" : "=r"(state) : : "memory");
+#elif __ARM_ARCH >= 6
+    __asm__ volatile("mrs %0, cpsr\n\tcpsid if" : "=r"(state) : : "memory");
+#else
+    __asm__ volatile("mrs %0, cpsr" : "=r"(state));
+    __asm__ volatile("msr cpsr_c, %0" : : "r"(state | 0xC0U) : "memory");
+#endif
+    return state;
+}
+
+PMK_INLINE void pmk_unlock(uintptr_t state)
+{
+#if __ARM_ARCH_PROFILE == 'M'
+    __asm__ volatile("msr primask, %0" : : "r"(state) : "memory");
+#else
+    __asm__ volatile("msr cpsr_c, %0" : : "r"(state) : "memory");
+#endif
+}
+
+#elif defined(__riscv)
+
+#define PMK_CSRR(number, out) __asm__ volatile("csrr %0, %1" : "=r"(out) : "i"(number))
+#define PMK_CSRW(number, in) __asm__ volatile("csrw %0, %1" : : "i"(number), "r"(in) : "memory")
+#define PMK_DEVICE_BARRIER() __asm__ volatile("fence io, io" ::: "memory")
+
+PMK_INLINE uintptr_t pmk_lock(void)
+{
+    uintptr_t state;
+    __asm__ volatile("csrrci %0, mstatus, 8" : "=r"(state) : : "memory");
+    return state;
+}
+
+PMK_INLINE void pmk_unlock(uintptr_t state)
+{
+    __asm__ volatile("csrs mstatus, %0" : : "r"(state & 8U) : "memory");
+}
+
+#elif defined(__powerpc__)
+
+#define PMK_MFSPR(number, out) __asm__ volatile("mfspr %0, %1" : "=r"(out) : "i"(number))
+#define PMK_MTSPR(number, in) __asm__ volatile("mtspr %0, %1" : : "i"(number), "r"(in) : "memory")
+/* Spelt as words, since assemblers take the mnemonics only with -me500. */
+#define PMK_PMR_FIELD_(number) ((((number)&31) << 16) | (((number) >> 5) << 11))
+#define PMK_MFPMR(number, out)                                                                     \
+    __asm__ volatile(".long 0x7C00029C | (%0 << 21) | %1" : "=r"(out) : "i"(PMK_PMR_FIELD_(number)))
+#define PMK_MTPMR(number, in)                                                                      \
+    __asm__ volatile(".long 0x7C00039C | (%1 << 21) | %0"                                          \
+                     :                                                                             \
+                     : "i"(PMK_PMR_FIELD_(number)), "r"(in)                                        \
+                     : "memory")
+#define PMK_ISB() __asm__ volatile("isync" ::: "memory")
+#define PMK_DEVICE_BARRIER() __asm__ volatile("sync" ::: "memory")
+
+PMK_INLINE uintptr_t pmk_lock(void)
+{
+    uintptr_t state;
+    __asm__ volatile("mfmsr %0" : "=r"(state));
+    __asm__ volatile("mtmsr %0" : : "r"(state & ~0x8000U) : "memory");
+    return state;
+}
+
+PMK_INLINE void pmk_unlock(uintptr_t state)
+{
+    __asm__ volatile("mtmsr %0" : : "r"(state) : "memory");
+}
+
+#else
+#error "pmukit has no register access for this architecture: supply PMUKIT_COMPILER_HEADER"
+#endif
+
+#endif

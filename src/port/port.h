@@ -1,0 +1,36 @@
+/* What the freestanding part needs from the compiler and the platform. */
+#ifndef PMK_PORT_H
+#define PMK_PORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A firmware build names its chip, as in -DPMUKIT_CHIP=cortex_r5. */
+#ifdef PMUKIT_CHIP
+#define PMK_HOSTED 0
+#else
+#define PMK_HOSTED 1
+#endif
+
+/* The widest register that a route moves in one access. */
+#if PMK_HOSTED || UINTPTR_MAX > 0xFFFFFFFFU
+typedef uint64_t pmk_word;
+#else
+typedef uint32_t pmk_word;
+#endif
+
+#define PMK_JOIN_(a, b) a##b
+#define PMK_JOIN(a, b) PMK_JOIN_(a, b)
+#define PMK_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define PMK_BIT(n) ((uint32_t)1 << (n))
+#define PMK_STATIC_ASSERT(name, condition) typedef char pmk_assert_##name[(condition) ? 1 : -1]
+
+/* Another compiler supplies its own copy of gnu.h through this macro. */
+#ifdef PMUKIT_COMPILER_HEADER
+#include PMUKIT_COMPILER_HEADER
+#else
+#include "port/gnu.h"
+#endif
+
+#endif

@@ -1,0 +1,43 @@
+# Each unit/test_*.c is a cmocka program and each e2e/test_*.py a pytest module. Both leave JUnit
+# files in results/, which scripts/tally.py adds up.
+
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
+set(results ${PROJECT_BINARY_DIR}/results)
+
+pmukit_sources(model_sources tests/models)
+add_library(pmukit_models STATIC ${model_sources})
+pmukit_own_target(pmukit_models)
+target_include_directories(pmukit_models PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(pmukit_models PUBLIC pmukit)
+
+function(pmukit_unit_test name)
+  add_executable(${name} ${ARGN})
+  pmukit_own_target(${name})
+  target_link_libraries(${name} PRIVATE pmukit_models pmukit_command ${CMOCKA_LIBRARY})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300 ENVIRONMENT
+    "CMOCKA_MESSAGE_OUTPUT=xml;CMOCKA_XML_FILE=${results}/${name}.xml")
+endfunction()
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  pmukit_unit_test(${name} ${source})
+endforeach()
+
+file(GLOB modules CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(module ${modules})
+  get_filename_component(name ${module} NAME_WE)
+  add_test(NAME e2e_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMAND ${PYTEST} -q -rs -p no:cacheprovider --junitxml=${results}/e2e_${name}.xml ${module})
+  set_tests_properties(e2e_${name} PROPERTIES LABELS e2e TIMEOUT 900
+    ENVIRONMENT "PMUKIT_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+endforeach()
+
+# Folders with programs of their own, such as simulators.
+file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(part ${parts})
+  get_filename_component(folder ${part} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

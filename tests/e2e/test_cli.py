@@ -1,0 +1,10 @@
+"""What is common to all commands."""
+from support import pmukit
+
+
+def test_no_arguments_is_a_wrong_call():
+    assert pmukit(status=2).stderr.startswith("Usage: pmukit COMMAND")
+
+
+def test_an_unknown_command_is_named():
+    assert "no command 'frobnicate'" in pmukit("frobnicate", status=2).stderr
