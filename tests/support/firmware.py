@@ -1,0 +1,108 @@
+"""Builds firmware against the library, as a user's CMake project would, and runs it on QEMU."""
+import fcntl
+import hashlib
+import os
+import shlex
+from dataclasses import dataclass
+
+from support import BUILD, ROOT, run
+
+BOARDS_FOLDER = ROOT / "examples" / "boards"
+QUIET = "-display none -monitor none -nic none"
+SEMIHOSTING = "-serial none -chardev stdio,id=o -semihosting-config enable=on,chardev=o"
+
+
+@dataclass(frozen=True)
+class Board:
+    chip: str
+    compiler: str
+    flags: str
+    files: str  # in examples/boards
+    ram: int
+    qemu: str = ""  # "{}" stands for the ELF; empty where QEMU lacks the core
+
+
+def arm(chip, flags, ram=0, qemu=""):
+    return Board(chip, "arm-none-eabi-gcc", flags, "start_arm.S semihosting.c", ram, qemu)
+
+
+def cortex_m(chip, machine):
+    return Board(chip, "arm-none-eabi-gcc", f"-mcpu={chip} -mthumb",
+                 "start_cortex_m.S semihosting.c", 0,
+                 f"qemu-system-arm -M {machine} -kernel {{}} {SEMIHOSTING}")
+
+
+def riscv(bits, abi):
+    return Board("riscv", "riscv64-unknown-elf-gcc",
+                 f"-march=rv{bits}imac -misa-spec=2.2 -mabi={abi} -mcmodel=medany",
+                 "start_riscv.S riscv_virt.c", 0x80000000,
+                 f"qemu-system-riscv{bits} -M virt -bios none -kernel {{}} -serial stdio")
+
+
+R5_QEMU = ("qemu-system-arm -M none -cpu cortex-r5 -m 16M -device loader,file={},cpu-num=0 "
+           + SEMIHOSTING)
+
+BOARDS = {
+    "r5": arm("cortex-r5", "-mcpu=cortex-r5 -marm", 0, R5_QEMU),
+    "r5-thumb": arm("cortex-r5", "-mcpu=cortex-r5 -mthumb", 0, R5_QEMU),
+    "r52": arm("cortex-r52", "-mcpu=cortex-r52 -mthumb"),
+    "a15": arm("cortex-a15", "-mcpu=cortex-a15 -marm", 0x40100000,
+               "qemu-system-arm -M virt -cpu cortex-a15 -kernel {} " + SEMIHOSTING),
+    "a53": Board("cortex-a53", "aarch64-linux-gnu-gcc",
+                 "-mcpu=cortex-a53 -mstrict-align -fno-pie", "start_aarch64.S semihosting.c",
+                 0x40100000,
+                 "qemu-system-aarch64 -M virt -cpu cortex-a53 -kernel {} " + SEMIHOSTING),
+    "m4": cortex_m("cortex-m4", "mps2-an386"),
+    "m55": cortex_m("cortex-m55", "mps3-an547"),
+    "rv32": riscv(32, "ilp32"),
+    "rv64": riscv(64, "lp64"),
+}
+
+
+def as_board(board):
+    return BOARDS[board] if isinstance(board, str) else board
+
+
+def library(board, optimise="-O2", target="pmukit"):
+    """Builds one of the project's libraries for a board, or a board's name. Returns its path."""
+    board = as_board(board)
+    flags = f"{board.flags} {optimise}"
+    digest = hashlib.sha1(f"{board.compiler} {flags}".encode()).hexdigest()[:8]
+    folder = BUILD / "firmware" / f"{board.chip}-{digest}"
+    folder.mkdir(parents=True, exist_ok=True)
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "Makefile").exists():
+            run("cmake", "-G", "Unix Makefiles", "-S", ROOT, "-B", folder,
+                "-DCMAKE_SYSTEM_NAME=Generic", "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY",
+                f"-DCMAKE_C_COMPILER={board.compiler}", f"-DCMAKE_C_FLAGS={flags}",
+                f"-DPMUKIT_CHIP={board.chip}", "-DPMUKIT_WERROR=ON", timeout=600)
+        run("cmake", "--build", folder, "--target", target, timeout=600)
+    return folder / f"lib{target}.a"
+
+
+def build(board, output, *sources, optimise="-O2", flags="", with_library=True):
+    """Links sources (absolute, or from the project's root) into an ELF with no libc."""
+    board = as_board(board)
+    libraries = [library(board, optimise)] if with_library else []
+    run(board.compiler, *shlex.split(f"{board.flags} {optimise} {flags}"), "-g", "-Wall", "-Wextra",
+        "-Werror", "-ffreestanding", "-ffunction-sections", "-fdata-sections", "-nostdlib",
+        "-static", "-Wl,--gc-sections,--build-id=none,--no-warn-rwx-segments",
+        f"-Wl,--defsym=ram_start={board.ram:#x}", "-T", BOARDS_FOLDER / "ram.ld",
+        *(f"-I{ROOT / folder}" for folder in ("include", "examples", "tests")),
+        *(BOARDS_FOLDER / name for name in board.files.split()),
+        *(ROOT / source for source in sources), *libraries, "-lgcc", "-o", output, timeout=600)
+    return output
+
+
+def qemu_command(board, elf, *extra, icount=0, seconds=120):
+    """QEMU's command line, under a time limit. `icount` is its shift, or None to go without."""
+    words = [word.format(elf) for word in f"{as_board(board).qemu} {QUIET}".split()]
+    counting = [] if icount is None else ["-icount", f"shift={icount}"]
+    return ["timeout", str(seconds), *words, *counting, *map(str, extra)]
+
+
+def emulate(board, elf, *extra, icount=0, status=0):
+    """Runs firmware to its exit and returns what it printed."""
+    return run(*qemu_command(board, elf, *extra, icount=icount), status=status, timeout=150,
+               env={**os.environ, "QEMU_AUDIO_DRV": "none"}).stdout
