@@ -2,18 +2,12 @@
  * these to what the core's ID registers admit. */
 #include "catalogue/arm.h"
 
-#define ANY PMK_ANY_COUNTER
-
-static const pmk_portable_code portable[PMK_PORTABLE_COUNT] = {
-    {0x11, ANY}, {0x08, ANY}, {0x12, ANY}, {0x10, ANY}, {0x01, ANY},
-    {0x04, ANY}, {0x03, ANY}, {0x17, ANY}, {0x02, ANY}, {0x05, ANY}};
-
-PMK_ARM_CORE(arm, "arm", "Arm core", 0, 6, ARM_UNLISTED, portable, 0, NULL);
+PMK_ARM_CORE(arm, "arm", "Arm core", 0, 6, ARM_UNLISTED, pmk_arm_portable, ARM_AS_ADMITTED, NULL);
 
 const pmk_kind *pmk_arm_pmu(void)
 {
     static const pmk_unit_type type = {.driver = &pmk_arm_driver,
-                                       .portable = portable,
+                                       .portable = pmk_arm_portable,
                                        .features = ARM_UNLISTED | ARM_MAPPED,
                                        .counters = ARM_CYCLE_BIT | 0x3F,
                                        .span = 0x1000};

@@ -7,6 +7,22 @@
 
 extern const pmk_event_name pmk_arm_common_events[];
 extern const pmk_qualifier pmk_arm_qualifiers[];
+extern const pmk_portable_code pmk_arm_portable[], pmk_armv7r_portable[], pmk_r52_portable[],
+    pmk_r82_portable[], pmk_a9_portable[], pmk_a5_a8_portable[], pmk_armv8_2_portable[];
+
+#define ARM_V1_IMAGE (!PMK_HOSTED && PMK_JOIN(ARM_V1_IMAGE_, PMUKIT_CHIP))
+
+/* The features of each version of the PMU. */
+#define ARM_PMUV1 ARM_CYCLE_EVENT
+#define ARM_PMUV2 (ARM_PMUV1 | ARM_FILTERS)
+#define ARM_PMUV3 (ARM_PMUV2 | ARM_V3)
+
+/* For `common`: every common event has its name, and the core's ID registers decide. */
+#define ARM_AS_ADMITTED 0
+
+/* clang-format off */
+#define ARM_EVENT(name, code, help) {#name, code, 0, PMK_HELP(help)}
+/* clang-format on */
 
 /* Defines a chip whose only unit is an Arm core with `count` event counters. `common` has a bit for
  * each common event below 64 that it implements; `own_events` lists the rest. */
