@@ -90,6 +90,10 @@ static int read_unit(pmk_set *set, pmk_unit *unit)
     unit->fault = 0;
     PMK_EACH_SLOT (slot, set) {
         if (pmk_slot_is_on(slot, unit)) {
+#if PMK_HOSTED
+            if (counters == 0 && unit->route->begin_sample != NULL)
+                unit->route->begin_sample(unit);
+#endif
             counters |= pmk_slot_counters(slot);
             read_raw(slot);
         }
@@ -104,6 +108,10 @@ static int read_unit(pmk_set *set, pmk_unit *unit)
                 read_raw(slot);
         }
     }
+#if PMK_HOSTED
+    int doubt = unit->route->end_sample != NULL ? unit->route->end_sample(unit) : 0;
+    health = health != 0 ? health : doubt;
+#endif
     return unit->fault != 0 ? PMK_WHY(NO_ANSWER) : health;
 }
 

@@ -45,6 +45,10 @@ typedef struct pmk_route {
 #if PMK_HOSTED
     /* Optional: how many instructions the route itself has run on the core so far. */
     uint64_t (*own_steps)(pmk_unit *unit);
+    /* Optional, both or neither: bracket a fold's accesses to the unit, so that the route can batch
+     * them. The second returns 0, or why the route doubts the counts since the last fold. */
+    void (*begin_sample)(pmk_unit *unit);
+    int (*end_sample)(pmk_unit *unit);
 #endif
 } pmk_route;
 
