@@ -1,0 +1,95 @@
+/* The load's part of a report. */
+#include "core/load.h"
+#include "core/record.h"
+
+#define NS_PER_SECOND 1000000000U
+
+static void write_percent(pmk_writer *writer, unsigned load)
+{
+    uint64_t hundredths;
+    pmk_write_digits(writer, pmk_divide(load, 100, &hundredths), 10);
+    pmk_write_string(writer, hundredths < 10 ? ".0" : ".");
+    pmk_write_digits(writer, hundredths, 10);
+}
+
+static void write_figures(pmk_writer *writer, const pmk_load_stats *stats, bool records)
+{
+    static const char names[][5] = {"last", "mean", "min", "max"};
+    const unsigned figures[] = {stats->last, stats->mean, stats->min, stats->max};
+    for (size_t index = 0; index < PMK_LENGTH(names); index++) {
+        if (records) {
+            pmk_json_key(writer, names[index]);
+        } else {
+            pmk_write_string(writer, index == 0 ? "" : ", ");
+            pmk_write_string(writer, names[index]);
+            pmk_write_char(writer, ' ');
+        }
+        write_percent(writer, figures[index]);
+        pmk_write_string(writer, records ? "" : "%");
+    }
+}
+
+static void write_line(pmk_writer *writer, const pmk_load_stats *stats)
+{
+    pmk_write_string(writer, "load: ");
+    if (stats->status != PMK_UNAVAILABLE) {
+        write_figures(writer, stats, false);
+        pmk_write_string(writer, stats->status != PMK_OK ? "; " : "");
+    }
+    if (stats->status != PMK_OK) {
+        pmk_write_string(writer, pmk_status_name(stats->status));
+        pmk_write_string(writer, ": ");
+        pmk_write_string(writer, pmk_strerror(stats->reason));
+    }
+    pmk_write_char(writer, '\n');
+}
+
+/* The figures have no status of their own, so the busy time carries it. */
+static void write_record(pmk_writer *writer, const pmk_load *load, const pmk_load_stats *stats)
+{
+    const pmk_config *config = &load->context->config;
+    uint64_t elapsed = pmk_rescale(stats->elapsed_ticks, config->clock_hz, NS_PER_SECOND, false);
+    pmk_count busy;
+    busy.value = pmk_rescale(stats->busy_ticks, config->clock_hz, NS_PER_SECOND, false);
+    busy.samples = 1;
+    busy.overhead = busy.dropped = 0;
+    busy.status = stats->status;
+
+    pmk_record_begin(writer, "load", NULL);
+    pmk_json_unsigned(writer, "time_ns", elapsed);
+    pmk_json_unsigned(writer, "elapsed_ns", elapsed);
+    pmk_json_string(writer, "chip", load->context->chip);
+    if (load->options.source >= PMK_LOAD_CPU(0))
+        pmk_json_unsigned(writer, "cpu", load->options.source - PMK_LOAD_CPU(0));
+    else if (config->cpu != NULL && load->follower.interrupt != NULL)
+        pmk_json_unsigned(writer, "cpu", config->cpu(config->user));
+    if (config->emulated != 0)
+        pmk_json_literal(writer, "emulated", "true");
+    pmk_json_string(writer, "build", config->build);
+    pmk_json_literal(writer, "cumulative", "true");
+    if (stats->status != PMK_UNAVAILABLE) {
+        pmk_json_open(writer, "load", '{');
+        write_figures(writer, stats, true);
+        pmk_json_close(writer, '}');
+    }
+    pmk_json_open(writer, "counts", '[');
+    pmk_json_open(writer, NULL, '{');
+    pmk_json_string(writer, "event", "busy-time");
+    pmk_json_string(writer, "unit", "ns");
+    pmk_record_count(writer, &busy, stats->reason != 0 ? pmk_strerror(stats->reason) : NULL, false);
+    pmk_json_close(writer, '}');
+    pmk_json_close(writer, ']');
+    pmk_record_end(writer);
+}
+
+void pmk_load_report(pmk_follower *self, pmk_writer *writer, bool records)
+{
+    pmk_load *load = (pmk_load *)self;
+    pmk_load_stats stats;
+    if (pmk_load_read(load, &stats) != 0)
+        return;
+    if (records)
+        write_record(writer, load, &stats);
+    else
+        write_line(writer, &stats);
+}
