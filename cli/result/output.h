@@ -16,12 +16,18 @@ extern const option_row output_option_rows[];
 typedef struct output output;
 
 /* `formats` lists those that the command offers: "text,json,csv". Without -o, results go to
- * `usual`. A file replaces an older one only when it is closed, and only if all went well. */
+ * `usual`. A file replaces an older one only when it is closed, and only if all went well; but
+ * a live series of intervals or load replaces it with its first record, so that it can be followed
+ * and survives a kill. */
 output *output_open(const output_options *options, const char *formats, FILE *usual,
                     pmk_problem *problem);
 
 /* Writes one record, whole, and flushes it. */
 int output_record(output *out, const record *shown, pmk_problem *problem);
+
+/* Says that the records are not live: they are written in batches, and a file appears on closing.
+ */
+void output_batch(output *out);
 
 /* For commands that write something other than records. */
 FILE *output_stream(output *out);

@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/names.h"
+
+const struct percentile percentiles[PERCENTILE_COUNT] = {{"p50", 50}, {"p90", 90}, {"p99", 99}};
+
 void record_start(record *made, const char *scope, const char *name)
 {
     *made = (record){.scope = copy_string(scope), .name = copy_string(name), .cpu = -1};
@@ -14,6 +18,7 @@ static void count_free(count *gone)
     for (size_t index = 0; index < gone->part_count; index++)
         free(gone->parts[index].pmu);
     free(gone->parts);
+    free(gone->watch.buckets);
     free(gone->event);
     free(gone->id);
     free(gone->pmu);
@@ -21,14 +26,22 @@ static void count_free(count *gone)
     free(gone->reason);
 }
 
+void metric_free(metric *gone)
+{
+    for (size_t index = 0; index < gone->parameter_count; index++)
+        free(gone->parameters[index].name);
+    free(gone->parameters);
+    free(gone->name);
+    free(gone->reason);
+    free(gone->formula);
+}
+
 void record_free(record *gone)
 {
     for (size_t index = 0; index < gone->count_count; index++)
         count_free(&gone->counts[index]);
-    for (size_t index = 0; index < gone->metric_count; index++) {
-        free(gone->metrics[index].name);
-        free(gone->metrics[index].reason);
-    }
+    for (size_t index = 0; index < gone->metric_count; index++)
+        metric_free(&gone->metrics[index]);
     free(gone->counts);
     free(gone->metrics);
     free(gone->scope);
@@ -45,6 +58,22 @@ count *record_add_count(record *into, const char *event, size_t length)
     *added = (count){.has_extremes = true, .coverage = 1, .scale = 1};
     added->event = copy_text(event, length);
     return added;
+}
+
+metric *record_add_metric(record *into, const char *name)
+{
+    into->metrics = reallocate(into->metrics, into->metric_count + 1, sizeof *into->metrics);
+    metric *added = &into->metrics[into->metric_count++];
+    *added = (metric){.name = copy_string(name)};
+    return added;
+}
+
+void metric_add_parameter(metric *into, const char *name, double value)
+{
+    into->parameters =
+        reallocate(into->parameters, into->parameter_count + 1, sizeof *into->parameters);
+    into->parameters[into->parameter_count] = (metric_parameter){copy_string(name), value};
+    into->parameter_count++;
 }
 
 void count_degrade(count *into, int status, const char *reason)
@@ -139,6 +168,45 @@ void record_merge(record *into, const record *from)
     }
     into->elapsed_ns += from->elapsed_ns;
     into->halted_ns += from->halted_ns;
+}
+
+bool record_is_series(const record *of)
+{
+    return strcmp(of->scope, "interval") == 0 || strcmp(of->scope, "load") == 0;
+}
+
+bool record_is_code(const record *of)
+{
+    return strcmp(of->scope, "function") == 0 || strcmp(of->scope, "region") == 0 ||
+           strcmp(of->scope, "task") == 0 || strcmp(of->scope, "interrupt") == 0;
+}
+
+uint64_t record_runs(const record *of)
+{
+    uint64_t most = 1;
+    if (of->runs != 0)
+        return of->runs;
+    for (size_t index = 0; index < of->count_count; index++) {
+        if (of->counts[index].numbers.samples > most)
+            most = of->counts[index].numbers.samples;
+    }
+    return most;
+}
+
+bool count_has_value(const count *of)
+{
+    return of->numbers.status != PMK_UNAVAILABLE && of->numbers.samples > 0;
+}
+
+const char *count_id(const count *of)
+{
+    return of->id != NULL ? of->id : of->event;
+}
+
+bool count_is_cycles(const count *of)
+{
+    const char *id = count_id(of);
+    return pmk_portable_index((pmk_text){id, strcspn(id, ":,")}) == 0;
 }
 
 double count_mean(const count *of)

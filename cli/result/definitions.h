@@ -1,0 +1,32 @@
+/* Inside a metric plan: what planning and computing share. */
+#ifndef CLI_RESULT_DEFINITIONS_H
+#define CLI_RESULT_DEFINITIONS_H
+
+#include "core/formula.h"
+#include "result/metrics.h"
+
+typedef struct definition {
+    char *name, *formula;
+    const char *group;
+    bool asked;     /* shown even when it has no value */
+    bool from_user; /* given as name=formula */
+    bool is_parameter;
+    char **inputs; /* the names in the formula, each once */
+    size_t input_count;
+} definition;
+
+struct metric_plan {
+    definition *all;
+    size_t count;
+};
+
+/* Fills a definition with copies. Returns false, leaving it fit to free, if the formula is bad. */
+bool definition_start(definition *made, pmk_text name, pmk_text formula);
+void definition_free(definition *gone);
+
+definition *plan_find(const metric_plan *plan, pmk_text name);
+
+/* Whether two spellings are of one event, counting perf's names for the portable ones. */
+bool same_event(pmk_text one, pmk_text other);
+
+#endif
