@@ -66,7 +66,7 @@ enum {
 /* One event's result, in events (nanoseconds for Linux's clock events). Its layout is final. */
 typedef struct pmk_count {
     uint64_t value;    /* the sum over all samples */
-    uint64_t samples;  /* passes of a region, times a task ran, or 1 for a set's total */
+    uint64_t samples;  /* passes of a region, runs of an interrupt, or 1 for a total */
     uint64_t min, max; /* per sample */
     uint64_t overhead; /* the library's own cost, already subtracted from each sample */
     uint64_t dropped;  /* samples left out */
@@ -126,8 +126,8 @@ PMK_API int pmk_resume(pmk_context *context);
  * PMK_WATCH_WORDS for each pmk_region_watch(). */
 #define PMK_SET_WORDS(events, regions)                                                             \
     (PMK_CONTEXT_WORDS(0) + PMK_WORDS_(20, 32) + (size_t)(events)*PMK_WORDS_(24, 36) +             \
-     (size_t)(regions) * (PMK_WORDS_(10, 16) + (size_t)(events)*PMK_WORDS_(10, 12)))
-#define PMK_WATCH_WORDS(events) (96 + (size_t)(events))
+     ((size_t)(regions) + 2) * (PMK_WORDS_(10, 16) + (size_t)(events)*PMK_WORDS_(11, 14)))
+#define PMK_WATCH_WORDS(events) (140 + (size_t)(events))
 #define PMK_WORDS_(small, large) ((size_t)(sizeof(void *) > 4 || PMK_LINUX_ ? (large) : (small)))
 #if defined(__linux__) && __STDC_HOSTED__
 #define PMK_LINUX_ 1
@@ -172,7 +172,7 @@ PMK_API int pmk_close(pmk_set *set);
 
 /* Promises that no more than `cycles` pass between two reads of the set: a region's edge, a hook, a
  * read or a poll. That rules out a missed wrap where no clock or interrupt does; without any of the
- * three, a count that may have wrapped is PMK_SUSPECT. 0 withdraws the promise. */
+ * three, a count that may have wrapped is PMK_SUSPECT. Call it before adding regions or tasks. */
 PMK_API int pmk_longest_gap(pmk_set *set, uint64_t cycles);
 
 /* Pause and continue the set's totals. Regions and tasks count regardless. [interrupt] */

@@ -50,6 +50,8 @@ int pmk_context_make(pmk_context **context, const pmk_config *config, pmk_arena 
                            (made->config.clock != NULL && made->config.clock_hz == 0) ||
                            made->config.clock_bits > 64))
         return PMK_E_ARGUMENT;
+    if (made->config.cpu != NULL)
+        made->cpu = made->config.cpu(made->config.user);
     *context = made;
     return 0;
 }

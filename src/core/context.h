@@ -32,8 +32,9 @@ struct pmk_context {
     pmk_unit *units;
     pmk_set *sets;
     pmk_follower *followers;
-    const char *chip; /* its name, once the units have theirs */
+    const char *chip;
     pmk_arena spare;
+    unsigned cpu; /* what config.cpu gave when the context was made */
     bool suspended;
     pmk_config config;
     uint64_t ticks, last_tick; /* the clock, widened to 64 bits */

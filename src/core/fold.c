@@ -49,10 +49,8 @@ static int measure(const pmk_slot *slot, uint64_t ticks, uint64_t *steps)
             return 0;
     }
 
-    /* Edges read without folding, so a promised gap may use only half of the range. */
-    uint64_t gap = slot->set->longest_gap;
-    uint64_t reach = gap >> slot->shift << slot->rate;
-    bool promised = gap != 0 && gap >> slot->shift <= half >> slot->rate;
+    uint64_t reach = slot->set->longest_gap >> slot->shift << slot->rate;
+    bool promised = pmk_gap_suffices(slot, mask);
     bool timed = ticks < ticks_per_lap(slot);
     if (owned) {
         if (!backwards)
@@ -120,8 +118,11 @@ int pmk_fold(pmk_set *set)
     pmk_context *context = set->context;
     uint64_t started = pmk_context_now(context);
     int error = 0;
+    set->peekable = 0;
     if (context->suspended)
         return 0;
+    if (set->observer != NULL)
+        set->observer->before_fold(set);
     for (pmk_unit *unit = context->units; unit != NULL; unit = unit->next) {
         int health = read_unit(set, unit);
         /* From before the last read to after this one, as a read over a probe takes time. */
@@ -140,7 +141,7 @@ int pmk_fold(pmk_set *set)
                 doubt = health;
             steps = doubt == PMK_WHY(STATE_LOST) ? 0 : steps << slot->shift;
             if (set->observer != NULL)
-                set->observer(slot, steps, doubt);
+                set->observer->progress(slot, steps, doubt);
             if (doubt != 0 && slot->doubt != PMK_WHY(STATE_LOST) &&
                 (set->running || doubt == PMK_WHY(STATE_LOST)))
                 slot->doubt = (int8_t)doubt;

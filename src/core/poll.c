@@ -33,12 +33,13 @@ static int change_power(pmk_context *context, bool suspend)
     uintptr_t lock = pmk_lock();
     int error = context->suspended == suspend ? PMK_E_STATE : fold_all(context);
     if (error == 0) {
+        context->suspended = suspend;
         for (pmk_set *set = context->sets; set != NULL; set = set->next) {
             set->folded_at = pmk_context_now(context);
             int changing = suspend ? pmk_set_unprogram(set) : pmk_set_program(set);
             error = error != 0 ? error : changing;
+            pmk_set_tune(set);
         }
-        context->suspended = suspend;
     }
     pmk_unlock(lock);
     return error;

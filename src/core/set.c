@@ -206,7 +206,11 @@ int pmk_set_start(pmk_set *set)
 {
     pmk_context *context = set->context;
     uintptr_t lock = pmk_lock();
+    set->now = pmk_take(&set->spare, set->count * (sizeof *set->now + 1) + 1);
+    if (set->now == NULL)
+        pmk_set_fail(set, NULL, PMK_E_STORAGE);
     if (pmk_set_plan(set) == 0) {
+        set->counters = (uint8_t *)(set->now + set->count);
         set->next = context->sets;
         context->sets = set;
         set->folded_at = pmk_context_now(context);
@@ -218,9 +222,9 @@ int pmk_set_start(pmk_set *set)
             withdraw(set);
             pmk_set_fail(set, NULL, error);
         }
-        PMK_EACH_SLOT (slot, set)
-            slot->offset = 0 - slot->total;
         set->running = true;
+        pmk_set_rebase(set);
+        pmk_set_tune(set);
     }
     pmk_unlock(lock);
     return set->failure;
@@ -233,6 +237,8 @@ int pmk_close(pmk_set *set)
     uintptr_t lock = pmk_lock();
     int error = withdraw(set);
     set->failure = PMK_E_STATE;
+    set->gated = true;
+    set->peekable = 0;
     pmk_unlock(lock);
     return error;
 }

@@ -4,21 +4,42 @@
 
 #include "core/context.h"
 
-/* Told of each slot's progress in a fold, before the slot's total and `last` move on. */
-typedef void (*pmk_observer)(pmk_slot *slot, uint64_t events, int doubt);
+/* How regions and tasks follow the totals, without every image having to link them. */
+typedef struct pmk_observer {
+    void (*before_fold)(pmk_set *set);
+    void (*progress)(const pmk_slot *slot, uint64_t events, int doubt);
+    void (*reset)(pmk_set *set);
+} pmk_observer;
+
+/* In pmk_set.counters, besides counter numbers. */
+enum {
+    PMK_DEAD_COUNTER = PMK_MAX_COUNTERS,
+    PMK_END_OF_COUNTERS = 0xFF
+};
 
 struct pmk_set {
     pmk_slot *slots;
     size_t count;
+
+    /* What the short paths use: see snapshot.c. */
     pmk_snapshot snapshot;
-    uint32_t flag_mask; /* the counters whose overflow flags a native snapshot must look at */
+    pmk_word *now;         /* room for one snapshot */
+    uint8_t *counters;     /* each slot's counter, then PMK_END_OF_COUNTERS */
+    uint32_t flag_mask;    /* the counters whose overflow flags a snapshot must look at */
+    bool careful;          /* a snapshot alone cannot rule out a wrap: fold at every edge */
+    bool gated;            /* careful, closed, suspended or tied to a core: no short path */
+    size_t peekable;       /* how many leading slots are known to be ok, until the next fold */
+    pmk_region *innermost; /* the open region that must end first */
+
     bool running;
     int8_t failure;
     pmk_context *context;
     pmk_set *next;
     const pmk_slot *culprit; /* the event that `failure` is about, or null */
-    pmk_observer observer;
-    struct pmk_accounts *accounts; /* regions and tasks */
+    const pmk_observer *observer;
+    pmk_region *accounts; /* every region, task and interrupt */
+    pmk_region *charged;  /* the task or interrupt that is running */
+    pmk_snapshot route_snapshot;
     pmk_arena spare;
     uint64_t longest_gap;
     uint64_t folded_at; /* in clock ticks */
@@ -61,6 +82,23 @@ pmk_slot *pmk_place(pmk_set *set, const pmk_unit *unit, uint32_t taken);
 /* Reads the hardware and brings the totals up to date. Call with interrupts masked. Returns a
  * negative code if some unit gave no answer; its slots are then stale. */
 int pmk_fold(pmk_set *set);
+
+/* Chooses the snapshot and the short paths, after the counters or the promised gap changed. */
+void pmk_set_tune(pmk_set *set);
+
+/* Whether the promised gap is short enough for a counter that spans `mask`. Edges read without
+ * folding, so it may use only half of the range. */
+static inline bool pmk_gap_suffices(const pmk_slot *slot, uint64_t mask)
+{
+    uint64_t gap = slot->set->longest_gap;
+    return gap != 0 && gap >> slot->shift <= mask >> 1 >> slot->rate;
+}
+
+/* Whether this is another core than the context's own. */
+static inline bool pmk_is_foreign_core(const pmk_context *context)
+{
+    return context->config.cpu != NULL && context->config.cpu(context->config.user) != context->cpu;
+}
 
 /* Makes the last fold the zero of the totals, and forgets their doubts. */
 void pmk_set_rebase(pmk_set *set);

@@ -79,6 +79,8 @@ int pmk_reset(pmk_set *set)
     error = pmk_fold(set);
     if (error == 0)
         pmk_set_rebase(set);
+    if (error == 0 && set->observer != NULL)
+        set->observer->reset(set);
     pmk_unlock(lock);
     return error;
 }
@@ -86,7 +88,59 @@ int pmk_reset(pmk_set *set)
 int pmk_longest_gap(pmk_set *set, uint64_t cycles)
 {
     int error = pmk_set_check(set);
-    if (error == 0)
-        set->longest_gap = cycles;
-    return error;
+    if (error != 0)
+        return error;
+    /* The promise changes the path of an edge, whose cost has been measured by then. */
+    if (set->accounts != NULL)
+        return PMK_E_STATE;
+    uintptr_t lock = pmk_lock();
+    set->longest_gap = cycles;
+    set->careful = false;
+    pmk_set_tune(set);
+    pmk_unlock(lock);
+    return 0;
+}
+
+static PMK_NOINLINE int peek_by_folding(pmk_set *set, uint64_t *values, size_t count)
+{
+    int error = pmk_set_check(set);
+    if (error != 0)
+        return error;
+    if (values == NULL || count > set->count)
+        return PMK_E_ARGUMENT;
+    uintptr_t lock = pmk_lock();
+    int worst = PMK_OK;
+    bool plain = set->running && !set->gated;
+    error = pmk_fold(set);
+    for (size_t index = 0; index < count; index++) {
+        const pmk_slot *slot = &set->slots[index];
+        pmk_count read;
+        pmk_slot_count(slot, &read);
+        values[index] = read.value;
+        worst = read.status > worst ? read.status : worst;
+        plain &= slot->dead == 0 && read.status == PMK_OK && slot->shift == 0;
+    }
+    set->peekable = plain ? count : 0;
+    pmk_unlock(lock);
+    return error != 0 ? error : worst;
+}
+
+int pmk_peek(pmk_set *set, uint64_t *values, size_t count)
+{
+    if (set != NULL && values != NULL) {
+        uintptr_t lock = pmk_lock();
+        if (count - 1 < set->peekable && set->snapshot(set, set->now) == 0) {
+            const pmk_slot *slot = set->slots;
+            const pmk_word *now = set->now;
+            for (size_t index = 0; now[index] >= (pmk_word)slot->last; slot++) {
+                values[index] = slot->offset + slot->total + (now[index] - (pmk_word)slot->last);
+                if (++index == count) {
+                    pmk_unlock(lock);
+                    return PMK_OK;
+                }
+            }
+        }
+        pmk_unlock(lock);
+    }
+    return peek_by_folding(set, values, count);
 }

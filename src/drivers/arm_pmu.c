@@ -109,7 +109,7 @@ static int probe(pmk_unit *unit)
 {
     uint32_t *state = unit->state;
     unit->features = unit->type->features;
-    if (unit->features & ARM_MAPPED & ~ARM_POSSIBLE_FEATURES)
+    if (unit->features & ARM_MAPPED & ~(uint32_t)ARM_POSSIBLE_FEATURES)
         return PMK_WHY(IDENTITY);
     int error = arm_has(unit, ARM_MAPPED) ? 0 : identify_core(unit);
     if (error != 0)

@@ -4,6 +4,9 @@
 
 #if !PMK_HOSTED
 
+#define QUOTED_(word) #word
+#define QUOTED(word) QUOTED_(word)
+
 void pmk_native_exercise(pmk_unit *unit)
 {
     (void)*(const volatile int *)&unit->fault;
@@ -12,6 +15,7 @@ void pmk_native_exercise(pmk_unit *unit)
 int pmk_platform_add_units(pmk_context *context)
 {
     const pmk_chip *chip = &PMK_JOIN(pmk_chip_, PMUKIT_CHIP);
+    context->chip = QUOTED(PMUKIT_CHIP);
     for (unsigned index = 0; index < PMK_CHIP_UNITS && chip->units[index].type != NULL; index++) {
         pmk_unit *unit = pmk_context_append(context, chip->units[index].type);
         if (unit == NULL)

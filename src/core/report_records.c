@@ -1,0 +1,100 @@
+/* A set's results as records. */
+#include "core/report.h"
+#include "core/watch.h"
+
+static void write_histogram(pmk_writer *writer, const pmk_watch_state *watch)
+{
+    pmk_json_open(writer, "histogram", '[');
+    for (unsigned bucket = 0; bucket < PMK_BUCKETS; bucket++) {
+        uintptr_t lock = pmk_lock();
+        uint64_t passes = pmk_bucket_passes(watch, bucket);
+        uint64_t limit = pmk_bucket_limit(watch, bucket);
+        pmk_unlock(lock);
+        if (passes != 0) {
+            pmk_json_open(writer, NULL, '[');
+            pmk_json_unsigned(writer, NULL, limit);
+            pmk_json_unsigned(writer, NULL, passes);
+            pmk_json_close(writer, ']');
+        }
+    }
+    pmk_json_close(writer, ']');
+}
+
+static void write_watch(pmk_writer *writer, pmk_region *region, size_t event)
+{
+    static const char keys[][4] = {"p50", "p90", "p99"};
+    static const uint16_t per_mille[] = {500, 900, 990};
+    const pmk_watch_state *watch = pmk_watch_of(region);
+    const pmk_watch *options = &watch->watcher.options;
+    uintptr_t lock = pmk_lock();
+    uint64_t value = watch->worst[event];
+    pmk_unlock(lock);
+    pmk_json_unsigned(writer, "worst", value);
+    if (event != options->event)
+        return;
+    if (options->budget != 0 && pmk_region_overruns(region, &value) == 0) {
+        pmk_json_unsigned(writer, "budget", options->budget);
+        pmk_json_unsigned(writer, "overruns", value);
+    }
+    for (size_t index = 0; index < PMK_LENGTH(keys); index++) {
+        if (pmk_region_percentile(region, per_mille[index], &value) == 0)
+            pmk_json_unsigned(writer, keys[index], value);
+    }
+    write_histogram(writer, watch);
+}
+
+static void write_count(pmk_writer *writer, pmk_set *set, pmk_region *account, size_t event)
+{
+    const pmk_slot *slot = &set->slots[event];
+    char id[PMK_REPORT_ID_SIZE];
+    pmk_text label = pmk_report_label(slot, id);
+    pmk_count count;
+    pmk_report_count(set, account, event, &count);
+    pmk_json_open(writer, NULL, '{');
+    pmk_json_text(writer, "event", label);
+    if (id[0] != '\0' && !pmk_same_name(label, id))
+        pmk_json_string(writer, "id", id);
+    pmk_json_string(writer, "pmu", slot->unit->name);
+    pmk_record_count(writer, &count, count.reason != 0 ? pmk_strerror(count.reason) : NULL,
+                     account != NULL && account->kind != PMK_ACCOUNT_TASK);
+    if (account != NULL && account->watcher != NULL && count.status != PMK_UNAVAILABLE)
+        write_watch(writer, account, event);
+    pmk_json_close(writer, '}');
+}
+
+void pmk_report_origin(pmk_writer *writer, const pmk_context *context)
+{
+    const pmk_config *config = &context->config;
+    if (context->chip != NULL) {
+        /* A build spells the chip as a C name. */
+        pmk_json_literal(writer, "chip", "\"");
+        for (const char *at = context->chip; *at != '\0'; at++)
+            pmk_write_char(writer, pmk_name_letter(*at));
+        pmk_write_char(writer, '"');
+    }
+    if (config->cpu != NULL)
+        pmk_json_unsigned(writer, "cpu", context->cpu);
+    if (config->emulated != 0)
+        pmk_json_literal(writer, "emulated", "true");
+    if (config->cycles_hz != 0)
+        pmk_json_unsigned(writer, "clock_hz", config->cycles_hz);
+    pmk_json_string(writer, "build", config->build);
+}
+
+static void write_record(pmk_writer *writer, pmk_set *set, pmk_region *account, const char *scope,
+                         const char *name)
+{
+    pmk_record_begin(writer, scope, name);
+    pmk_report_origin(writer, set->context);
+    pmk_json_literal(writer, "cumulative", "true");
+    pmk_json_open(writer, "counts", '[');
+    for (size_t event = 0; event < set->count; event++)
+        write_count(writer, set, account, event);
+    pmk_json_close(writer, ']');
+    pmk_record_end(writer);
+}
+
+int pmk_report_records(pmk_set *set, pmk_write write, void *user)
+{
+    return pmk_report_parts(set, write, user, write_record, true);
+}

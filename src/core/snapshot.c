@@ -1,0 +1,68 @@
+/* Choosing how a set is read at a region's edge or in a hook.
+ *
+ * The short path is one snapshot and differences in a machine word. It is right as long as no
+ * counter wraps unseen: an overflow flag tells of that, or else the promised gap together with a
+ * fold whenever a counter has gone a quarter of the way round. Otherwise the set is `careful`. */
+#include "core/set.h"
+
+static pmk_word snapshot_by_driver(pmk_set *set, pmk_word *values)
+{
+    pmk_word failed = 0;
+    PMK_EACH_SLOT (slot, set) {
+        if (slot->dead == 0) {
+            slot->unit->fault = 0;
+            *values = (pmk_word)slot->unit->type->driver->read(slot);
+            failed |= slot->unit->fault != 0;
+        }
+        values++;
+    }
+    return failed;
+}
+
+static bool is_flagged(const pmk_slot *slot)
+{
+    return slot->flag == PMK_FLAG_OWNED && slot->width <= 8 * sizeof(pmk_word) && slot->width < 64;
+}
+
+static pmk_word snapshot_with_distance(pmk_set *set, pmk_word *values)
+{
+    pmk_word far = set->route_snapshot(set, values);
+    PMK_EACH_SLOT (slot, set)
+        far |= (*values++ - (pmk_word)slot->last) & (slot->mask ^ slot->mask >> 2);
+    return far;
+}
+
+void pmk_set_tune(pmk_set *set)
+{
+    const pmk_context *context = set->context;
+    const pmk_unit *only = NULL;
+    uint8_t *counter = set->counters;
+    bool direct = true;
+    bool unflagged = false;
+    set->flag_mask = 0;
+    PMK_EACH_SLOT (slot, set) {
+        *counter++ = slot->dead == 0 ? slot->counter : PMK_DEAD_COUNTER;
+        slot->mask = slot->dead == 0 ? (pmk_word)pmk_low_bits(slot->width) : 0;
+        if (slot->dead != 0)
+            continue;
+        direct &= (only == NULL || only == slot->unit) && slot->chain == PMK_CHAIN_NONE;
+        only = slot->unit;
+        bool promised = pmk_gap_suffices(slot, slot->mask);
+        if (is_flagged(slot)) {
+            set->flag_mask |= PMK_BIT(slot->counter);
+            /* A clock rules out a second wrap only if it is read at every edge. */
+            set->careful |= context->config.clock != NULL && !promised && !only->interrupts;
+        } else if (slot->width < 64 || sizeof(pmk_word) < 8) {
+            unflagged = true;
+            set->careful |= !promised;
+        }
+    }
+    *counter = PMK_END_OF_COUNTERS;
+    set->route_snapshot = only != NULL && direct ? only->route->snapshot : NULL;
+    if (set->route_snapshot == NULL) {
+        set->route_snapshot = snapshot_by_driver;
+        set->careful = true;
+    }
+    set->snapshot = unflagged && !set->careful ? snapshot_with_distance : set->route_snapshot;
+    set->gated = set->careful || context->suspended || context->config.cpu != NULL;
+}
