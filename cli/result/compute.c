@@ -7,7 +7,7 @@
 
 enum {
     DEEPEST_NESTING = 16,
-    MOST_INPUT_READS = 10000 /* for one metric, however its formulas nest */
+    MOST_INPUT_READS = 4096 /* for one metric, however its formulas nest */
 };
 
 /* One metric on its way. */
@@ -16,6 +16,8 @@ typedef struct evaluation {
     const record *on;
     const char *modes; /* such as ":u", when the events are taken in one mode only */
     unsigned depth, reads;
+    bool uses_seconds;
+    double shortest_ns, longest_ns; /* of a sample, among the inputs that have their own time */
     metric made;
 } evaluation;
 
@@ -87,6 +89,11 @@ static int read_count(evaluation *state, const count *source, pmk_number *value)
         return worsen(state, PMK_UNAVAILABLE,
                       source->reason != NULL ? copy_string(source->reason)
                                              : format_string("%s has no samples", source->event));
+    if (source->elapsed_ns > 0) {
+        double each = (double)source->elapsed_ns / (double)source->numbers.samples;
+        state->shortest_ns = state->longest_ns > 0 ? fmin(state->shortest_ns, each) : each;
+        state->longest_ns = fmax(state->longest_ns, each);
+    }
     pmk_number_set(value, source->numbers.value, 0);
     if (source->numbers.samples != 1) {
         pmk_number_set(&factor, source->numbers.samples, 0);
@@ -104,6 +111,11 @@ static int read_count(evaluation *state, const count *source, pmk_number *value)
 static int read_seconds(evaluation *state, pmk_number *value)
 {
     const record *on = state->on;
+    state->uses_seconds = true;
+    if (state->longest_ns > 0) {
+        number_from_double(value, (state->shortest_ns + state->longest_ns) / 2e9);
+        return PMK_OK;
+    }
     /* What elapsed around a function or region includes all that ran between its passes. */
     if (on->elapsed_ns > 0 && !record_is_code(on)) {
         number_from_double(value, (double)on->elapsed_ns / 1e9 / (double)record_runs(on));
@@ -154,15 +166,6 @@ static const metric_parameter *saved_parameter(const record *in, pmk_text name)
     return NULL;
 }
 
-static metric *saved_metric(const record *in, pmk_text name)
-{
-    for (size_t index = 0; index < in->metric_count; index++) {
-        if (pmk_same_name(name, in->metrics[index].name))
-            return &in->metrics[index];
-    }
-    return NULL;
-}
-
 /* The user's definitions come first, then those saved in the record, then the built-in ones. */
 static int read_input(void *user, pmk_text name, pmk_number *value)
 {
@@ -170,7 +173,7 @@ static int read_input(void *user, pmk_text name, pmk_number *value)
     const definition *defined = plan_find(state->plan, name);
     bool overridden = defined != NULL && defined->from_user;
     const metric_parameter *parameter = overridden ? NULL : saved_parameter(state->on, name);
-    const metric *saved = overridden ? NULL : saved_metric(state->on, name);
+    const metric *saved = overridden ? NULL : record_find_metric(state->on, name);
     pmk_number_set(value, 0, 0);
     if (state->depth > DEEPEST_NESTING || ++state->reads > MOST_INPUT_READS)
         return worsen(state, PMK_UNAVAILABLE, copy_string("the formulas nest too deeply"));
@@ -196,9 +199,19 @@ static int read_input(void *user, pmk_text name, pmk_number *value)
 static metric evaluate(const metric_plan *plan, const record *on, const char *name,
                        const char *formula, const char *modes)
 {
-    evaluation state = {plan, on, modes, 0, 0, {0}};
+    evaluation state = {.plan = plan, .on = on, .modes = modes};
     pmk_number value = {0};
     read_formula(&state, formula, &value);
+    if (state.uses_seconds && state.longest_ns > 0) {
+        /* Only now is it known whose time `seconds` is. */
+        metric_free(&state.made);
+        state.made = (metric){0};
+        state.reads = 0;
+        read_formula(&state, formula, &value);
+    }
+    if (state.longest_ns > 1.25 * state.shortest_ns)
+        worsen(&state, PMK_SUSPECT,
+               copy_string("its events come from runs of different lengths; count them together"));
     state.made.value = number_to_double(&value);
     if (!isfinite(state.made.value))
         worsen(&state, PMK_UNAVAILABLE, copy_string("the result is too large for a number"));
@@ -237,7 +250,7 @@ static void add_defined(const metric_plan *plan, const definition *each, record 
     if (!asked && (each->is_parameter || !may_have_inputs(plan, each, on, modes)))
         return;
     char *name = format_string("%s%s", each->name, modes);
-    metric *saved = saved_metric(on, pmk_text_of(name));
+    metric *saved = record_find_metric(on, pmk_text_of(name));
     if (saved == NULL || saved->formula == NULL || each->from_user) {
         metric made = evaluate(plan, on, name, each->formula, modes);
         if (asked || made.status != PMK_UNAVAILABLE) {

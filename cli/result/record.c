@@ -13,11 +13,18 @@ void record_start(record *made, const char *scope, const char *name)
     *made = (record){.scope = copy_string(scope), .name = copy_string(name), .cpu = -1};
 }
 
+void count_drop_parts(count *of)
+{
+    for (size_t index = 0; index < of->part_count; index++)
+        free(of->parts[index].pmu);
+    free(of->parts);
+    of->parts = NULL;
+    of->part_count = 0;
+}
+
 static void count_free(count *gone)
 {
-    for (size_t index = 0; index < gone->part_count; index++)
-        free(gone->parts[index].pmu);
-    free(gone->parts);
+    count_drop_parts(gone);
     free(gone->watch.buckets);
     free(gone->event);
     free(gone->id);
@@ -66,6 +73,15 @@ metric *record_add_metric(record *into, const char *name)
     metric *added = &into->metrics[into->metric_count++];
     *added = (metric){.name = copy_string(name)};
     return added;
+}
+
+metric *record_find_metric(const record *in, pmk_text name)
+{
+    for (size_t index = 0; index < in->metric_count; index++) {
+        if (pmk_same_name(name, in->metrics[index].name))
+            return &in->metrics[index];
+    }
+    return NULL;
 }
 
 void metric_add_parameter(metric *into, const char *name, double value)

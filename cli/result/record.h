@@ -3,6 +3,7 @@
 #define CLI_RESULT_RECORD_H
 
 #include "cli.h"
+#include "core/text.h"
 #include "pmukit/pmukit.h"
 
 /* One instance's, or one kind of core's, share of a count. */
@@ -16,7 +17,8 @@ typedef struct histogram_bucket {
 } histogram_bucket;
 
 enum {
-    PERCENTILE_COUNT = 3
+    PERCENTILE_COUNT = 3,
+    LONGEST_LIST = 1024 /* of counts, metrics, parts or buckets in a record that is read */
 };
 
 /* The percentiles that records carry, from p50 up. */
@@ -45,6 +47,7 @@ typedef struct count {
     double coverage;     /* for PMK_ESTIMATED: the share of the time that it was counted */
     double scale;        /* the factor to apply; 1 by default */
     uint64_t running_ns; /* how long it was on a counter, for perf's columns; 0 if unknown */
+    uint64_t elapsed_ns; /* what its samples cover, if not the record's time; else 0 */
     count_part *parts;
     size_t part_count;
     count_watch watch;
@@ -90,6 +93,7 @@ count *record_add_count(record *into, const char *event, size_t length);
 
 /* Appends a metric with no value yet, under the same rule. */
 metric *record_add_metric(record *into, const char *name);
+metric *record_find_metric(const record *in, pmk_text name);
 void metric_add_parameter(metric *into, const char *name, double value);
 void metric_free(metric *gone);
 
@@ -100,6 +104,7 @@ void count_add_sample(count *into, uint64_t value, int status, const char *reaso
 void count_degrade(count *into, int status, const char *reason);
 
 void count_add_part(count *into, const char *pmu, uint64_t value);
+void count_drop_parts(count *of);
 
 /* Pools the samples of `from` into `into`. */
 void count_merge(count *into, const count *from);

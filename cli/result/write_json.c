@@ -66,6 +66,8 @@ static void write_count(pmk_writer *writer, const record *of, const count *shown
         json_real(writer, "stddev", count_stddev(shown) / shown->scale);
         if (shown->coverage < 1 || shown->numbers.status == PMK_ESTIMATED)
             json_real(writer, "coverage", shown->coverage);
+        if (shown->elapsed_ns != of->elapsed_ns)
+            write_unless_zero(writer, "elapsed_ns", shown->elapsed_ns);
         if (shown->part_count > 0)
             write_parts(writer, shown);
         write_watch(writer, &shown->watch);
