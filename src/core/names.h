@@ -59,6 +59,9 @@ struct pmk_kind {
     void (*write_notation)(const pmk_request *request, pmk_writer *writer);
     const pmk_metric_name *metrics;
     const char *linux_pmu; /* how the names of the kernel's units of this kind begin */
+    /* A mapped unit's registers start at block_offset in a block aligned to block_size; 0 for a
+     * block that is the registers' span. Users may give the address of either. */
+    uint16_t block_size, block_offset;
 #endif
 };
 

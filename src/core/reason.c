@@ -7,6 +7,18 @@
 #define ONLY_HOSTED(text) NULL
 #endif
 
+#if PMK_HOSTED || defined(__powerpc__)
+#define ONLY_POWERPC(text) text
+#else
+#define ONLY_POWERPC(text) NULL
+#endif
+
+#if PMK_HOSTED || (defined(__arm__) && __ARM_ARCH < 6)
+#define ONLY_XSCALE(text) text
+#else
+#define ONLY_XSCALE(text) NULL
+#endif
+
 static const char *const sentences[PMK_REASON_END] = {
     [0] = "no error",
     [-PMK_E_ARGUMENT] = "an argument is null or out of range",

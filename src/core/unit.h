@@ -49,6 +49,7 @@ typedef struct pmk_route {
      * them. The second returns 0, or why the route doubts the counts since the last fold. */
     void (*begin_sample)(pmk_unit *unit);
     int (*end_sample)(pmk_unit *unit);
+    bool dry_run; /* reaches no hardware, so known-answer checks are left out */
 #endif
 } pmk_route;
 
