@@ -10,8 +10,7 @@ const pmk_chip_names *const pmk_chips[] = {
 };
 
 const pmk_kind *(*const pmk_mapped_kinds[])(void) = {
-    pmk_arm_pmu,
-    NULL,
+    pmk_arm_pmu, pmk_dmc620, pmk_iop310_pmon, pmk_qoriq, NULL,
 };
 
 #endif
