@@ -125,8 +125,8 @@ PMK_API int pmk_resume(pmk_context *context);
 /* The length of a uint64_t array for a set. `regions` counts tasks and interrupts too; add
  * PMK_WATCH_WORDS for each pmk_region_watch(). */
 #define PMK_SET_WORDS(events, regions)                                                             \
-    (PMK_CONTEXT_WORDS(0) + PMK_WORDS_(20, 32) + (size_t)(events)*PMK_WORDS_(24, 36) +             \
-     ((size_t)(regions) + 2) * (PMK_WORDS_(10, 16) + (size_t)(events)*PMK_WORDS_(11, 14)))
+    (PMK_CONTEXT_WORDS(0) + PMK_WORDS_(28, 40) + (size_t)(events)*PMK_WORDS_(24, 36) +             \
+     ((size_t)(regions) + 2) * (PMK_WORDS_(14, 20) + (size_t)(events)*PMK_WORDS_(11, 14)))
 #define PMK_WATCH_WORDS(events) (140 + (size_t)(events))
 #define PMK_WORDS_(small, large) ((size_t)(sizeof(void *) > 4 || PMK_LINUX_ ? (large) : (small)))
 #if defined(__linux__) && __STDC_HOSTED__
@@ -192,7 +192,8 @@ PMK_API int pmk_peek(pmk_set *set, uint64_t *values, size_t count);
 
 /* ---- Regions ---- */
 
-/* Makes a region in the set's memory. The first one measures the cost of begin and end. */
+/* Makes a region in the set's memory, or finds the one of that name. The first one measures the
+ * cost of begin and end, with interrupts masked. */
 PMK_API int pmk_region_add(pmk_region **region, pmk_set *set, const char *name);
 
 /* One pass. Regions nest, and must end in reverse order; a region cannot be inside itself. A wrong
@@ -215,7 +216,8 @@ typedef struct pmk_watch {
     void *user;
 } pmk_watch;
 
-/* Keeps a budget, a histogram and the worst pass for one event. `watch` is copied. */
+/* Keeps a budget, a histogram and the worst pass for one event. Call it before the first pass.
+ * `watch` is copied. Fails with the event's own reason if that is unavailable. */
 PMK_API int pmk_region_watch(pmk_region *region, const pmk_watch *watch);
 
 /* For a watched region; PMK_E_STATE otherwise, or if it has no pass yet. [interrupt]
@@ -227,7 +229,8 @@ PMK_API int pmk_region_worst(pmk_region *region, uint64_t *values, size_t count)
 
 /* ---- Tasks and interrupts ---- */
 
-/* Make an account in the set's memory. */
+/* Make an account in the set's memory, or find the one of that name. The name is copied; the
+ * macros allow for 31 characters. */
 PMK_API int pmk_task_add(pmk_task **task, pmk_set *set, const char *name);
 PMK_API int pmk_interrupt_add(pmk_task **interrupt, pmk_set *set, const char *name);
 

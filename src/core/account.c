@@ -8,7 +8,7 @@ PMK_STATIC_ASSERT(set_fits, WORDS(sizeof(pmk_set)) + 2 * WORDS(sizeof(pmk_region
 PMK_STATIC_ASSERT(slot_fits, WORDS(sizeof(pmk_slot) + 2 * sizeof(pmk_tally) + 3 * sizeof(pmk_word) +
                                    1) <= PMK_SET_WORDS(1, 0) - PMK_SET_WORDS(0, 0));
 PMK_STATIC_ASSERT(account_fits,
-                  WORDS(sizeof(pmk_region)) + 1 <= PMK_SET_WORDS(0, 1) - PMK_SET_WORDS(0, 0));
+                  WORDS(sizeof(pmk_region) + 32) + 1 <= PMK_SET_WORDS(0, 1) - PMK_SET_WORDS(0, 0));
 PMK_STATIC_ASSERT(tally_fits, WORDS(sizeof(pmk_tally) + sizeof(pmk_word)) <=
                                   PMK_SET_WORDS(1, 1) - PMK_SET_WORDS(1, 0) -
                                       (PMK_SET_WORDS(0, 1) - PMK_SET_WORDS(0, 0)));
@@ -72,30 +72,33 @@ static void reset(pmk_set *set)
     }
 }
 
-static pmk_region *append(pmk_set *set, const char *name, unsigned kind)
+pmk_region *pmk_account_make(pmk_set *set, unsigned kind)
 {
-    static const pmk_observer observer = {anchor, progress, reset};
-    pmk_region **end = &set->accounts;
-    pmk_region *account = pmk_take(
-        &set->spare, sizeof *account + set->count * (sizeof(pmk_tally) + sizeof(pmk_word)));
-    if (account == NULL)
-        return NULL;
-    account->set = set;
-    account->start = (pmk_word *)(void *)&account->tallies[set->count];
-    account->name = name;
-    account->kind = (uint8_t)kind;
-    pmk_account_clear(account);
-    while (*end != NULL)
-        end = &(*end)->next;
-    *end = account;
-    if (set->charged == NULL)
-        set->charged = account;
-    set->observer = &observer;
+    size_t per_event = sizeof(pmk_tally) + sizeof(pmk_word);
+    pmk_region *account =
+        pmk_take(&set->spare, sizeof *account + sizeof(pmk_word) + set->count * per_event);
+    if (account != NULL) {
+        account->set = set;
+        account->start = (pmk_word *)(void *)&account->tallies[set->count];
+        account->kind = (uint8_t)kind;
+        pmk_account_clear(account);
+    }
     return account;
+}
+
+static bool is_called(const pmk_region *account, const char *name)
+{
+    const char *own = account->name;
+    for (; own != NULL && *own == *name; own++, name++) {
+        if (*own == '\0')
+            return true;
+    }
+    return false;
 }
 
 int pmk_account_add(pmk_region **account, pmk_set *set, const char *name, unsigned kind)
 {
+    static const pmk_observer observer = {anchor, progress, reset};
     if (account == NULL)
         return PMK_E_ARGUMENT;
     *account = NULL;
@@ -103,8 +106,18 @@ int pmk_account_add(pmk_region **account, pmk_set *set, const char *name, unsign
     if (error != 0)
         return error;
     uintptr_t lock = pmk_lock();
-    if (set->accounts != NULL || append(set, NULL, PMK_ACCOUNT_TASK) != NULL)
-        *account = append(set, name, kind);
+    if (set->accounts == NULL)
+        set->accounts = set->charged = pmk_account_make(set, PMK_ACCOUNT_TASK);
+    if (set->accounts != NULL) {
+        pmk_region **link = &set->accounts;
+        set->observer = &observer;
+        /* Two accounts of one name would replace each other's records. */
+        while (*link != NULL && !((*link)->kind == kind && is_called(*link, name)))
+            link = &(*link)->next;
+        if (*link == NULL && (*link = pmk_account_make(set, kind)) != NULL)
+            (*link)->name = name;
+        *account = *link;
+    }
     pmk_unlock(lock);
     return *account != NULL ? 0 : PMK_E_STORAGE;
 }
@@ -132,7 +145,7 @@ void pmk_region_abandon(pmk_region *region)
         region->tallies[event].hidden = 0;
         region->tallies[event].spoiled = false;
     }
-    region->detours &= PMK_PASS_WATCHED;
+    region->detours &= PMK_PASS_ALWAYS;
     region->open = region->strayed = false;
     region->misused++;
 }
@@ -158,8 +171,8 @@ void pmk_account_count(pmk_region *account, size_t event, pmk_count *count)
     count->status = samples == 0 ? PMK_UNAVAILABLE : reason != 0 ? PMK_SUSPECT : PMK_OK;
     count->reason = reason == 0 && samples == 0 ? PMK_WHY(NO_PASS) : reason;
     count->samples = samples;
-    count->value = count->min = count->max = tally->sum;
-    count->overhead = tally->overhead;
+    count->overhead = account->kind == PMK_ACCOUNT_REGION ? slot->edge_cost : 0;
+    count->value = count->min = count->max = tally->sum - samples * count->overhead;
     if (tally->min <= tally->max) {
         count->min = tally->min;
         count->max = tally->max;

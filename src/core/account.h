@@ -6,10 +6,9 @@
 
 /* One event's figures in one account. */
 typedef struct pmk_tally {
-    uint64_t sum;
-    /* A pass whose net count minus `low` is below `span` changes nothing but the sum. */
+    uint64_t sum; /* for a region, with the overhead of each pass still in it */
+    /* A pass whose gross count minus `low` is below `span` changes nothing but the sum. */
     pmk_word low, span;
-    pmk_word overhead; /* of an empty pass */
     int8_t doubt;
     bool spoiled;    /* the open pass lost its counter */
     uint64_t origin; /* where the open pass began, once anchored; after it, its value */
@@ -28,13 +27,12 @@ enum pmk_account_kind {
 enum {
     PMK_PASS_ANCHORED = 1, /* a fold came during it, so `origin` replaces `start` */
     PMK_PASS_ENCLOSES = 2,
-    PMK_PASS_WATCHED = 4
+    PMK_PASS_ALWAYS = 4 /* the region is watched, or its set careful */
 };
 
 typedef struct pmk_watcher pmk_watcher;
 
-/* The set's first account stands for the tasks that have none. Its tallies' `low` fields hold what
- * a nested pass costs its parent beyond the part that is measured each time. */
+/* The set's first account has no name: it stands for the tasks that have none. */
 struct pmk_region {
     pmk_set *set;
     pmk_word *start;    /* the snapshot that began the open pass */
@@ -61,8 +59,11 @@ struct pmk_watcher {
     pmk_watch options;
 };
 
-/* Appends an account to the set's list, after the first account if that is yet to be made. */
+/* Finds the account of that kind and name, or appends it to the set's list. */
 int pmk_account_add(pmk_region **account, pmk_set *set, const char *name, unsigned kind);
+
+/* An account in the set's memory but not on its list, or null. */
+pmk_region *pmk_account_make(pmk_set *set, unsigned kind);
 
 void pmk_account_clear(pmk_region *account);
 

@@ -1,10 +1,8 @@
 /* Placement: matching events to the counters that can take them.
  *
- * Each half of an event is a node in a bipartite matching. Adjacent pairs are fixed one at a time
- * by backtracking, and the matching prunes each choice. */
+ * It is a bipartite matching, except that chained pairs which must be adjacent are placed by
+ * backtracking around it. */
 #include "core/set.h"
-
-#define EVEN_COUNTERS 0x55555555U
 
 typedef struct matching {
     uint32_t taken;
@@ -38,52 +36,54 @@ static bool seat(matching *match, uint8_t *node, uint32_t wants, uint32_t prefer
     return false;
 }
 
-static pmk_slot *match_all(pmk_set *set, const pmk_unit *unit, uint32_t unusable)
+/* Matches everything but adjacent pairs, which hold `reserved`. */
+static pmk_slot *match_rest(pmk_set *set, const pmk_unit *unit, uint32_t reserved)
 {
     matching match;
     match.taken = 0;
     PMK_EACH_SLOT (slot, set) {
-        if (!pmk_slot_is_on(slot, unit))
+        if (!pmk_slot_is_on(slot, unit) || slot->chain == PMK_CHAIN_ADJACENT)
             continue;
-        bool adjacent = slot->chain == PMK_CHAIN_ADJACENT;
-        uint32_t low = slot->allowed & (adjacent ? EVEN_COUNTERS : UINT32_MAX);
-        uint32_t high = (adjacent ? low << 1 : slot->allowed_high) & unit->counters;
-        match.visited = unusable;
-        if (!seat(&match, &slot->counter, low, slot->preferred))
+        match.visited = reserved;
+        if (!seat(&match, &slot->counter, slot->allowed, slot->preferred))
             return slot;
-        match.visited = unusable;
-        if (slot->chain != PMK_CHAIN_NONE && !seat(&match, &slot->counter_high, high, 0))
+        match.visited = reserved;
+        if (slot->chain == PMK_CHAIN_ANY &&
+            !seat(&match, &slot->counter_high, slot->allowed_high & unit->counters, 0))
             return slot;
+    }
+    PMK_EACH_SLOT (slot, set) {
+        if (slot->unit == unit && slot->chain == PMK_CHAIN_NONE)
+            slot->counter_high = slot->counter;
     }
     return NULL;
 }
 
-static pmk_slot *fix_pairs(pmk_set *set, const pmk_unit *unit, uint32_t unusable)
+/* Tries each place for the adjacent pairs from `slot` on. */
+static pmk_slot *place_pairs(pmk_slot *slot, pmk_set *set, const pmk_unit *unit, uint32_t reserved,
+                             const pmk_slot *previous)
 {
-    pmk_slot *unplaced = match_all(set, unit, unusable);
-    if (unplaced != NULL)
+    pmk_slot *end = set->slots + set->count;
+    pmk_slot *unplaced = match_rest(set, unit, reserved);
+    while (slot != end && !(pmk_slot_is_on(slot, unit) && slot->chain == PMK_CHAIN_ADJACENT))
+        slot++;
+    if (slot == end || unplaced != NULL)
         return unplaced;
-    PMK_EACH_SLOT (slot, set) {
-        if (slot->unit != unit || slot->dead != 0)
+    /* Pairs that are alike go in rising order, as swapping them gives nothing new. */
+    unsigned low = previous != NULL && previous->allowed == slot->allowed ? previous->counter : 0;
+    for (; low < PMK_MAX_COUNTERS; low += 2) {
+        uint32_t pair = (uint32_t)3 << low;
+        if ((slot->allowed & PMK_BIT(low)) == 0 || (pair & (reserved | ~unit->counters)) != 0)
             continue;
-        if (slot->chain == PMK_CHAIN_NONE)
-            slot->counter_high = slot->counter;
-        if (slot->chain != PMK_CHAIN_ADJACENT || slot->counter_high == slot->counter + 1)
-            continue;
-        uint32_t allowed = slot->allowed;
-        unplaced = slot;
-        for (uint32_t bit = 1; bit != 0 && unplaced != NULL; bit <<= 2) {
-            slot->allowed = allowed & bit;
-            if (slot->allowed != 0)
-                unplaced = fix_pairs(set, unit, unusable);
-        }
-        slot->allowed = allowed;
-        return unplaced;
+        slot->counter = (uint8_t)low;
+        slot->counter_high = (uint8_t)(low + 1);
+        if (place_pairs(slot + 1, set, unit, reserved | pair, slot) == NULL)
+            return NULL;
     }
-    return NULL;
+    return slot;
 }
 
 pmk_slot *pmk_place(pmk_set *set, const pmk_unit *unit, uint32_t taken)
 {
-    return fix_pairs(set, unit, taken);
+    return place_pairs(set->slots, set, unit, taken, NULL);
 }

@@ -51,6 +51,7 @@ static PMK_NOINLINE int admit(pmk_region *region)
     }
     if (error != 0 || !set->careful)
         return error;
+    region->detours |= PMK_PASS_ALWAYS;
     if (set->innermost != NULL)
         (void)set->snapshot(set, region->start);
     return fold_at_begin(region);
@@ -118,16 +119,16 @@ static void record(pmk_region *region, size_t event, bool fold)
         uint64_t value = pmk_account_position(region, event) - tally->origin +
                          (fold ? 0 - pmk_events_between(slot, set->now[event], last)
                                : pmk_events_between(slot, last, set->now[event]));
-        uint64_t cost = tally->overhead + tally->hidden;
+        uint64_t cost = slot->edge_cost + tally->hidden;
         tally->origin = value = value > cost ? value - cost : 0;
         if (tally->spoiled || slot->stale != 0 || value >> 63 != 0) {
             tally->dropped++;
             tally->spoiled = true;
             tally->doubt = tally->doubt != 0 ? tally->doubt : (int8_t)PMK_WHY(STATE_LOST);
         } else if (slot->dead == 0) {
-            tally->sum += value;
+            tally->sum += value + slot->edge_cost;
             pmk_tally_spread(tally, value);
-            tally->low = (pmk_word)tally->min;
+            tally->low = (pmk_word)tally->min + slot->edge_cost;
             bool fits = slot->shift == 0 && tally->max < slot->mask >> 1;
             tally->span = fits ? (pmk_word)(tally->max - tally->min) + 1 : 0;
         }
@@ -146,12 +147,12 @@ static PMK_NOINLINE int conclude(pmk_region *region, size_t recorded, bool fold,
     uint64_t value = overrun ? region->tallies[watcher->options.event].origin : 0;
     region->passes++;
     region->open = false;
-    region->detours &= PMK_PASS_WATCHED;
+    region->detours &= PMK_PASS_ALWAYS;
     set->innermost = parent;
     for (size_t event = 0; event < set->count; event++) {
         pmk_tally *tally = &region->tallies[event];
         if (parent != NULL)
-            parent->tallies[event].hidden += tally->hidden + set->accounts->tallies[event].low;
+            parent->tallies[event].hidden += tally->hidden + set->slots[event].nesting_cost;
         tally->hidden = 0;
         tally->spoiled = false;
     }
@@ -176,6 +177,16 @@ static PMK_NOINLINE bool make_innermost(pmk_region *region)
     return false;
 }
 
+/* With one load and one store: GCC would otherwise move each half by itself on a 32-bit core. */
+PMK_INLINE void add_whole(uint64_t *sum, pmk_word amount)
+{
+    uint64_t whole = *sum;
+    PMK_OPAQUE(whole);
+    whole += amount;
+    PMK_OPAQUE(whole);
+    *sum = whole;
+}
+
 PMK_NOINLINE int pmk_end(pmk_region *region)
 {
     if (region == NULL)
@@ -192,7 +203,7 @@ PMK_NOINLINE int pmk_end(pmk_region *region)
         pmk_unlock(lock);
         return PMK_E_STATE;
     }
-    if (PMK_UNLIKELY(divert | region->detours | set->careful))
+    if (PMK_UNLIKELY(divert | region->detours))
         return conclude(region, 0, divert != 0, lock);
 
     const pmk_word *start = region->start;
@@ -200,14 +211,18 @@ PMK_NOINLINE int pmk_end(pmk_region *region)
     pmk_tally *tally = region->tallies;
     const void *end = start; /* the snapshot follows the tallies */
     do {
-        pmk_word value = *now++ - *start++ - tally->overhead;
-        if (PMK_UNLIKELY(value - tally->low >= tally->span))
+        pmk_word gross = *now++ - *start++;
+        pmk_word low = tally->low;
+        pmk_word span = tally->span;
+        if (PMK_UNLIKELY(gross - low >= span))
             return conclude(region, (size_t)(tally - region->tallies), false, lock);
-        tally->sum += value;
-    } while (++tally != end);
+        add_whole(&tally->sum, gross);
+        tally++;
+        PMK_OPAQUE(tally);
+    } while (tally != end);
     if (region->parent != NULL)
         return conclude(region, set->count, false, lock);
-    region->passes++;
+    add_whole(&region->passes, 1);
     region->open = false;
     set->innermost = NULL;
     pmk_unlock(lock);
@@ -236,50 +251,39 @@ static pmk_word least(const pmk_tally *tally)
     return tally->min <= tally->max ? (pmk_word)tally->min : 0;
 }
 
-/* Measures the two costs, each as the least of several passes. */
-static void calibrate(pmk_region *region, pmk_region *inner)
+/* Measures the two costs, each as the least of several passes. The inner region borrows the set's
+ * spare memory, which the macros size for it. */
+static int calibrate(pmk_region *region)
 {
     pmk_set *set = region->set;
+    pmk_arena spare = set->spare;
+    pmk_region *inner = pmk_account_make(set, PMK_ACCOUNT_REGION);
+    set->spare = spare;
+    if (inner == NULL)
+        return PMK_E_STORAGE;
     for (unsigned pass = 0; pass < CALIBRATION_PASSES; pass++)
-        empty_pass(region);
+        empty_pass(inner);
     for (size_t event = 0; event < set->count; event++)
-        region->tallies[event].overhead = least(&region->tallies[event]);
-    pmk_account_clear(region);
+        set->slots[event].edge_cost = least(&inner->tallies[event]);
     for (unsigned pass = 0; pass < CALIBRATION_PASSES; pass++)
         nested_pass(region, inner);
     for (size_t event = 0; event < set->count; event++)
-        set->accounts->tallies[event].low = least(&region->tallies[event]);
+        set->slots[event].nesting_cost = least(&region->tallies[event]);
+    set->calibrated = region->passes == CALIBRATION_PASSES;
     pmk_account_clear(region);
-}
-
-/* Calibrates with an inner region that borrows the set's spare memory. */
-static int add_first(pmk_region **region, pmk_set *set)
-{
-    pmk_region *inner;
-    uintptr_t lock = pmk_lock();
-    pmk_arena spare = set->spare;
-    int error = pmk_account_add(&inner, set, (*region)->name, PMK_ACCOUNT_REGION);
-    if (error == 0)
-        calibrate(*region, inner);
-    (*region)->next = NULL;
-    set->spare = spare;
-    pmk_unlock(lock);
-    if (error != 0)
-        *region = NULL;
-    return error;
+    return set->calibrated ? 0 : PMK_E_STATE;
 }
 
 int pmk_region_add(pmk_region **region, pmk_set *set, const char *name)
 {
+    uintptr_t lock = pmk_lock();
     int error = pmk_account_add(region, set, name, PMK_ACCOUNT_REGION);
-    if (error != 0)
-        return error;
-    const pmk_region *first = set->accounts;
-    while (first->kind != PMK_ACCOUNT_REGION)
-        first = first->next;
-    for (size_t event = 0; event < set->count; event++)
-        (*region)->tallies[event].overhead = first->tallies[event].overhead;
-    return first == *region ? add_first(region, set) : 0;
+    if (error == 0 && !set->calibrated)
+        error = calibrate(*region);
+    if (error != 0 && region != NULL)
+        *region = NULL;
+    pmk_unlock(lock);
+    return error;
 }
 
 int pmk_region_own_work(pmk_region *region)

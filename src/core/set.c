@@ -206,11 +206,11 @@ int pmk_set_start(pmk_set *set)
 {
     pmk_context *context = set->context;
     uintptr_t lock = pmk_lock();
-    set->now = pmk_take(&set->spare, set->count * (sizeof *set->now + 1) + 1);
+    set->now = pmk_take(&set->spare, (set->count + 1) * (sizeof *set->now + 1));
     if (set->now == NULL)
         pmk_set_fail(set, NULL, PMK_E_STORAGE);
     if (pmk_set_plan(set) == 0) {
-        set->counters = (uint8_t *)(set->now + set->count);
+        set->counters = (uint8_t *)(set->now + set->count + 1);
         set->next = context->sets;
         context->sets = set;
         set->folded_at = pmk_context_now(context);

@@ -18,20 +18,25 @@ enum {
 };
 
 struct pmk_set {
+    /* Where in a snapshot each counter's value goes. For a counter
+     * that is not in use, that is a spare word after the last slot's. */
+    uint8_t cells[PMK_MAX_COUNTERS];
     pmk_slot *slots;
     size_t count;
 
     /* What the short paths use: see snapshot.c. */
     pmk_snapshot snapshot;
-    pmk_word *now;         /* room for one snapshot */
-    uint8_t *counters;     /* each slot's counter, then PMK_END_OF_COUNTERS */
-    uint32_t flag_mask;    /* the counters whose overflow flags a snapshot must look at */
-    bool careful;          /* a snapshot alone cannot rule out a wrap: fold at every edge */
-    bool gated;            /* careful, closed, suspended or tied to a core: no short path */
-    size_t peekable;       /* how many leading slots are known to be ok, until the next fold */
-    pmk_region *innermost; /* the open region that must end first */
+    pmk_word *now;          /* room for one snapshot */
+    uint8_t *counters;      /* each slot's counter, then PMK_END_OF_COUNTERS */
+    uint32_t flag_mask;     /* the counters whose overflow flags a snapshot must look at */
+    bool careful;           /* a snapshot alone cannot rule out a wrap: fold at every edge */
+    bool gated;             /* careful, closed, suspended or tied to a core: no short path */
+    size_t peekable;        /* how many leading slots are known to be ok, until the next fold */
+    uint32_t counter_limit; /* above the highest counter in use, counter 31 aside */
+    pmk_region *innermost;  /* the open region that must end first */
 
     bool running;
+    bool calibrated;
     int8_t failure;
     pmk_context *context;
     pmk_set *next;

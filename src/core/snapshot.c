@@ -37,9 +37,11 @@ void pmk_set_tune(pmk_set *set)
     const pmk_context *context = set->context;
     const pmk_unit *only = NULL;
     uint8_t *counter = set->counters;
-    bool direct = true;
+    bool direct = set->count < UINT8_MAX;
     bool unflagged = false;
-    set->flag_mask = 0;
+    set->flag_mask = set->counter_limit = 0;
+    for (unsigned index = 0; index < PMK_MAX_COUNTERS; index++)
+        set->cells[index] = (uint8_t)set->count;
     PMK_EACH_SLOT (slot, set) {
         *counter++ = slot->dead == 0 ? slot->counter : PMK_DEAD_COUNTER;
         slot->mask = slot->dead == 0 ? (pmk_word)pmk_low_bits(slot->width) : 0;
@@ -47,6 +49,9 @@ void pmk_set_tune(pmk_set *set)
             continue;
         direct &= (only == NULL || only == slot->unit) && slot->chain == PMK_CHAIN_NONE;
         only = slot->unit;
+        set->cells[slot->counter] = (uint8_t)(slot - set->slots);
+        if (slot->counter >= set->counter_limit && slot->counter < PMK_MAX_COUNTERS - 1)
+            set->counter_limit = slot->counter + 1U;
         bool promised = pmk_gap_suffices(slot, slot->mask);
         if (is_flagged(slot)) {
             set->flag_mask |= PMK_BIT(slot->counter);

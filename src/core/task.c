@@ -1,6 +1,7 @@
 /* Counts per task and per interrupt. Each hook brings the totals up to date, which charges the
  * account that was running, and then changes accounts. */
 #include "core/account.h"
+#include "core/text.h"
 
 /* A task is an account under another name, so that the compiler keeps handles apart. */
 static pmk_region *account_of(pmk_task *task)
@@ -60,9 +61,25 @@ static void tell_followers(const pmk_set *set, bool entering)
 static int add(pmk_task **task, pmk_set *set, const char *name, unsigned kind)
 {
     pmk_region *account = NULL;
-    int error = task == NULL ? PMK_E_ARGUMENT : pmk_account_add(&account, set, name, kind);
-    if (task != NULL)
-        *task = (pmk_task *)(void *)account;
+    if (task == NULL)
+        return PMK_E_ARGUMENT;
+    *task = NULL;
+    int error = name == NULL ? PMK_E_ARGUMENT : pmk_set_check(set);
+    if (error != 0)
+        return error;
+    /* The name is copied, as an RTOS frees it with the task. */
+    size_t size = pmk_text_of(name).length + 1;
+    uintptr_t lock = pmk_lock();
+    error = pmk_account_add(&account, set, name, kind);
+    if (error == 0 && account->name == name) {
+        volatile char *copy = pmk_take(&set->spare, size);
+        while (copy != NULL && size-- > 0)
+            copy[size] = name[size];
+        account->name = (const char *)copy;
+        error = copy != NULL ? 0 : PMK_E_STORAGE;
+    }
+    pmk_unlock(lock);
+    *task = error == 0 ? (pmk_task *)(void *)account : NULL;
     return error;
 }
 

@@ -122,7 +122,10 @@ struct pmk_slot {
     uint32_t preferred;             /* tried first, such as a dedicated cycle counter */
     uint32_t setting, setting_mask; /* unit-wide bits, on which all its events must agree */
 
-    pmk_word mask;     /* the counter's bits that a snapshot holds */
+    pmk_word mask;      /* the counter's bits that a snapshot holds */
+    pmk_word edge_cost; /* what an empty region counts */
+    pmk_word
+        nesting_cost;  /* what it adds to an enclosing one, beyond the part measured each time */
     const char *label; /* as typed, not terminated; null for a constant */
     size_t label_length;
     pmk_word saved[6]; /* the driver's, from program() to restore() */

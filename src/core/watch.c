@@ -69,7 +69,7 @@ int pmk_region_watch(pmk_region *region, const pmk_watch *watch)
         state->watcher.record = record;
         state->watcher.reset = reset;
         region->watcher = &state->watcher;
-        region->detours |= PMK_PASS_WATCHED;
+        region->detours |= PMK_PASS_ALWAYS;
     }
     pmk_unlock(lock);
     return error;

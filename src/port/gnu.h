@@ -6,6 +6,8 @@
 #define PMK_INLINE static inline __attribute__((always_inline))
 #define PMK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PMK_BARRIER() __asm__ volatile("" ::: "memory")
+/* Optional: keeps the optimiser from taking a variable apart, which lengthens a region's edge. */
+#define PMK_OPAQUE(variable) __asm__("" : "+r"(variable))
 #define PMK_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
 /* pmk_lock() masks interrupts and returns what pmk_unlock() needs to put them back.

@@ -48,24 +48,19 @@ static int access_register(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool wr
 
 static pmk_word snapshot(pmk_set *set, pmk_word *values)
 {
-    const uint8_t *counter = set->counters;
     uint64_t selected;
     uint64_t word;
     PMK_MRS(pmselr_el0, selected);
-    PMK_ISB(); /* or the reads could run ahead of the code that they measure */
-    for (uint32_t number; (number = *counter++) != PMK_END_OF_COUNTERS; values++) {
-        if (number < ARM_CYCLE_COUNTER) {
-            PMK_MSR(pmselr_el0, number);
-            PMK_ISB();
-            PMK_MRS(pmxevcntr_el0, word);
-            word = (uint32_t)word;
-        } else {
-            PMK_MRS(pmccntr_el0, word); /* also for a dead slot, which nobody looks at */
-        }
-        *values = word;
+    PMK_ISB(); /* or the read could run ahead of the code that it measures */
+    PMK_MRS(pmccntr_el0, word);
+    values[set->cells[ARM_CYCLE_COUNTER]] = word;
+    for (uint32_t counter = set->counter_limit; counter-- > 0;) {
+        PMK_MSR(pmselr_el0, counter);
+        PMK_ISB();
+        PMK_MRS(pmxevcntr_el0, word);
+        values[set->cells[counter]] = (uint32_t)word;
     }
-    PMK_MSR(pmselr_el0, selected);
-    PMK_ISB();
+    PMK_MSR(pmselr_el0, selected); /* for code that we interrupted; the return synchronises */
     PMK_MRS(pmovsclr_el0, word);
     return word & set->flag_mask;
 }

@@ -72,22 +72,19 @@ static int access_register(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool wr
 
 static pmk_word snapshot(pmk_set *set, pmk_word *values)
 {
-    const uint8_t *counter = set->counters;
     uint32_t selected;
     uint32_t word;
     PMK_MRC(15, 9, 12, 5, selected);
-    for (uint32_t number; (number = *counter++) != PMK_END_OF_COUNTERS; values++) {
-        if (number < ARM_CYCLE_COUNTER) {
-            PMK_MCR(15, 9, 12, 5, number);
-            PMK_ISB();
-            PMK_MRC(15, 9, 13, 2, word);
-        } else {
-            PMK_MRC(15, 9, 13, 0, word); /* also for a dead slot, which nobody looks at */
-        }
-        *values = word;
+    for (int counter = (int)set->counter_limit - 1; counter >= 0; counter--) {
+        PMK_MCR(15, 9, 12, 5, counter);
+        PMK_ISB();
+        PMK_MRC(15, 9, 13, 2, word);
+        values[set->cells[counter]] = word;
+        PMK_OPAQUE(counter);
     }
-    PMK_MCR(15, 9, 12, 5, selected);
-    PMK_ISB();
+    PMK_MRC(15, 9, 13, 0, word);
+    values[set->cells[ARM_CYCLE_COUNTER]] = word;
+    PMK_MCR(15, 9, 12, 5, selected); /* for code that we interrupted; the return synchronises */
     PMK_MRC(15, 9, 12, 3, word);
     return word & set->flag_mask;
 }
