@@ -1,6 +1,5 @@
 /* The firmware's side of the live area. */
 #include "core/live_area.h"
-#include "core/text.h"
 #include "pmukit/live.h"
 
 typedef struct filling {
@@ -40,12 +39,6 @@ static PMK_NOINLINE int answer(pmk_set *set, volatile uint32_t *header, size_t b
     area.length = 0;
     area.checksum = little(request);
     int error = pmk_report_records(set, fill, &area);
-    if (error != 0) {
-        const char *sentence = pmk_strerror(error);
-        area.length = 0;
-        area.checksum = little(request);
-        (void)fill(&area, sentence, pmk_text_of(sentence).length);
-    }
     header[PMK_LIVE_VERSION_WORD] = little(PMK_LIVE_VERSION);
     header[PMK_LIVE_ROOM] = little(area.room);
     header[PMK_LIVE_LENGTH] = little(area.length);
