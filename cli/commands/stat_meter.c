@@ -49,6 +49,12 @@ static uint64_t after(uint64_t start, uint64_t span)
     return span != 0 && span < NEVER - start ? start + span : NEVER;
 }
 
+/* Scripts then read standard error as perf's columns, so mere remarks must stay out of it. */
+static bool columns_on_stderr(const stat_job *job)
+{
+    return job->settings->separator != NULL && job->command != NULL && !job->settings->output.path;
+}
+
 static const char *scope_of(const stat_job *job)
 {
     const stat_settings *settings = job->settings;
@@ -235,7 +241,7 @@ static void finish_command(stat_run *run, enum ending ending)
         note("%s was killed by signal %d (%s)", job->command[0], ran->signal,
              strsignal(ran->signal));
     else if (ran->status != 0 && ending == FINISHED && job->settings->repeats > 1 &&
-             job->command_status == 0)
+             job->command_status == 0 && !columns_on_stderr(job))
         note("run %" PRIu64 " ended with status %d; the mean includes it", run->number,
              ran->status);
     if (job->command_status == 0)
@@ -252,8 +258,6 @@ static enum ending count_once(stat_run *run, record *into, pmk_problem *problem)
         return BROKEN;
     scope.command = run->child.pid;
     run->meter = counting_meter(&job->counting, &scope, problem);
-    if (run->meter != NULL && !job->counting.quiet && job->counting.omission != NULL)
-        note("%s", job->counting.omission);
     job->counting.quiet = true;
     run->started_ns = run->taken_ns = pmk_now_ns();
     if (run->meter != NULL && (job->command == NULL || child_release(&run->child, problem) == 0))
@@ -286,6 +290,10 @@ static enum ending count_all(stat_job *job, record *total, pmk_problem *problem)
         if (one.count_count > 0 && (ending <= DURATION_OVER || done == 0)) {
             record_merge(total, &one);
             total->time_ns = one.time_ns;
+            for (size_t index = 0; index < one.count_count; index++) {
+                if (total->counts[index].numbers.samples == 0)
+                    total->counts[index].coverage = one.counts[index].coverage;
+            }
             done++;
         }
         record_free(&one);
@@ -315,8 +323,7 @@ int stat_with_meter(stat_job *job, pmk_problem *problem)
     pmk_problem later;
     record_start(&total, settings->interval_ns != 0 ? "interval" : scope_of(job), name);
     free(name);
-    /* Scripts read standard error as perf's columns. */
-    job->counting.quiet = settings->separator != NULL && job->command && !settings->output.path;
+    job->counting.quiet = columns_on_stderr(job);
     enum ending ending = count_all(job, &total, problem);
     int result = ending == BROKEN ? -1 : 0;
     if (total.count_count > 0)

@@ -82,7 +82,7 @@ void counting_finish_record(const counting *self, record *into)
 {
     if (target_is_linux(self->options)) {
         free(into->chip);
-        into->chip = copy_string(linux_chip_name(self));
+        into->chip = copy_string(self->chip);
         into->clock_hz = self->options->clock_hz;
     } else {
         describe_target(self->on, into);
@@ -96,7 +96,6 @@ int counting_close(counting *self, pmk_problem *problem)
     if (self->metrics != NULL)
         metrics_free(self->metrics);
     free(self->events);
-    free(self->omission);
     *self = (counting){0};
     return result;
 }

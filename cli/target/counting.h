@@ -26,7 +26,7 @@ typedef struct counting {
     target *on;           /* null for Linux with no --pmu */
     metric_plan *metrics; /* for metrics_compute() */
     char *events;         /* those of -e or the default ones, and those that the metrics need */
-    char *omission;       /* why the default events include no hardware, or null */
+    const char *chip;     /* on Linux: the catalogue's name for the machine, or null */
     bool quiet;           /* set by the caller: opening a meter prints no note */
     bool hopeless;        /* the meter opened last can count none of its events */
 } counting;

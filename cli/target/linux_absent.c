@@ -1,7 +1,7 @@
 /* --target linux in a build without the kernel's events. */
 #include "target/linux_meter.h"
 
-#if 1
+#ifndef PMK_WITH_LINUX
 
 static int refuse(pmk_problem *problem)
 {
@@ -22,11 +22,6 @@ meter *linux_meter_open(counting *self, const meter_scope *scope, pmk_problem *p
     (void)self, (void)scope;
     refuse(problem);
     return NULL;
-}
-
-const char *linux_chip_name(const counting *self)
-{
-    return self->options->chip;
 }
 
 process_watch *process_watch_open(const char *pids)

@@ -11,9 +11,6 @@ int linux_choose_events(counting *self, const char *events, const string_list *m
 /* The kernel's events, beside those of self->on. */
 meter *linux_meter_open(counting *self, const meter_scope *scope, pmk_problem *problem);
 
-/* The catalogue's name for this machine, or null. */
-const char *linux_chip_name(const counting *self);
-
 /* Follows the processes of -p, so that counting can end with the last of them. */
 typedef struct process_watch process_watch;
 process_watch *process_watch_open(const char *pids);

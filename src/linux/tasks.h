@@ -1,0 +1,30 @@
+/* Running processes and their threads, from /proc. */
+#ifndef PMK_LINUX_TASKS_H
+#define PMK_LINUX_TASKS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#include "hosted/problem.h"
+
+/* Sorted, with no id twice. Start it zeroed, and free `ids`. */
+typedef struct pmk_task_list {
+    pid_t *ids;
+    size_t count;
+} pmk_task_list;
+
+/* Reads a comma-separated list of ids. */
+int pmk_task_list_parse(pmk_task_list *processes, const char *text, pmk_problem *problem);
+
+/* Replaces `threads` by all that the processes have now. */
+int pmk_task_list_threads(const pmk_task_list *processes, pmk_task_list *threads,
+                          pmk_problem *problem);
+
+bool pmk_task_list_has(const pmk_task_list *list, pid_t id);
+
+/* A descriptor that stays with this process even if its id is used again; or -1. */
+int pmk_process_open(pid_t id);
+bool pmk_process_alive(int process);
+
+#endif
