@@ -181,6 +181,7 @@ typedef struct pmk_unit_type {
     uint32_t identity;                 /* what probe() expects, in the driver's terms; 0 for any */
     uint32_t counters; /* the counters by the manual, for use where no register tells */
     uint32_t span;     /* bytes of memory-mapped registers; 0 for a core's own registers */
+    uint32_t events;   /* bit n: it has event n, where no register tells; 0 if not known */
 } pmk_unit_type;
 
 struct pmk_unit {
