@@ -86,6 +86,10 @@ PMK_INLINE void pmk_unlock(uintptr_t state)
 
 #define PMK_CSRR(number, out) __asm__ volatile("csrr %0, %1" : "=r"(out) : "i"(number))
 #define PMK_CSRW(number, in) __asm__ volatile("csrw %0, %1" : : "i"(number), "r"(in) : "memory")
+#define PMK_CSRS(number, bits) __asm__ volatile("csrs %0, %1" : : "i"(number), "r"(bits) : "memory")
+#define PMK_CSRC(number, bits) __asm__ volatile("csrc %0, %1" : : "i"(number), "r"(bits) : "memory")
+/* Exactly two instructions a pass; counts `passes` down to 0. */
+#define PMK_SPIN(passes) __asm__ volatile("1: addi %0, %0, -1\n\tbnez %0, 1b" : "+r"(passes))
 #define PMK_DEVICE_BARRIER() __asm__ volatile("fence io, io" ::: "memory")
 
 PMK_INLINE uintptr_t pmk_lock(void)
