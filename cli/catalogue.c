@@ -1,5 +1,7 @@
 #include "catalogue.h"
 
+#include "drivers/arm_pmu.h"
+#include "drivers/dwt.h"
 #include "hosted/nearest.h"
 
 const pmk_chip_names *catalogue_chip_at(size_t index)
@@ -41,12 +43,19 @@ const pmk_kind *catalogue_find_kind(pmk_text name, pmk_problem *problem)
     return NULL;
 }
 
+/* An Arm part number is unique across profiles, and a Cortex-M may count with either driver. */
+static bool is_arm(const pmk_driver *driver)
+{
+    return driver == &pmk_arm_driver || driver == &pmk_dwt_driver;
+}
+
 const pmk_chip_names *catalogue_identify(const pmk_driver *driver, uint32_t identity)
 {
     const pmk_chip_names *chip;
     for (size_t index = 0; (chip = catalogue_chip_at(index)) != NULL; index++) {
         const pmk_unit_type *core = chip->chip->units[0].type;
-        if (core->driver == driver && core->identity == identity)
+        if (core->identity == identity &&
+            (core->driver == driver || (identity != 0 && is_arm(core->driver) && is_arm(driver))))
             break;
     }
     return chip;

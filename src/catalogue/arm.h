@@ -2,12 +2,12 @@
 #ifndef PMK_CATALOGUE_ARM_H
 #define PMK_CATALOGUE_ARM_H
 
-#include "catalogue/chip.h"
+#include "catalogue/one_unit.h"
 #include "drivers/arm_pmu.h"
 
 extern const pmk_event_name pmk_arm_common_events[];
 extern const pmk_qualifier pmk_arm_qualifiers[];
-extern const pmk_portable_code pmk_arm_portable[], pmk_armv7r_portable[], pmk_r52_portable[],
+extern const pmk_portable_code pmk_arm_portable[], pmk_armv7r_portable[], pmk_armv8r_m_portable[],
     pmk_r82_portable[], pmk_a9_portable[], pmk_a5_a8_portable[], pmk_armv8_2_portable[];
 
 #define ARM_V1_IMAGE (!PMK_HOSTED && PMK_JOIN(ARM_V1_IMAGE_, PMUKIT_CHIP))
@@ -32,6 +32,7 @@ extern const pmk_portable_code pmk_arm_portable[], pmk_armv7r_portable[], pmk_r5
                                             .portable = (portable_codes),                          \
                                             .features = (core_features),                           \
                                             .identity = (part),                                    \
+                                            .events = (uint32_t)(common),                          \
                                             .counters = ARM_CYCLE_BIT | (PMK_BIT(count) - 1)};     \
     static const pmk_kind id##_kind = {.type = &id##_type,                                         \
                                        .name = (chip_name),                                        \
@@ -40,8 +41,6 @@ extern const pmk_portable_code pmk_arm_portable[], pmk_armv7r_portable[], pmk_r5
                                        .family_events = pmk_arm_common_events,                     \
                                        .family_mask = (common),                                    \
                                        .qualifiers = pmk_arm_qualifiers};                          \
-    const pmk_chip pmk_chip_##id = {{{&id##_type, 0}}};                                            \
-    const pmk_chip_names pmk_names_##id = {                                                        \
-        &pmk_chip_##id, (chip_name), {{"core", &id##_kind}}, PMK_HELP(core_title)}
+    PMK_ONE_UNIT_CHIP(id, chip_name, core_title, 0)
 
 #endif

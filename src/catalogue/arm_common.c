@@ -73,9 +73,9 @@ const pmk_event_name pmk_arm_common_events[] = {
 };
 
 const pmk_qualifier pmk_arm_qualifiers[] = {
+    {"chain", 0, ARM_ASK_CHAIN, 1, PMK_HELP("Join two counters into one of 64 bits (PMUv3)")},
     {"divider", 0, ARM_ASK_DIVIDER, 1, PMK_HELP("cycles: step once per 64 cycles, so as to wrap later")},
     {"long", 0, ARM_ASK_LONG, 1, PMK_HELP("cycles: overflow at 64 bits (PMUv3)")},
-    {"chain", 0, ARM_ASK_CHAIN, 1, PMK_HELP("Join two counters into one of twice the width")},
     {0},
 };
 /* clang-format on */

@@ -16,8 +16,8 @@
 
 const pmk_portable_code pmk_armv7r_portable[PMK_PORTABLE_COUNT] = {CYCLES, INSTRUCTIONS,
                                                                    PREDICTED_BRANCHES, L1};
-const pmk_portable_code pmk_r52_portable[PMK_PORTABLE_COUNT] = {CYCLES, INSTRUCTIONS,
-                                                                RETIRED_BRANCHES, L1};
+const pmk_portable_code pmk_armv8r_m_portable[PMK_PORTABLE_COUNT] = {CYCLES, INSTRUCTIONS,
+                                                                     RETIRED_BRANCHES, L1};
 const pmk_portable_code pmk_r82_portable[PMK_PORTABLE_COUNT] = {
     CYCLES, INSTRUCTIONS, RETIRED_BRANCHES, L1, NONE, TLBS};
 

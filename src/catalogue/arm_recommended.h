@@ -38,6 +38,12 @@
     ARM_EVENT(BUS_ACCESS_RD, 0x60, "Read transfers on the external bus"), \
     ARM_EVENT(BUS_ACCESS_WR, 0x61, "Write transfers on the external bus")
 
+#define ARM_BUS_BY_TARGET \
+    ARM_EVENT(BUS_ACCESS_SHARED, 0x62, "Bus transfers to cacheable, shareable memory"), \
+    ARM_EVENT(BUS_ACCESS_NOT_SHARED, 0x63, "Bus transfers to anything but cacheable, shareable memory"), \
+    ARM_EVENT(BUS_ACCESS_NORMAL, 0x64, "Bus transfers to Normal memory"), \
+    ARM_EVENT(BUS_ACCESS_PERIPH, 0x65, "Bus transfers to peripherals")
+
 #define ARM_MEMORY_BY_DIRECTION \
     ARM_EVENT(MEM_ACCESS_RD, 0x66, "Data memory reads"), \
     ARM_EVENT(MEM_ACCESS_WR, 0x67, "Data memory writes")
@@ -51,7 +57,9 @@
     ARM_EVENT(STREX_FAIL_SPEC, 0x6E, "Exclusive stores that failed"), \
     ARM_EVENT(ISB_SPEC, 0x7C, "Instruction barriers (ISB) started"), \
     ARM_EVENT(DSB_SPEC, 0x7D, "Synchronisation barriers (DSB) started"), \
-    ARM_EVENT(DMB_SPEC, 0x7E, "Memory barriers (DMB) started"), \
+    ARM_EVENT(DMB_SPEC, 0x7E, "Memory barriers (DMB) started")
+
+#define ARM_ACQUIRE_RELEASE \
     ARM_EVENT(RC_LD_SPEC, 0x90, "Load-acquires started"), \
     ARM_EVENT(RC_ST_SPEC, 0x91, "Store-releases started")
 
@@ -62,9 +70,11 @@
     ARM_EVENT(ASE_SPEC, 0x74, "Advanced SIMD (NEON) operations started"), \
     ARM_EVENT(VFP_SPEC, 0x75, "Floating-point operations started"), \
     ARM_EVENT(PC_WRITE_SPEC, 0x76, "Operations started that change the PC"), \
-    ARM_EVENT(CRYPTO_SPEC, 0x77, "Cryptographic operations started"), \
     ARM_EVENT(BR_IMMED_SPEC, 0x78, "Branches to an immediate address started"), \
     ARM_EVENT(BR_RETURN_SPEC, 0x79, "Function returns started")
+
+#define ARM_CRYPTO_SPEC \
+    ARM_EVENT(CRYPTO_SPEC, 0x77, "Cryptographic operations started")
 
 #define ARM_LDST_SPEC \
     ARM_EVENT(LDST_SPEC, 0x72, "Loads and stores started")
@@ -94,12 +104,15 @@
 #define ARM_L3D_CACHE_RD \
     ARM_EVENT(L3D_CACHE_RD, 0xA0, "L3 cache reads")
 
-/* What the out-of-order Armv8 cores all have. */
+/* What the out-of-order cores have, from the Cortex-A15 on and from Armv8 on. */
 #define ARM_BIG_CORE_EVENTS \
-    ARM_L1D_BY_DIRECTION, ARM_CACHE_UPKEEP, ARM_L1D_TLB_REFILLS, \
-    ARM_L2_BY_DIRECTION, ARM_BUS_BY_DIRECTION, ARM_MEMORY_BY_DIRECTION, \
-    ARM_SPECIAL_ACCESSES, ARM_OPERATION_MIX, ARM_BR_INDIRECT_SPEC, \
-    ARM_INTERRUPTS, ARM_CALLS_AND_ROUTED_INTERRUPTS, ARM_FAULTS
+    ARM_L1D_BY_DIRECTION, ARM_CACHE_UPKEEP, ARM_L1D_TLB_REFILLS, ARM_L2_BY_DIRECTION, \
+    ARM_BUS_BY_DIRECTION, ARM_MEMORY_BY_DIRECTION, ARM_SPECIAL_ACCESSES, ARM_OPERATION_MIX, \
+    ARM_BR_INDIRECT_SPEC
+
+#define ARM_BIG_V8_CORE_EVENTS \
+    ARM_BIG_CORE_EVENTS, ARM_CRYPTO_SPEC, ARM_ACQUIRE_RELEASE, ARM_INTERRUPTS, \
+    ARM_CALLS_AND_ROUTED_INTERRUPTS, ARM_FAULTS
 /* clang-format on */
 
 #endif

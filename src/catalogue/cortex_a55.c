@@ -9,6 +9,7 @@ static const pmk_event_name events[] = {
     ARM_MEMORY_BY_DIRECTION,
     ARM_OPERATION_MIX,
     ARM_LDST_SPEC,
+    ARM_CRYPTO_SPEC,
     ARM_BR_INDIRECT_SPEC,
     ARM_INTERRUPTS,
     ARM_L3D_CACHE_RD,

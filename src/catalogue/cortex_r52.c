@@ -68,5 +68,5 @@ static const pmk_event_name events[] = {
 };
 /* clang-format on */
 
-PMK_ARM_CORE(cortex_r52, "cortex-r52", "Cortex-R52", 0x41D13, 4, ARM_PMUV3, pmk_r52_portable,
+PMK_ARM_CORE(cortex_r52, "cortex-r52", "Cortex-R52", 0x41D13, 4, ARM_PMUV3, pmk_armv8r_m_portable,
              0x1E6E1FFFDB, events);

@@ -1,4 +1,5 @@
-/* The PMU of Arm's A and R profiles, v1 to v3, as system registers or mapped in memory. */
+/* The PMU of Arm's A and R profiles, v1 to v3, as system registers or mapped in memory; and that of
+ * Armv8.1-M, which is the mapped v1 with 16-bit counters. */
 #ifndef PMK_DRIVERS_ARM_PMU_H
 #define PMK_DRIVERS_ARM_PMU_H
 
@@ -15,7 +16,8 @@ enum {
     ARM_FILTERS = 2,     /* PMUv2 and later */
     ARM_V3 = 4,
     ARM_MAPPED = 8,
-    ARM_UNLISTED = 16 /* no table: take the version from the ID registers */
+    ARM_UNLISTED = 16, /* no table: take the version from the ID registers */
+    ARM_M_PROFILE = 32
 };
 
 /* An image for a PMUv1 core leaves out the code for everything later. */
@@ -27,11 +29,11 @@ enum {
 #define ARM_POSSIBLE_FEATURES UINT32_MAX
 #endif
 
-/* Bits of pmk_request.qualifiers[0]. */
+/* Bits of pmk_request.qualifiers[0], and rows of the qualifier table. */
 enum {
+    ARM_ASK_CHAIN,
     ARM_ASK_DIVIDER,
-    ARM_ASK_LONG,
-    ARM_ASK_CHAIN
+    ARM_ASK_LONG
 };
 
 enum {

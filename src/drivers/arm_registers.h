@@ -9,7 +9,9 @@ enum {
     ARM_PMCR_D = 8,
     ARM_PMCR_LC = 64,
     ARM_PMCR_LP = 128,
-    ARM_PMCR_SETTINGS = 0xF9 /* what can be written back: P and C would zero counters */
+    ARM_PMCR_SETTINGS = 0xF9, /* what can be written back: P and C would zero counters */
+    ARM_M_PMCR_SETTINGS = 0xA21,
+    ARM_PMCFGR_CYCLES = 0x4000
 };
 
 #define ARM_FILTER_P 0x80000000U

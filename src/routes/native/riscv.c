@@ -1,0 +1,75 @@
+/* A RISC-V hart's counters, from machine mode. A CSR's number is part of the instruction, so each
+ * one has a case of its own. */
+#include "drivers/riscv.h"
+#include "routes/native/native.h"
+
+#if !PMK_HOSTED && defined(__riscv)
+
+/* clang-format off */
+#define EACH_EVENT_COUNTER(DO, base) \
+    DO((base) + 3) DO((base) + 4) DO((base) + 5) DO((base) + 6) DO((base) + 7) DO((base) + 8) \
+    DO((base) + 9) DO((base) + 10) DO((base) + 11) DO((base) + 12) DO((base) + 13) \
+    DO((base) + 14) DO((base) + 15) DO((base) + 16) DO((base) + 17) DO((base) + 18) \
+    DO((base) + 19) DO((base) + 20) DO((base) + 21) DO((base) + 22) DO((base) + 23) \
+    DO((base) + 24) DO((base) + 25) DO((base) + 26) DO((base) + 27) DO((base) + 28) \
+    DO((base) + 29) DO((base) + 30) DO((base) + 31)
+#define EACH_COUNTER(DO, base) DO(base) DO((base) + 2) EACH_EVENT_COUNTER(DO, base)
+
+#if __riscv_xlen == 32
+#define EACH_HIGH_HALF(DO) EACH_COUNTER(DO, RISCV_MCOUNTERH) EACH_EVENT_COUNTER(DO, RISCV_MHPMEVENTH)
+#else
+#define EACH_HIGH_HALF(DO)
+#endif
+
+#define EACH_CSR(DO) \
+    DO(RISCV_MIE) DO(RISCV_MCOUNTINHIBIT) EACH_EVENT_COUNTER(DO, RISCV_MHPMEVENT) \
+    EACH_COUNTER(DO, RISCV_MCOUNTER) EACH_HIGH_HALF(DO)
+
+#define READ(number) case number: PMK_CSRR(number, word); break;
+#define WRITE(number) case number: PMK_CSRW(number, word); break;
+/* clang-format on */
+
+static int read_register(unsigned number, pmk_word *value)
+{
+    pmk_word word;
+    switch (number) {
+        EACH_CSR(READ)
+        READ(RISCV_MIP)
+        READ(RISCV_MVENDORID)
+    default:
+        return PMK_E_ACCESS;
+    }
+    *value = word;
+    return 0;
+}
+
+static int write_register(unsigned number, pmk_word word)
+{
+    switch (number) {
+        EACH_CSR(WRITE)
+    case RISCV_MIP:
+        /* Writing all of it back would latch an external interrupt that was pending when read. */
+        if (word & RISCV_OVERFLOW_INTERRUPT)
+            PMK_CSRS(RISCV_MIP, RISCV_OVERFLOW_INTERRUPT);
+        else
+            PMK_CSRC(RISCV_MIP, RISCV_OVERFLOW_INTERRUPT);
+        break;
+    case RISCV_SPIN:
+        PMK_SPIN(word);
+        break;
+    default:
+        return PMK_E_ACCESS;
+    }
+    return 0;
+}
+
+static int access_register(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool write)
+{
+    (void)unit;
+    return write ? write_register(PMK_REG_NUMBER(reg), *value)
+                 : read_register(PMK_REG_NUMBER(reg), value);
+}
+
+const pmk_route pmk_native_core_route = {access_register, pmk_native_exercise, NULL};
+
+#endif
