@@ -69,16 +69,6 @@ static int measure(const pmk_slot *slot, uint64_t ticks, uint64_t *steps)
     return promised && backwards ? PMK_WHY(STATE_LOST) : PMK_WHY(MAY_HAVE_WRAPPED);
 }
 
-static void read_raw(pmk_slot *slot)
-{
-    pmk_unit *unit = slot->unit;
-    slot->raw = unit->type->driver->read(slot);
-#if PMK_HOSTED
-    if (unit->route->own_steps != NULL && unit->fault == 0)
-        slot->own_steps = unit->route->own_steps(unit);
-#endif
-}
-
 /* Counters first and flags second, then a flagged counter again: a wrap between the two reads is
  * then neither lost nor counted twice. */
 static int read_unit(pmk_set *set, pmk_unit *unit)
@@ -93,7 +83,7 @@ static int read_unit(pmk_set *set, pmk_unit *unit)
                 unit->route->begin_sample(unit);
 #endif
             counters |= pmk_slot_counters(slot);
-            read_raw(slot);
+            slot->raw = unit->type->driver->read(slot);
         }
     }
     if (counters == 0)
@@ -103,7 +93,7 @@ static int read_unit(pmk_set *set, pmk_unit *unit)
         if (pmk_slot_is_on(slot, unit) && (wrapped & PMK_BIT(slot->counter_high)) != 0) {
             slot->wrapped = true;
             if (slot->flag == PMK_FLAG_OWNED)
-                read_raw(slot);
+                slot->raw = unit->type->driver->read(slot);
         }
     }
 #if PMK_HOSTED
@@ -140,6 +130,10 @@ int pmk_fold(pmk_set *set)
             if (health != 0)
                 doubt = health;
             steps = doubt == PMK_WHY(STATE_LOST) ? 0 : steps << slot->shift;
+#if PMK_HOSTED
+            int route_doubt = unit->route->discount ? unit->route->discount(slot, &steps) : 0;
+            doubt = doubt != 0 ? doubt : route_doubt;
+#endif
             if (set->observer != NULL)
                 set->observer->progress(slot, steps, doubt);
             if (doubt != 0 && slot->doubt != PMK_WHY(STATE_LOST) &&

@@ -43,8 +43,9 @@ typedef struct pmk_route {
     /* Optional: used when the whole set is on this unit. */
     pmk_snapshot snapshot;
 #if PMK_HOSTED
-    /* Optional: how many instructions the route itself has run on the core so far. */
-    uint64_t (*own_steps)(pmk_unit *unit);
+    /* Optional: at each fold, takes out of a slot's new events those that the route itself caused.
+     * Returns 0, or why the rest is in doubt. */
+    int (*discount)(pmk_slot *slot, uint64_t *events);
     /* Optional, both or neither: bracket a fold's accesses to the unit, so that the route can batch
      * them. The second returns 0, or why the route doubts the counts since the last fold. */
     void (*begin_sample)(pmk_unit *unit);
@@ -135,7 +136,9 @@ struct pmk_slot {
     uint64_t raw;    /* the counter, during a fold */
     uint64_t offset; /* turns `total` into what pmk_read() reports */
 #if PMK_HOSTED
-    uint64_t own_steps; /* the route's own_steps() when `last` was read */
+    /* For the route's discount(). */
+    uint64_t own_steps;
+    bool examined, counts_in_halt;
 #endif
     pmk_request request;
 };
