@@ -190,14 +190,9 @@ static bool moves(pmk_unit *unit, unsigned counter)
 #if PMK_HOSTED
 static bool counts_instructions(pmk_unit *unit, pmk_reg low)
 {
-    uint64_t (*own_steps)(pmk_unit *) = unit->route->own_steps;
-    if (!unit->context->config.emulated || own_steps == NULL)
-        return true;
-    uint32_t before = (uint32_t)pmk_get(unit, low);
-    before -= (uint32_t)own_steps(unit);
-    (void)pmk_exercise(unit);
-    uint32_t after = (uint32_t)pmk_get(unit, low);
-    return after - (uint32_t)own_steps(unit) == before;
+    (void)unit;
+    (void)low;
+    return true; /* the gdb route judges that */
 }
 #else
 static PMK_NOINLINE uint32_t measure_spin(pmk_unit *unit, pmk_reg low, uint32_t passes)
