@@ -66,6 +66,11 @@ figure figure_real(double value)
                                             : 3 - (int)log10(size * 1.000001));
 }
 
+figure figure_percent(double value)
+{
+    return fabs(value) < 0.005 ? figure_real(value) : figure_fixed(value, 2);
+}
+
 figure figure_time(double nanoseconds)
 {
     static const char *const units[] = {"ns", "us", "ms", "s"};

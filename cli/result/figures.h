@@ -13,6 +13,7 @@ typedef struct figure {
 figure figure_whole(uint64_t value);
 figure figure_real(double value);
 figure figure_fixed(double value, int decimals);
+figure figure_percent(double value);    /* two decimals, or more if those would be zeros */
 figure figure_time(double nanoseconds); /* with its unit, from ns to s */
 
 /* One of a count's raw numbers, or its mean, with the scale applied. Whole numbers are exact. */

@@ -88,6 +88,13 @@ int output_record(output *out, const record *shown, pmk_problem *problem)
     return out->failed ? -1 : 0;
 }
 
+void output_text(output *out, const char *bytes, size_t length)
+{
+    send_pending(out);
+    if (!out->failed)
+        out->failed = destination_write(&out->to, bytes, length, &out->failure) != 0;
+}
+
 FILE *output_stream(output *out)
 {
     send_pending(out);

@@ -30,6 +30,7 @@ int output_record(output *out, const record *shown, pmk_problem *problem);
 void output_batch(output *out);
 
 /* For commands that write something other than records. */
+void output_text(output *out, const char *bytes, size_t length); /* closing reports a failure */
 FILE *output_stream(output *out);
 const char *output_format(const output *out);
 

@@ -41,6 +41,17 @@ void reasons_free(reasons *gone)
     *gone = (reasons){0};
 }
 
+void write_markdown_reasons(reasons *notes, buffer *to)
+{
+    const char *before = "\n";
+    size_t number;
+    for (const char *text; (text = reasons_next(notes, &number)) != NULL; before = "") {
+        buffer_print(to, "%s- \\[%zu\\] ", before, number);
+        markdown_text(to, text);
+        buffer_put(to, "\n");
+    }
+}
+
 void view_start(table *made, bool repeats)
 {
 #define COLUMNS(mean)                                                                              \
@@ -69,6 +80,13 @@ static buffer *next_item(buffer *list)
     return list;
 }
 
+/* For items whose numbers hold commas. */
+static buffer *next_remark(buffer *list)
+{
+    buffer_put(list, list->length > 0 ? "; " : "");
+    return list;
+}
+
 static void start_row(table *to, const char *name, const char *event)
 {
     table_add_row(to);
@@ -92,15 +110,16 @@ static void set_remarks(table *in, const count *shown)
     if (shown->id != NULL && !pmk_same_name(pmk_text_of(shown->id), shown->event))
         buffer_print(&remarks, "as %s", shown->id);
     if (count_has_value(shown) && shown->coverage < 1)
-        buffer_print(next_item(&remarks), "counted %s%% of the time",
+        buffer_print(next_remark(&remarks), "counted %s%% of the time",
                      figure_fixed(fmin(shown->coverage * 100, 99.9), 1).text);
     if (shown->numbers.dropped > 0)
-        buffer_print(next_item(&remarks), "%s dropped", figure_whole(shown->numbers.dropped).text);
+        buffer_print(next_remark(&remarks), "%s dropped",
+                     figure_whole(shown->numbers.dropped).text);
     for (size_t index = 0; watch->has_percentiles && index < PERCENTILE_COUNT; index++)
-        buffer_print(next_item(&remarks), "%s %s", percentiles[index].key,
+        buffer_print(next_remark(&remarks), "%s %s", percentiles[index].key,
                      figure_scaled(shown, watch->percentiles[index]).text);
     if (watch->budget > 0)
-        buffer_print(next_item(&remarks), "%s over the budget of %s",
+        buffer_print(next_remark(&remarks), "%s over the budget of %s",
                      figure_whole(watch->overruns).text, figure_scaled(shown, watch->budget).text);
     table_set(in, VIEW_NOTES, remarks.text);
     buffer_free(&remarks);
@@ -150,6 +169,7 @@ static void add_count(table *to, const record *of, const count *shown, const cha
                     name != NULL ? " on " : "", shown->parts[index].pmu);
         table_set(to, VIEW_MEAN, figure_mean(&part).text);
         table_set(to, VIEW_UNIT, shown->unit);
+        set_status(to, shown->numbers.status, shown->reason, notes);
     }
 }
 
@@ -188,6 +208,16 @@ char *view_name(const record *shown)
     const char *name = shown->name != NULL && *shown->name != '\0' ? shown->name : shown->scope;
     return shown->cpu < 0 ? copy_string(name)
                           : format_string("%s (cpu %lld)", name, (long long)shown->cpu);
+}
+
+char *view_full_name(const record *shown)
+{
+    char *name = view_name(shown);
+    if (shown->name == NULL || *shown->name == '\0' || strcmp(shown->name, shown->scope) == 0)
+        return name;
+    char *full = format_string("%s %s", shown->scope, name);
+    free(name);
+    return full;
 }
 
 char *view_origin(const record *shown)

@@ -23,6 +23,9 @@ size_t reasons_number(reasons *in, const char *text);
 const char *reasons_next(reasons *in, size_t *number);
 void reasons_free(reasons *gone);
 
+/* A list of those that have not been said. */
+void write_markdown_reasons(reasons *notes, buffer *to);
+
 enum view_column {
     VIEW_NAME,
     VIEW_EVENT,
@@ -48,6 +51,7 @@ void view_add_rows(table *to, const record *shown, const char *name, reasons *no
 
 /* "fir", or "fir (cpu 1)"; the scope if it has no name. The caller frees these. */
 char *view_name(const record *shown);
+char *view_full_name(const record *shown); /* "region fir" */
 
 /* "cortex-r5, emulated, 600 MHz, build 1a2b"; empty if the record does not say. */
 char *view_origin(const record *shown);
