@@ -1,5 +1,6 @@
 """Runs Renode, from the conda environment that PMUKIT_RENODE names or from PATH.
 
+    elf = build("r5", tmp_path / "fw.elf", "tests/firmware/regions.c")
     with Renode("r5", elf) as machine:      # paused, with the firmware loaded
         target = machine.gdb_server()       # for --target; or machine.run_to_exit()
 
@@ -7,6 +8,7 @@ Its GDB server binds every interface, so the test process first moves to a netwo
 only loopback, and stays there. tests/renode/conftest.py does that, or skips without Renode.
 """
 import ctypes
+import dataclasses
 import os
 import re
 import shutil
@@ -16,7 +18,7 @@ import tempfile
 import threading
 from pathlib import Path
 
-from support import run
+from support import firmware, run
 from support.openocd import wait_for
 
 PMU_ADDRESS = 0xF0000000
@@ -25,7 +27,7 @@ CLONE_NEWUSER, CLONE_NEWNET = 0x10000000, 0x40000000
 confined = threading.Event()
 
 COMMON = """
-console: UART.SemihostingUart @ cpu
+uart: UART.PL011 @ sysbus 0x40000000
 ram: Memory.MappedMemory @ sysbus 0x0
     size: 0x400000
 """
@@ -62,6 +64,14 @@ dwt: Miscellaneous.DWT @ sysbus 0xE0001000
     frequency: {INSTRUCTIONS_PER_SECOND}
 """,
 }
+
+
+def build(platform, output, *sources, **options):
+    """As firmware.build(), with a console that Renode has."""
+    board = firmware.arm("cortex-r8", "-mcpu=cortex-r8 -marm") if platform == "r8" \
+        else firmware.BOARDS[platform]
+    board = dataclasses.replace(board, files=board.files.replace("semihosting.c", ""))
+    return firmware.build(board, output, "tests/firmware/renode_board.c", *sources, **options)
 
 
 def program():
@@ -108,7 +118,8 @@ class Renode:
             self.read_to_version()
             self.monitor("logLevel 3", "mach create",
                          f"machine LoadPlatformDescription @{folder}/board.repl",
-                         f"cpu.console CreateFileBackend @{folder}/console.txt true",
+                         f"uart CreateFileBackend @{folder}/console.txt true",
+                         "uart WriteDoubleWord 0x2c 0x60", "uart WriteDoubleWord 0x30 0x301",
                          f"cpu PerformanceInMips {INSTRUCTIONS_PER_SECOND // 1_000_000}",
                          f"sysbus LoadELF @{self.elf}")
             if self.platform == "m4":
@@ -154,15 +165,13 @@ class Renode:
         return (self.folder / "console.txt").read_text()
 
     def run_to_exit(self):
-        """Runs until the firmware calls board_exit(), and returns what it printed."""
-        address = self.number('sysbus GetSymbolAddress "board_exit"') & ~1
-        self.monitor(f'cpu AddHook {address:#x} "self.IsHalted = True"')
-
+        """Runs firmware from build() until it returns 0, and gives what it printed."""
         def ended():
-            self.run_for(0.01)
-            return "True" in self.monitor("cpu IsHalted")
+            self.run_for(0.02)
+            return self.console().endswith("exit\n")
         wait_for(ended, "the firmware to end", 120)
-        return self.console()
+        assert not self.console().endswith("failed exit\n"), self.console()
+        return self.console().removesuffix("exit\n")
 
     def gdb_server(self):
         """Starts it, and returns the value for --target."""
