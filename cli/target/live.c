@@ -113,8 +113,8 @@ static int ask(live *self, target *on, area *place, const uint32_t *header, pmk_
         bytes[index] = (uint8_t)(self->request >> 8 * index);
     place->asked = false;
     place->request = 0;
-    if (on->scheme->memory(on, place->address + sizeof bytes * PMK_LIVE_REQUEST, bytes, sizeof bytes,
-                           true, problem) != 0)
+    if (on->scheme->memory(on, place->address + sizeof bytes * PMK_LIVE_REQUEST, bytes,
+                           sizeof bytes, true, problem) != 0)
         return -1;
     place->asked = true;
     place->request = self->request;
@@ -130,7 +130,7 @@ static int accept_text(area *place, const uint32_t *header, const char *text, si
         return pmk_fail(problem, PMK_FAILED,
                         "the firmware's results take %" PRIu32 " bytes, and it has room for %zu: "
                         "write PMK_LIVE(set, %" PRIu64 ") or more",
-                        needed, length, (needed + needed / 2ULL + 255) / 256 * 256);
+                        needed, length, ((uint64_t)needed + needed / 2 + 255) / 256 * 256);
     if (header[PMK_LIVE_FAILED] != 0) {
         text += strncmp(text, prefix, sizeof prefix - 1) == 0 ? sizeof prefix - 1 : 0;
         return pmk_fail(problem, PMK_FAILED, "the firmware's set is not open: %.*s",
@@ -155,7 +155,8 @@ static int fetch(live *self, target *on, area *place, const uint32_t *header, pm
                         "the target runs",
                         self->elf->path);
     char *text = allocate(length + 1, 1);
-    int result = on->scheme->memory(on, place->address + HEADER_BYTES, text, length, false, problem);
+    int result =
+        on->scheme->memory(on, place->address + HEADER_BYTES, text, length, false, problem);
     for (size_t index = 0; index < length; index++)
         checksum = pmk_live_mix(checksum, (uint8_t)text[index]);
     place->asked = false;
@@ -176,7 +177,8 @@ static int await_magic(live *self, target *on, const area *place, pmk_problem *p
         return -1;
     self->compared = true;
     pmk_describe(problem, PMK_FAILED,
-                 "the firmware has not set up its live area at 0x%" PRIx64 ": check that it runs %s "
+                 "the firmware has not set up its live area at 0x%" PRIx64
+                 ": check that it runs %s "
                  "and reaches PMK_LIVE, and that no data cache covers the area",
                  place->address, self->elf->path);
     return 0;
@@ -259,9 +261,9 @@ int live_poll(live *self, target *on, uint64_t wait_ns, pmk_problem *problem)
     return 1;
 }
 
-record *live_records(const live *self, size_t *count)
+record *live_records(const live *self, size_t *total)
 {
-    *count = self->latest.count;
+    *total = self->latest.count;
     return self->latest.items;
 }
 

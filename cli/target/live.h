@@ -18,7 +18,7 @@ int live_open(live **found, const target_options *options, pmk_problem *problem)
 int live_poll(live *self, target *on, uint64_t wait_ns, pmk_problem *problem);
 
 /* The latest records, which are cumulative. They last until live_poll() next returns 1. */
-record *live_records(const live *self, size_t *count);
+record *live_records(const live *self, size_t *total);
 
 /* How often the firmware was seen to start again. */
 unsigned live_restarts(const live *self);
