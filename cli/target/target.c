@@ -96,15 +96,31 @@ static const char *keep_name(target *self, char *name)
     return names->items[names->count++] = name;
 }
 
+/* Takes the address of a unit's registers, or of the aligned block that they lie in. */
+static int find_registers(const pmk_kind *kind, uint64_t *address, pmk_problem *problem)
+{
+    uint32_t block_size = kind->block_size != 0 ? kind->block_size : kind->type->span;
+    if ((block_size & (block_size - 1)) != 0)
+        block_size = 4;
+    if (*address % block_size == 0)
+        *address += kind->block_offset;
+    if (*address % block_size == kind->block_offset)
+        return 0;
+    pmk_describe(problem, PMK_BAD_INPUT,
+                 "0x%" PRIx64 " is not aligned, so no %s is there: give a multiple of 0x%" PRIx32,
+                 *address, kind->title, block_size);
+    if (kind->block_offset != 0)
+        pmk_problem_append(problem, " (its base), or that plus 0x%x (its counters)",
+                           kind->block_offset);
+    return -1;
+}
+
 int target_add_unit(target *self, const pmk_kind *kind, const char *name, uint64_t address,
                     pmk_problem *problem)
 {
     pmk_unit *unit = self->context->units;
-    if (address % 4 != 0)
-        return pmk_fail(problem, PMK_BAD_INPUT,
-                        "0x%" PRIx64
-                        " is not aligned, so it cannot be where the %s's registers start",
-                        address, kind->title);
+    if (find_registers(kind, &address, problem) != 0)
+        return -1;
     while (unit != NULL && (unit->route != NULL || unit->type->span == 0 ||
                             unit->type->driver != kind->type->driver))
         unit = unit->next;
