@@ -48,6 +48,18 @@ static int choose_target_events(counting *self, const char *events, const string
     return 0;
 }
 
+int counting_choose(counting *self, const char *events, const string_list *metrics,
+                    pmk_problem *problem)
+{
+    if (self->metrics != NULL)
+        metrics_free(self->metrics);
+    free(self->events);
+    self->metrics = NULL;
+    self->events = NULL;
+    return target_is_linux(self->options) ? linux_choose_events(self, events, metrics, problem)
+                                          : choose_target_events(self, events, metrics, problem);
+}
+
 int counting_open(counting *self, const target_options *options, const string_list *events,
                   const string_list *metrics, pmk_problem *problem)
 {
@@ -60,8 +72,7 @@ int counting_open(counting *self, const target_options *options, const string_li
     if ((!on_linux || options->pmus.count > 0) && !(self->on = target_open(options, problem)))
         return -1;
     char *list = join_list(events);
-    int result = on_linux ? linux_choose_events(self, list, metrics, problem)
-                          : choose_target_events(self, list, metrics, problem);
+    int result = counting_choose(self, list, metrics, problem);
     free(list);
     return result;
 }

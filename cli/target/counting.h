@@ -36,6 +36,10 @@ typedef struct counting {
 int counting_open(counting *self, const target_options *options, const string_list *events,
                   const string_list *metrics, pmk_problem *problem);
 
+/* Settles the events and metrics anew, on the target that is open. */
+int counting_choose(counting *self, const char *events, const string_list *metrics,
+                    pmk_problem *problem);
+
 /* Starts the events on the kernel's units, on the target's, or on both. May be called again. */
 meter *counting_meter(counting *self, const meter_scope *scope, pmk_problem *problem);
 

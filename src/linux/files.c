@@ -64,6 +64,13 @@ bool pmk_read_file(char *text, size_t size, const char *format, ...)
     return true;
 }
 
+bool pmk_stat_file(struct stat *found, const char *format, ...)
+{
+    char path[PATH_MAX];
+    MAKE_PATH(path, format);
+    return stat(path, found) == 0;
+}
+
 static int is_shown(const struct dirent *entry)
 {
     return entry->d_name[0] != '.';

@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "core/text.h"
 
@@ -19,6 +20,7 @@ bool pmk_has_sysroot(void);
 
 /* Each takes its path as a format, and leaves errno set when it fails. */
 FILE *pmk_open_file(const char *format, ...) PMK_PRINTF(1);
+bool pmk_stat_file(struct stat *found, const char *format, ...) PMK_PRINTF(2);
 
 /* A short file, without its last newline. One that does not fit is a failure. */
 bool pmk_read_file(char *text, size_t size, const char *format, ...) PMK_PRINTF(3);
