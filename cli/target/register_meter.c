@@ -8,6 +8,7 @@ typedef struct register_meter {
     meter base;
     event_set events;
     uint64_t halted_ns; /* the target's, at the last take */
+    bool *lost;         /* per slot: its state was lost, which a take makes the set forget */
 } register_meter;
 
 static int tend(meter *base, pmk_problem *problem)
@@ -69,6 +70,8 @@ static int take(meter *base, record *into, pmk_problem *problem)
         return -1;
     for (const pmk_slot *slot = set->slots; slot != set->slots + set->count;)
         slot = add_event(&self->events, slot, into);
+    for (size_t index = 0; index < set->count; index++)
+        self->lost[index] |= set->slots[index].doubt == PMK_WHY(STATE_LOST);
     pmk_set_rebase(set);
     into->halted_ns += self->events.on->halted_ns - self->halted_ns;
     self->halted_ns = self->events.on->halted_ns;
@@ -80,7 +83,16 @@ static int close_meter(meter *base, pmk_problem *problem)
     register_meter *self = (register_meter *)base;
     pmk_problem later;
     int result = target_enter(self->events.on, problem);
+    pmk_set *set = self->events.set;
+    /* A driver leaves alone the counters that it knows somebody else has taken over. */
+    if (result == 0)
+        (void)pmk_fold(set);
+    for (size_t index = 0; index < set->count; index++) {
+        if (self->lost[index])
+            set->slots[index].doubt = PMK_WHY(STATE_LOST);
+    }
     result |= event_set_close(&self->events, result == 0 ? problem : &later);
+    free(self->lost);
     free(self);
     return result;
 }
@@ -99,6 +111,7 @@ meter *register_meter_open(target *on, const char *events, pmk_problem *problem)
     /* A third leaves room for a late wake-up, and for telling a reset from a wrap. */
     self->base = (meter){take, safe_ns != UINT64_MAX ? tend : NULL, safe_ns / 3, close_meter};
     self->halted_ns = on->halted_ns;
+    self->lost = allocate(self->events.set->count, sizeof *self->lost);
     return &self->base;
 }
 
