@@ -267,6 +267,15 @@ typedef int (*pmk_write)(void *user, const char *text, size_t length);
 PMK_API int pmk_report(pmk_set *set, pmk_write write, void *user);
 PMK_API int pmk_report_records(pmk_set *set, pmk_write write, void *user);
 
+/* ---- Self-test ---- */
+
+/* Counts events that must occur on every unit of the context and on each free counter, writes a
+ * line per check, and puts the registers back as found. Returns 0 if the hardware counts, or the
+ * first cause. `context` and `write` may be null. `memory` holds PMK_SET_WORDS(1, 0) words, and is
+ * free again afterwards. */
+PMK_API int pmk_self_test(pmk_context *context, pmk_write write, void *user, uint64_t *memory,
+                          size_t bytes);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,138 @@
+#include "top/model.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void replace(char **field, const char *text)
+{
+    free(*field);
+    *field = copy_string(text);
+}
+
+static void tally_free(tally *gone)
+{
+    free(gone->sum.id);
+    free(gone->sum.pmu);
+    free(gone->sum.unit);
+    free(gone->sum.reason);
+    free(gone->reason);
+}
+
+void model_free(model *self)
+{
+    for (size_t row = 0; row < self->count; row++)
+        tally_free(&self->tallies[row]);
+    free(self->tallies);
+    self->tallies = NULL;
+    self->count = 0;
+}
+
+void model_follow(model *self, const view *setup)
+{
+    tally *tallies = allocate(setup->count + 1, sizeof *tallies);
+    for (size_t row = 0; row < setup->count; row++) {
+        const char *event = setup->counters[row].event;
+        size_t old = 0;
+        while (old < self->count && strcmp(self->tallies[old].event, event) != 0)
+            old++;
+        if (old < self->count) {
+            tallies[row] = self->tallies[old];
+            memset(&self->tallies[old], 0, sizeof *tallies);
+        }
+        memcpy(tallies[row].event, event, sizeof tallies[row].event);
+    }
+    model_free(self);
+    self->tallies = tallies;
+    self->count = setup->count;
+}
+
+void model_reset(model *self)
+{
+    for (tally *each = self->tallies; each != self->tallies + self->count; each++) {
+        each->sum.numbers = (pmk_count){0};
+        replace(&each->sum.reason, NULL);
+        each->counted_ns = 0;
+        each->peak = 0;
+        each->peak_status = PMK_OK;
+        memset(each->history, 0, sizeof each->history);
+    }
+}
+
+static point add_count(tally *into, const count *taken, uint64_t elapsed_ns)
+{
+    count *sum = &into->sum;
+    int status = taken->numbers.status;
+    into->status = status;
+    replace(&into->reason, taken->reason);
+    replace(&sum->id, taken->id);
+    replace(&sum->pmu, taken->pmu);
+    replace(&sum->unit, taken->unit);
+    sum->scale = taken->scale;
+    /* A count with no sample had its value thrown away, so the total lacks that time. */
+    if (status == PMK_UNAVAILABLE || taken->numbers.samples == 0) {
+        if (status != PMK_UNAVAILABLE || sum->numbers.samples > 0)
+            count_degrade(sum, PMK_SUSPECT, taken->reason);
+        return (point){status == PMK_UNAVAILABLE ? POINT_NONE : POINT_MISSED, status, 0};
+    }
+    count_add_sample(sum, taken->numbers.value, status, taken->reason);
+    into->counted_ns += elapsed_ns;
+    double amount = (double)taken->numbers.value * taken->scale;
+    return (point){POINT_RATE, status, amount * PMK_NS_PER_SECOND / (double)elapsed_ns};
+}
+
+void model_add(model *self, const view *setup, const record *sample, bool shown)
+{
+    size_t next = 0;
+    self->updates += shown;
+    for (size_t row = 0; row < self->count; row++) {
+        tally *each = &self->tallies[row];
+        point latest = {POINT_NONE, PMK_OK, 0};
+        if (view_counts(setup, row) && next < sample->count_count)
+            latest = add_count(each, &sample->counts[next++], sample->elapsed_ns);
+        if (!shown)
+            continue;
+        each->history[self->updates % MODEL_HISTORY] = latest;
+        if (latest.rate > each->peak) {
+            each->peak = latest.rate;
+            each->peak_status = latest.status;
+        }
+    }
+}
+
+void model_miss(model *self, const view *setup)
+{
+    self->updates++;
+    for (size_t row = 0; row < self->count; row++) {
+        tally *each = &self->tallies[row];
+        bool missed = view_counts(setup, row) && each->status != PMK_UNAVAILABLE;
+        each->history[self->updates % MODEL_HISTORY] =
+            (point){missed ? POINT_MISSED : POINT_NONE, PMK_OK, 0};
+    }
+}
+
+point model_point(const model *self, size_t row, size_t age)
+{
+    if (age >= MODEL_HISTORY || age >= self->updates)
+        return (point){POINT_NONE, PMK_OK, 0};
+    return self->tallies[row].history[(self->updates - age) % MODEL_HISTORY];
+}
+
+double model_highest(const model *self, size_t row, size_t points)
+{
+    double highest = 0;
+    for (size_t age = 0; age < points; age++) {
+        double rate = model_point(self, row, age).rate;
+        highest = rate > highest ? rate : highest;
+    }
+    return highest;
+}
+
+point model_ratio(const model *self, size_t row, size_t divisor)
+{
+    point above = model_point(self, row, 0);
+    point below = model_point(self, divisor, 0);
+    if (above.kind != POINT_RATE || below.kind != POINT_RATE || below.rate <= 0)
+        return (point){POINT_NONE, PMK_OK, 0};
+    return (point){POINT_RATE, above.status > below.status ? above.status : below.status,
+                   above.rate / below.rate};
+}

@@ -1,0 +1,107 @@
+#include "top/offer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "target/event_set.h"
+
+#ifdef PMK_WITH_LINUX
+#include "linux/survey.h"
+
+typedef struct relay {
+    offer_visitor visit;
+    void *user;
+} relay;
+
+static void pass_on(void *user, const pmk_linux_listing *event)
+{
+    const relay *to = user;
+    if (pmk_portable_index(pmk_text_of(event->name)) < 0)
+        to->visit(to->user, event->name, event->help != NULL ? event->help : event->pmu, true);
+}
+#endif
+
+static const char *portable_help(const target *on, unsigned index)
+{
+    for (const pmk_unit *unit = on ? on->context->units : NULL; unit != NULL; unit = unit->next) {
+        pmk_request request = {0};
+        const pmk_event_name *row = pmk_request_portable(unit->type, index, &request) == 0
+                                        ? pmk_event_of(unit->kind, &request)
+                                        : NULL;
+        if (row != NULL)
+            return row->help;
+    }
+    return NULL;
+}
+
+void offer_events(const session *of, offer_visitor visit, void *user)
+{
+    const target *on = of->counting.on;
+    bool on_linux = target_is_linux(&of->settings->target);
+    for (unsigned index = 0; index < PMK_PORTABLE_COUNT; index++)
+        visit(user, pmk_portable_name(index), portable_help(on, index), false);
+    for (const pmk_unit *unit = on ? on->context->units : NULL; unit != NULL; unit = unit->next) {
+        bool alone = !on_linux && unit == on->context->units;
+        size_t position = 0;
+        for (const pmk_event_name *row; (row = pmk_next_event(unit->kind, &position)) != NULL;) {
+            char *event =
+                alone ? copy_string(row->name) : format_string("%s/%s/", unit->name, row->name);
+            visit(user, event, row->help, false);
+            free(event);
+        }
+    }
+#ifdef PMK_WITH_LINUX
+    if (on_linux)
+        pmk_linux_list_events(PMK_LINUX_LIST_ALL, pass_on, &(relay){visit, user});
+#endif
+}
+
+static bool names_a_unit(const target *on, const char *event)
+{
+    pmk_text prefix = {event, strcspn(event, "/")};
+    for (const pmk_unit *unit = on ? on->context->units : NULL; unit != NULL; unit = unit->next) {
+        if (pmk_same_name(prefix, unit->name))
+            return true;
+    }
+    return false;
+}
+
+static char *lack_on_target(target *on, const char *event)
+{
+    event_set planned;
+    pmk_problem problem;
+    if (target_enter(on, &problem) != 0)
+        return NULL;
+    (void)event_set_plan(&planned, on, event, &problem);
+    const pmk_slot *slot = planned.set->slots;
+    int reason = planned.set->failure != 0 ? planned.set->failure : slot->dead;
+    /* Whether a counter is free shows only when top has given its own back. */
+    bool lacks = reason != 0 && reason != PMK_E_BUSY && reason != PMK_E_ACCESS;
+    char *lack = lacks ? event_set_reason(&planned, slot, reason) : NULL;
+    /* That remedy is for something typed. */
+    char *remedy = lack != NULL ? strstr(lack, ": drop ") : NULL;
+    if (remedy != NULL)
+        *remedy = '\0';
+    (void)event_set_close(&planned, &problem);
+    return lack;
+}
+
+char *offer_lack(session *of, const char *event)
+{
+    target *on = of->counting.on;
+    if (!target_is_linux(&of->settings->target) || names_a_unit(on, event))
+        return session_is_failing(of) ? NULL : lack_on_target(on, event);
+#ifdef PMK_WITH_LINUX
+    pmk_problem why;
+    if (pmk_linux_try_event(event, of->settings->scope.pids == NULL, &why) > PMK_LINUX_USER_ONLY)
+        return copy_string(why.text);
+#endif
+    return NULL;
+}
+
+void offer_done(session *of)
+{
+    pmk_problem ignored; /* the next update meets it again */
+    if (of->counting.on != NULL)
+        (void)target_leave(of->counting.on, &ignored);
+}

@@ -1,0 +1,13 @@
+/* top with no terminal: one table per update. */
+#ifndef CLI_TOP_PLAIN_H
+#define CLI_TOP_PLAIN_H
+
+#include "top/session.h"
+
+/* The caller frees it. */
+char *plain_text(const session *of);
+
+/* Prints to standard output until the session is over, or nobody reads any more. */
+int plain_run(session *running, pmk_problem *problem);
+
+#endif

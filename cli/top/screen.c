@@ -1,0 +1,160 @@
+/* The live view's loop, and its keys. */
+#include "top/screen.h"
+
+#include <stdlib.h>
+
+#include "top/snippet.h"
+
+enum {
+    ACCOUNTS_PER_PAGE = 5
+};
+
+static void fill_help(dialog *self)
+{
+    static const char *const keys[][2] = {
+        {"q", "Quit, and leave the target as it was found"},
+        {"Up Down", "Select a counter (also k j); PgUp PgDn scroll the firmware"},
+        {"p", "Automatic update on or off"},
+        {"r", "Refresh once"},
+        {"i", "Interval"},
+        {"z", "Reset the counters to zero"},
+        {"u", "Enable or disable the whole unit"},
+        {"Space", "Enable or disable the counter"},
+        {"e Enter", "Choose its event from a searchable list"},
+        {"m", "Modes in which it does not count"},
+        {"t", "Its ratio: to the cycle counter, or to any other"},
+        {"a d", "Add a counter; delete this one"},
+        {"c", "Cycle counter: divider and long counter"},
+        {"f", "Show or hide columns"},
+        {"C", "Colours"},
+        {"s l", "Save the view to a file; load one"},
+        {"y", "Copy a Python snippet, to the clipboard and a file"},
+        {"? h F1", "This help"},
+        {"", "Figures: ~ estimated, ? suspect, - none; x a missed update"}};
+    for (size_t index = 0; index < PMK_LENGTH(keys); index++)
+        dialog_add(self, keys[index][0], keys[index][1], 0);
+}
+
+static const dialog_kind help_dialog = {.title = "Keys", .hint = "Esc closes", .fill = fill_help};
+
+static const struct {
+    int key;
+    bool needs_row;
+    const dialog_kind *kind;
+} dialog_keys[] = {{'?', false, &help_dialog},          {'h', false, &help_dialog},
+                   {PRESS_HELP, false, &help_dialog},   {'e', false, &event_dialog},
+                   {PRESS_ENTER, false, &event_dialog}, {'a', false, &event_dialog},
+                   {'m', true, &modes_dialog},          {'t', true, &ratio_dialog},
+                   {'c', false, &cycles_dialog},        {'i', false, &interval_dialog},
+                   {'f', false, &columns_dialog},       {'C', false, &theme_dialog},
+                   {'s', false, &save_dialog},          {'l', false, &load_dialog}};
+
+static void copy_snippet(screen *shown)
+{
+    pmk_problem *message = &shown->message;
+    char *text = snippet_text(shown->running);
+    char *name = snippet_save(text, message);
+    terminal_copy(text);
+    shown->message_is_good = name != NULL;
+    if (name != NULL)
+        pmk_describe(message, PMK_FAILED, "Python snippet sent to the clipboard and written to %s",
+                     name);
+    else
+        pmk_problem_append(message, "; the snippet was sent to the clipboard only");
+    free(name);
+    free(text);
+}
+
+static void change_view(screen *shown, int key)
+{
+    view wanted = shown->running->setup;
+    bool has_row = shown->row < wanted.count;
+    if (key == 'p')
+        wanted.automatic = !wanted.automatic;
+    else if (key == 'u')
+        wanted.enabled = !wanted.enabled;
+    else if (key == ' ' && has_row)
+        wanted.counters[shown->row].enabled = !wanted.counters[shown->row].enabled;
+    else if ((key == 'd' || key == PRESS_DELETE) && has_row)
+        view_remove(&wanted, shown->row);
+    else
+        return;
+    (void)session_apply(shown->running, &wanted, &shown->message);
+}
+
+static void press_on_table(screen *shown, int key)
+{
+    size_t rows = shown->running->setup.count;
+    for (size_t index = 0; index < PMK_LENGTH(dialog_keys); index++) {
+        if (dialog_keys[index].key == key && (rows > 0 || !dialog_keys[index].needs_row))
+            dialog_open(&shown->asking, dialog_keys[index].kind, shown->running,
+                        key == 'a' ? rows : shown->row);
+    }
+    if (key == PRESS_UP || key == 'k')
+        shown->row -= shown->row > 0;
+    else if (key == PRESS_DOWN || key == 'j')
+        shown->row++;
+    else if (key == PRESS_HOME || key == PRESS_END)
+        shown->row = key == PRESS_HOME ? 0 : rows;
+    else if (key == PRESS_PAGE_UP)
+        shown->first_account -=
+            shown->first_account < ACCOUNTS_PER_PAGE ? shown->first_account : ACCOUNTS_PER_PAGE;
+    else if (key == PRESS_PAGE_DOWN)
+        shown->first_account += ACCOUNTS_PER_PAGE;
+    else if (key == 'r')
+        session_update(shown->running);
+    else if (key == 'z')
+        session_reset(shown->running);
+    else if (key == 'y')
+        copy_snippet(shown);
+    else
+        change_view(shown, key);
+}
+
+static void press(screen *shown, int key)
+{
+    const dialog_kind *asking = shown->asking.kind;
+    const view *setup = &shown->running->setup;
+    size_t rows = setup->count;
+    shown->message.text[0] = '\0';
+    shown->message_is_good = asking != NULL;
+    if (key == PRESS_HANG_UP || (key == 'q' && (asking == NULL || asking->prompt == NULL)))
+        shown->quitting = true;
+    else if (asking != NULL)
+        dialog_press(&shown->asking, key, &shown->message);
+    else
+        press_on_table(shown, key);
+    if (shown->row >= setup->count || (asking == &event_dialog && setup->count > rows))
+        shown->row = setup->count - (setup->count > 0);
+}
+
+/* Passes on what a route or a file reader had to say. */
+static bool show_notes(screen *shown)
+{
+    char line[sizeof shown->message.text];
+    bool any = false;
+    while (terminal_take_note(line, sizeof line)) {
+        pmk_describe(&shown->message, PMK_FAILED, "%s", line);
+        shown->message_is_good = false;
+        any = true;
+    }
+    return any;
+}
+
+void screen_run(session *running)
+{
+    screen shown = {.running = running};
+    bool changed = true;
+    terminal_set_theme(running->setup.theme);
+    while (!shown.quitting && !session_is_over(running)) {
+        enum reading before = running->reading;
+        if (show_notes(&shown) || changed)
+            draw_screen(&shown);
+        int key = terminal_key(session_due(running));
+        if (key != PRESS_NOTHING && key != PRESS_REDRAW)
+            press(&shown, key);
+        changed = !shown.quitting &&
+                  (session_work(running) || key != PRESS_NOTHING || running->reading != before);
+    }
+    dialog_close(&shown.asking);
+}

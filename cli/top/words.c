@@ -1,0 +1,290 @@
+#include "top/words.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/record.h"
+#include "result/figures.h"
+#include "top/spelling.h"
+
+static const cell missing = {"-", PMK_UNAVAILABLE};
+
+__attribute__((format(printf, 2, 3))) static cell marked(int status, const char *format, ...)
+{
+    cell made = {.status = status};
+    size_t mark = status == PMK_ESTIMATED || status == PMK_SUSPECT;
+    va_list arguments;
+    made.text[0] = status == PMK_ESTIMATED ? '~' : '?';
+    va_start(arguments, format);
+    vsnprintf(made.text + mark, sizeof made.text - mark, format, arguments);
+    va_end(arguments);
+    return made;
+}
+
+static cell word(int status, const char *text)
+{
+    cell made = marked(PMK_OK, "%s", text);
+    made.status = status;
+    return made;
+}
+
+cell words_whole(uint64_t value, int status)
+{
+    return marked(status, "%s", figure_whole(value).text);
+}
+
+cell words_amount(double value, const char *unit, const char *suffix, int status)
+{
+    static const char *const multiples[] = {"", "k", "M", "G", "T", "P", "E"};
+    static const char *const times[] = {"ns", "us", "ms", "s"};
+    bool is_time = unit != NULL && strcmp(unit, "ns") == 0;
+    bool is_bytes = unit != NULL && strcmp(unit, "bytes") == 0;
+    size_t steps = is_time ? PMK_LENGTH(times) : PMK_LENGTH(multiples);
+    size_t step = 0;
+    for (; step + 1 < steps && fabs(value) >= 999.95; step++)
+        value /= 1000;
+    const char *named = is_bytes ? "B" : unit != NULL && !is_time ? unit : "";
+    const char *multiple = is_time ? times[step] : multiples[step];
+    const char *space = *multiple != '\0' || *named != '\0' || *suffix != '\0' ? " " : "";
+    if (value != 0 && fabs(value) < 1)
+        return marked(status, "%#.3g%s%s%.12s%s", value, space, multiple, named, suffix);
+    int decimals = value == 0 ? 0 : fabs(value) < 9.9995 ? 3 : fabs(value) < 99.995 ? 2 : 1;
+    return marked(status, "%.*f%s%s%.12s%s", decimals, value, space, multiple, named, suffix);
+}
+
+/* Linux leaves kernel mode out where the user may not count it. */
+static bool is_narrowed(const tally *seen)
+{
+    return seen->sum.id != NULL && spelt_modes(seen->sum.id) != spelt_modes(seen->event);
+}
+
+const char *words_event(const session *of, size_t row)
+{
+    const tally *seen = &of->seen.tallies[row];
+    return is_narrowed(seen) ? seen->sum.id : seen->event;
+}
+
+static cell total_cell(const count *sum)
+{
+    if (sum->numbers.samples == 0 || sum->numbers.status == PMK_UNAVAILABLE)
+        return missing;
+    if (sum->scale == 1 && sum->unit == NULL)
+        return words_whole(sum->numbers.value, sum->numbers.status);
+    return words_amount((double)sum->numbers.value * sum->scale, sum->unit, "",
+                        sum->numbers.status);
+}
+
+static cell ratio_cell(const session *of, size_t row)
+{
+    int divisor = view_divisor_row(&of->setup, row);
+    const tally *tallies = of->seen.tallies;
+    if (divisor < 0 ||
+        (of->setup.counters[row].ratio == RATIO_CYCLES &&
+         (tallies[row].status == PMK_UNAVAILABLE || tallies[divisor].status == PMK_UNAVAILABLE)))
+        return word(PMK_OK, "");
+    point ratio = model_ratio(&of->seen, row, (size_t)divisor);
+    cell value = ratio.kind == POINT_RATE ? words_amount(ratio.rate, NULL, "", PMK_OK) : missing;
+    int status = ratio.kind == POINT_RATE ? ratio.status : PMK_UNAVAILABLE;
+    if (divisor == view_cycle_row(&of->setup))
+        return marked(status, "%s /cyc", value.text);
+    return marked(status, "%s /#%-2d", value.text, divisor + 1);
+}
+
+static cell status_cell(const session *of, size_t row)
+{
+    const tally *seen = &of->seen.tallies[row];
+    int status = seen->status > seen->sum.numbers.status ? seen->status : seen->sum.numbers.status;
+    if (!view_counts(&of->setup, row))
+        return word(PMK_UNAVAILABLE, "off");
+    if (model_point(&of->seen, row, 0).kind == POINT_MISSED && seen->status == PMK_OK)
+        return word(PMK_SUSPECT, "missed");
+    if (seen->sum.numbers.samples == 0 && status == PMK_OK)
+        return word(PMK_UNAVAILABLE, "waiting");
+    return word(status, pmk_status_name(status));
+}
+
+cell words_cell(const session *of, size_t row, enum column which)
+{
+    const tally *seen = &of->seen.tallies[row];
+    const count *sum = &seen->sum;
+    point latest = model_point(&of->seen, row, 0);
+    bool has_total = sum->numbers.samples > 0 && sum->numbers.status != PMK_UNAVAILABLE;
+    switch (which) {
+    case COLUMN_UNIT:
+        return word(PMK_OK, sum->pmu != NULL ? sum->pmu : "");
+    case COLUMN_TOTAL:
+        return total_cell(sum);
+    case COLUMN_RATE:
+        if (!view_counts(&of->setup, row) || seen->status == PMK_UNAVAILABLE)
+            return status_cell(of, row);
+        return latest.kind == POINT_RATE ? words_amount(latest.rate, sum->unit, "/s", latest.status)
+                                         : missing;
+    case COLUMN_MEAN:
+        if (!has_total)
+            return missing;
+        return words_amount((double)sum->numbers.value * sum->scale * PMK_NS_PER_SECOND /
+                                (double)seen->counted_ns,
+                            sum->unit, "/s", sum->numbers.status);
+    case COLUMN_PEAK:
+        if (!has_total || (seen->peak == 0 && sum->numbers.value != 0))
+            return missing;
+        return words_amount(seen->peak, sum->unit, "/s",
+                            seen->peak != 0 ? seen->peak_status : sum->numbers.status);
+    case COLUMN_RATIO:
+        return ratio_cell(of, row);
+    default:
+        return status_cell(of, row);
+    }
+}
+
+cell words_title(enum column which)
+{
+    cell title = word(PMK_OK, column_names[which]);
+    for (char *letter = title.text; *letter != '\0'; letter++)
+        *letter = (char)(*letter - 'a' + 'A');
+    return title;
+}
+
+bool words_align_left(enum column which)
+{
+    return which == COLUMN_UNIT || which == COLUMN_STATUS || which == COLUMN_HISTORY;
+}
+
+/* Appends to a string from the heap, after the separator unless it is empty. */
+static void append(char **text, const char *separator, const char *more)
+{
+    char *longer = format_string("%s%s%s", *text, **text != '\0' ? separator : "", more);
+    free(*text);
+    *text = longer;
+}
+
+char *words_place(const session *of)
+{
+    const meter_scope *scope = &of->settings->scope;
+    if (scope->pids != NULL)
+        return format_string("linux, process %s", scope->pids);
+    if (scope->cpus != NULL)
+        return format_string("linux, CPU %s", scope->cpus);
+    if (target_is_linux(&of->settings->target))
+        return copy_string("linux, all CPUs");
+    const pmk_context *context = of->counting.on->context;
+    if (context->chip == NULL)
+        return copy_string(of->settings->target.target);
+    return format_string("%s%s on %s", context->config.emulated ? "emulated " : "", context->chip,
+                         of->settings->target.target);
+}
+
+const char *words_state(const session *of)
+{
+    static const char *const states[] = {
+        [READING_NONE_YET] = "connected",
+        [READING_GOOD] = "connected, read ok",
+        [READING_FAILED] = "read failed, retrying",
+        [READING_DISCONNECTED] = "disconnected, reconnecting",
+        [READING_STATE_LOST] = "state lost, counters programmed again",
+        [READING_UNPROGRAMMED] = "cannot program the counters, retrying",
+        [READING_ENDED] = "the processes have ended"};
+    return of->setup.enabled || session_is_failing(of) ? states[of->reading]
+                                                       : "connected, unit disabled";
+}
+
+char *words_reading(const session *of)
+{
+    char *text = format_string("%" PRIu64 " read%s", of->reads, of->reads == 1 ? "" : "s");
+    const record *latest = &of->latest;
+    if (of->missed > 0)
+        append(&text, ", ", marked(PMK_OK, "%" PRIu64 " missed", of->missed).text);
+    if (of->losses > 0)
+        append(&text, ", ", marked(PMK_OK, "%" PRIu64 " lost state", of->losses).text);
+    if (latest->halted_ns > 0) {
+        cell halted = words_amount((double)latest->halted_ns, "ns", "", PMK_OK);
+        append(&text, ", ",
+               marked(PMK_OK, "halted %s (%.1f%%)", halted.text,
+                      100 * (double)latest->halted_ns / (double)latest->elapsed_ns)
+                   .text);
+    }
+    return text;
+}
+
+char *words_metrics(const session *of)
+{
+    char *text = copy_string("");
+    for (size_t index = 0; index < of->latest.metric_count; index++) {
+        const metric *each = &of->latest.metrics[index];
+        append(&text, "   ", each->name);
+        append(&text, " ",
+               each->status == PMK_UNAVAILABLE
+                   ? missing.text
+                   : words_amount(each->value, NULL, "", each->status).text);
+    }
+    return text;
+}
+
+static void add_remark(remarks *into, int status, const char *subject, const char *cause)
+{
+    if (cause == NULL || *cause == '\0')
+        return;
+    for (remark *each = into->items; each != into->items + into->count; each++) {
+        if (strcmp(each->cause, cause) != 0)
+            continue;
+        size_t length = strlen(each->subjects);
+        size_t added = strlen(subject);
+        if (length < added || strcmp(each->subjects + length - added, subject) != 0)
+            append(&each->subjects, ", ", subject);
+        return;
+    }
+    into->items = reallocate(into->items, into->count + 1, sizeof *into->items);
+    into->items[into->count++] = (remark){status, copy_string(subject), copy_string(cause)};
+}
+
+static void remark_on_firmware(const session *of, remarks *into)
+{
+    size_t record_count;
+    const record *records = live_records(of->firmware, &record_count);
+    if (!session_is_failing(of))
+        add_remark(into, PMK_SUSPECT, "firmware", of->firmware_delay.text);
+    for (const record *each = records; each != records + record_count; each++) {
+        for (size_t index = 0; index < each->count_count; index++) {
+            const count *seen = &each->counts[index];
+            if (seen->reason != NULL && strcmp(seen->reason, pmk_strerror(PMK_WHY(NO_PASS))) != 0)
+                add_remark(into, seen->numbers.status, each->name ? each->name : "firmware",
+                           seen->reason);
+        }
+    }
+}
+
+remarks words_remarks(const session *of)
+{
+    remarks made = {0};
+    if (session_is_failing(of))
+        add_remark(&made, PMK_UNAVAILABLE, "target", of->trouble.text);
+    for (size_t row = 0; row < of->setup.count; row++) {
+        const tally *seen = &of->seen.tallies[row];
+        if (view_counts(&of->setup, row))
+            add_remark(&made, seen->status, seen->event, seen->reason);
+        add_remark(&made, seen->sum.numbers.status, seen->event, seen->sum.reason);
+        if (is_narrowed(seen))
+            add_remark(&made, PMK_SUSPECT, seen->event,
+                       "only user mode is counted (:u): pmukit doctor tells how to allow more");
+    }
+    for (size_t index = 0; index < of->latest.metric_count; index++) {
+        const metric *each = &of->latest.metrics[index];
+        if (each->status == PMK_UNAVAILABLE)
+            add_remark(&made, each->status, each->name, each->reason);
+    }
+    if (of->firmware != NULL)
+        remark_on_firmware(of, &made);
+    return made;
+}
+
+void remarks_free(remarks *gone)
+{
+    for (size_t index = 0; index < gone->count; index++) {
+        free(gone->items[index].subjects);
+        free(gone->items[index].cause);
+    }
+    free(gone->items);
+}
