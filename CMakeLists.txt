@@ -10,7 +10,9 @@ else()
   set(top_level OFF)
 endif()
 
-set(PMUKIT_CHIP "" CACHE STRING "Build for firmware on this chip, such as cortex-r5")
+if(NOT DEFINED PMUKIT_CHIP)
+  set(PMUKIT_CHIP "" CACHE STRING "Build for firmware on this chip, such as cortex-r5")
+endif()
 option(PMUKIT_WERROR "Treat warnings as errors" OFF)
 
 function(pmukit_warnings target)

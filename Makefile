@@ -3,24 +3,65 @@
 BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
+SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g
 
-.PHONY: all tests test demo bench lint format clean
+.PHONY: all install package static tests test sanitize fuzz demo bench lint format clean
 
 all:
 	@cmake -S . -B $(BUILD) --log-level=NOTICE $(CMAKE_FLAGS) >/dev/null
-	@cmake --build $(BUILD) -j $(JOBS) --target pmukit pmukit_cli -- --no-print-directory
+	@cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
+
+install: CMAKE_FLAGS += -DCMAKE_INSTALL_PREFIX=$(PREFIX)
+install: all
+	@cmake --install $(BUILD)
+
+# A .deb and a source archive, in $(BUILD)/package.
+package:
+	@scripts/packages.sh build package
+	@$(MAKE) --no-print-directory all BUILD=$(BUILD)/package \
+	  CMAKE_FLAGS='-DCMAKE_INSTALL_PREFIX=/usr -DPMUKIT_ZSH_FOLDER=vendor-completions'
+	@cd $(BUILD)/package && cpack
+	@name=$$($(BUILD)/package/pmukit --version | tr ' ' -); \
+	  git archive --prefix=$$name/ -o $(BUILD)/package/$$name.tar.gz HEAD && \
+	  echo "Source archive: $(BUILD)/package/$$name.tar.gz"
+
+# One binary to copy to a board, needing nothing there: make static CROSS=aarch64-linux-gnu-
+static:
+	@cmake -S . -B $(BUILD)/$(CROSS)static -DCMAKE_SYSTEM_NAME=Linux \
+	  -DCMAKE_C_COMPILER=$(CROSS)gcc -DCMAKE_BUILD_TYPE=MinSizeRel -DPMUKIT_SHARED=OFF \
+	  -DCMAKE_EXE_LINKER_FLAGS='-static -s -Wl,--gc-sections' \
+	  $(foreach part,JSON ELF EXPAT CURSES PFM,-DPMUKIT_$(part)=OFF) $(CMAKE_FLAGS) >/dev/null
+	@cmake --build $(BUILD)/$(CROSS)static -j $(JOBS) --target pmukit_cli -- --no-print-directory
+	@ls -l $(BUILD)/$(CROSS)static/pmukit
 
 tests:
 	@scripts/packages.sh build test
 	@cmake -S . -B $(BUILD) -DPMUKIT_TESTS=ON $(CMAKE_FLAGS) >/dev/null
 	@cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
 
-# ONLY=REGEX runs some of the test programs.
+# ONLY=REGEX and EXCEPT=REGEX choose among the test programs.
 test: tests
 	@rm -rf $(BUILD)/results && mkdir -p $(BUILD)/results
-	@cd $(BUILD) && ctest -j $(JOBS) --output-on-failure $(if $(ONLY),-R '$(ONLY)'); \
+	@cd $(BUILD) && ctest -j $(JOBS) --output-on-failure $(if $(ONLY),-R '$(ONLY)') \
+	  $(if $(EXCEPT),-E '$(EXCEPT)'); \
 	  $(PYTHON) $(CURDIR)/scripts/tally.py --status $$? results
+
+# The tests of what runs on the host, under the sanitizers: make sanitize CC=clang
+sanitize:
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize-$(CC) \
+	  EXCEPT='e2e_test_(cross|firmware|install)' CMAKE_FLAGS='-DCMAKE_BUILD_TYPE=None \
+	  -DCMAKE_C_COMPILER=$(CC) -DCMAKE_C_FLAGS="$(SANITIZE)" -DPMUKIT_SHARED=OFF'
+
+# A short seeded run of each fuzzer; for longer, FUZZ=-max_total_time=600. ONLY=NAME runs one.
+FUZZ ?= -runs=20000 -max_total_time=20
+fuzz:
+	@scripts/packages.sh build test
+	@$(MAKE) --no-print-directory all BUILD=$(BUILD)/fuzz CMAKE_FLAGS='-DCMAKE_BUILD_TYPE=None \
+	  -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link" \
+	  -DPMUKIT_FUZZERS=ON -DPMUKIT_SHARED=OFF'
+	@scripts/fuzz.sh $(BUILD)/fuzz $(FUZZ)
 
 demo:
 	@scripts/packages.sh build demo

@@ -11,6 +11,7 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 
 option(PMUKIT_COMMAND "Build the pmukit command" ${top_level})
 option(PMUKIT_TESTS "Build the tests" OFF)
+option(PMUKIT_FUZZERS "Build the fuzzers" OFF)
 
 include(${CMAKE_CURRENT_LIST_DIR}/features.cmake)
 
@@ -34,6 +35,7 @@ endif()
 find_package(Threads REQUIRED)
 add_library(pmukit_objects OBJECT ${freestanding_sources} ${hosted_sources} ${linux_sources})
 pmukit_own_target(pmukit_objects)
+target_compile_options(pmukit_objects PRIVATE -ffunction-sections -fdata-sections)
 
 add_library(pmukit STATIC $<TARGET_OBJECTS:pmukit_objects>)
 add_library(pmukit::pmukit ALIAS pmukit)
@@ -53,6 +55,12 @@ if(PMUKIT_COMMAND)
   pmukit_own_target(pmukit_cli)
   target_link_libraries(pmukit_cli PRIVATE pmukit_command)
   set_target_properties(pmukit_cli PROPERTIES OUTPUT_NAME pmukit)
+endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/install.cmake)
+
+if(PMUKIT_FUZZERS)
+  include(${CMAKE_CURRENT_LIST_DIR}/fuzz.cmake)
 endif()
 
 if(PMUKIT_TESTS)

@@ -1,0 +1,155 @@
+"""Installing from a git URL and from the package, outside the checkout, and building against it."""
+import os
+import re
+import shutil
+
+import pytest
+
+from support import ROOT, firmware, run
+
+EXAMPLES = ROOT / "examples"
+# A make that runs the tests passes its own variables down.
+PLAIN = {name: value for name, value in os.environ.items()
+         if name not in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "CMAKE_FLAGS", "BUILD", "ONLY")}
+
+
+def make(folder, *arguments):
+    return run("make", "-C", folder, *arguments, env=PLAIN, timeout=850)
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    """A repository of the files as they are now, committed or not."""
+    folder = tmp_path_factory.mktemp("origin")
+    shutil.copytree(ROOT, folder, dirs_exist_ok=True,
+                    ignore=shutil.ignore_patterns(".git", "build", "build-*", "__pycache__"))
+    for command in ("init -qb main", "add -A", "commit -qm snapshot"):
+        run("git", "-c", "user.name=test", "-c", "user.email=test@example.org", *command.split(),
+            cwd=folder)
+    return f"file://{folder}"
+
+
+@pytest.fixture(scope="module")
+def clone(url, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clone")
+    run("git", "clone", "-q", url, folder)
+    make(folder, "package")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def unpacked(clone, tmp_path_factory):
+    root = tmp_path_factory.mktemp("deb")
+    run("dpkg-deb", "-x", *clone.glob("build/package/*.deb"), root)
+    return root / "usr"
+
+
+@pytest.fixture(scope="module")
+def installed(clone, tmp_path_factory):
+    root = tmp_path_factory.mktemp("destdir")
+    make(clone, "install", "BUILD=build/package", "PREFIX=/opt/pmukit", f"DESTDIR={root}")
+    return root / "opt" / "pmukit"
+
+
+@pytest.fixture(params=["unpacked", "installed"])
+def prefix(request):
+    return request.getfixturevalue(request.param)
+
+
+def library_folder(prefix):
+    return next(prefix.glob("lib/**/libpmukit.a")).parent
+
+
+def assert_reports_a_region(text):
+    assert re.search(r"^region work.*\n  cycles +\S", text, re.M)
+
+
+def test_the_command_runs(prefix):
+    assert "page-faults" in run(prefix / "bin/pmukit", "stat", "-e", "page-faults", "true").stderr
+
+
+@pytest.mark.parametrize("linking", ["shared", "static"])
+def test_a_program_builds_by_pkg_config(prefix, linking, tmp_path):
+    folder = library_folder(prefix)
+    env = {**PLAIN, "PKG_CONFIG_PATH": str(folder / "pkgconfig"), "LD_LIBRARY_PATH": str(folder)}
+    static = ["--static"] if linking == "static" else []
+    flags = run("pkg-config", "--cflags", "--libs", *static, "pmukit", env=env).stdout.split()
+    run("cc", EXAMPLES / "first_region.c", EXAMPLES / "boards/host.c", *flags, *static,
+        "-o", tmp_path / "program")
+    needed = run("readelf", "-d", tmp_path / "program").stdout
+    assert ("[libpmukit.so.1]" in needed) == (linking == "shared")
+    assert_reports_a_region(run(tmp_path / "program", env=env).stdout)
+
+
+def test_a_program_builds_by_find_package(prefix, tmp_path):
+    run("cmake", "-S", EXAMPLES / "cmake_linux", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", tmp_path)
+    assert_reports_a_region(run(tmp_path / "program").stdout)
+
+
+@pytest.mark.parametrize("module, header, call", [
+    ("pmukit-mon", "MON_pubdefs.h", "MON_initialize()"),
+    ("pmukit-iop310", "asm-arm/arch-iop310/pmon.h", "iop310_pmon_release(7) >= 0"),
+    ("pmukit-pmc", "pmc.h", "pmc_init()")])
+def test_each_compatibility_library_builds_by_pkg_config(unpacked, module, header, call, tmp_path):
+    folder = library_folder(unpacked)
+    env = {**PLAIN, "PKG_CONFIG_PATH": str(folder / "pkgconfig"), "LD_LIBRARY_PATH": str(folder)}
+    flags = run("pkg-config", "--cflags", "--libs", module, env=env).stdout.split()
+    (tmp_path / "main.c").write_text(f"#include <{header}>\nint main(void) {{ return {call}; }}\n")
+    run("cc", tmp_path / "main.c", *flags, "-o", tmp_path / "program")
+    run(tmp_path / "program", env=env)
+
+
+def test_firmware_builds_by_fetch_content(url, tmp_path):
+    project = EXAMPLES / "cmake_firmware"
+    run("cmake", "-S", project, "-B", tmp_path, "--toolchain", project / "cortex-r5.cmake",
+        f"-DPMUKIT_URL={url}")
+    run("cmake", "--build", tmp_path, timeout=600)
+    assert_reports_a_region(firmware.emulate("r5", tmp_path / "firmware.elf"))
+
+
+def test_the_shared_library_exports_the_list_and_the_headers_declare_it(unpacked):
+    listed = re.findall(r"^    (pmk_\w+);", (ROOT / "src/libpmukit.map").read_text(), re.M)
+    symbols = run("nm", "-D", "--defined-only", library_folder(unpacked) / "libpmukit.so.1").stdout
+    declared = [name for header in (unpacked / "include/pmukit").glob("*.h")
+                for name in re.findall(r"^PMK_API [^(]*?(\w+)\(", header.read_text(), re.M)]
+    assert sorted(re.findall(r" [A-Z] (\w+)@", symbols)) == sorted(listed) == sorted(declared)
+
+
+def test_every_command_has_a_manual_page_with_its_options(unpacked):
+    command = unpacked / "bin/pmukit"
+    names = re.findall(r"^  ([a-z]+)  ", run(command, "--help").stdout, re.M)
+    assert len(names) == 9
+    for name in names:
+        page = run("man", "--warnings", "-l", unpacked / f"share/man/man1/pmukit-{name}.1",
+                   env={**PLAIN, "MANWIDTH": "200", "LC_ALL": "C"})
+        assert page.stderr == ""
+        for option in re.findall(r"^ +(?:-., )?(--[a-z-]+)", run(command, name, "-h").stdout, re.M):
+            assert option in page.stdout
+
+
+COMPLETIONS = [("st", "stat"), ("stat --dur", "--duration"), ("list --chip p101", "p1013"),
+               ("stat -e task-clock,page-f", "page-faults"), ("stat -M ip", "ipc"),
+               ("encode --chip cortex-r5 -e INST_RET", "INST_RETIRED")]
+
+
+@pytest.mark.parametrize("typed, offered", COMPLETIONS)
+def test_bash_completes(unpacked, typed, offered):
+    script = (f"source {unpacked}/share/bash-completion/completions/pmukit\n"
+              f"COMP_WORDS=(pmukit {typed}); COMP_CWORD={len(typed.split())}\n"
+              f'_pmukit {unpacked}/bin/pmukit; echo "${{COMPREPLY[@]}}"')
+    assert typed.split()[-1].rpartition(",")[0] + "," * ("," in typed) + offered in run(
+        "bash", "-c", script).stdout.split()
+
+
+@pytest.mark.parametrize("typed, offered", COMPLETIONS)
+def test_zsh_offers_the_same(unpacked, typed, offered):
+    script = ("compset() { }; compadd() { print -l $choices }\n"
+              f"words=({unpacked}/bin/pmukit {typed}); CURRENT=$#words\n"
+              f"fpath=({unpacked}/share/zsh/vendor-completions); autoload _pmukit; _pmukit")
+    assert offered in run("zsh", "-fc", script).stdout.split()
+
+
+def test_the_source_archive_holds_the_project(clone):
+    names = run("tar", "-tf", *clone.glob("build/package/pmukit-*.tar.gz")).stdout
+    assert re.search(r"^pmukit-[\d.]+/src/core/set\.c$", names, re.M)
