@@ -6,6 +6,7 @@
 
 enum {
     ARM_PMCR_E = 1,
+    ARM_PMCR_C = 4,
     ARM_PMCR_D = 8,
     ARM_PMCR_LC = 64,
     ARM_PMCR_LP = 128,
