@@ -72,6 +72,7 @@ static int open_counter(pmk_linux_counters *self, pmk_linux_tally *tally, size_t
                              .cpu = cpu,
                              .leader = counter.leader,
                              .inherit = task > 0,
+                             .threads_only = self->threads_only,
                              .on_exec = task > 0 && task == self->command};
     pmk_linux_counter *counters =
         realloc(tally->counters, (tally->counter_count + 1) * sizeof *counters);
@@ -86,6 +87,8 @@ static int open_counter(pmk_linux_counters *self, pmk_linux_tally *tally, size_t
     }
     if (refusal.cause == PMK_CAUSE_RESOURCES)
         return pmk_fail(problem, PMK_FAILED, "%s", refusal.why.text);
+    if (tally->refusal == NULL)
+        tally->cause = refusal.cause;
     if (refusal.cause != PMK_CAUSE_TASK_GONE && tally->refusal == NULL &&
         (tally->refusal = strdup(refusal.why.text)) == NULL)
         return pmk_fail(problem, PMK_FAILED, "out of memory");
@@ -240,7 +243,8 @@ int pmk_linux_counters_open(pmk_linux_counters *self, pmk_problem *problem)
         needs_cpus |= self->tallies[index].event.whole_system;
     if (needs_cpus)
         pmk_cpu_list_online(&self->online);
-    raise_descriptor_limit(self);
+    if (!self->keep_limit)
+        raise_descriptor_limit(self);
     if ((by_cpu && choose_cpus(self, problem) != 0) ||
         (self->pids != NULL ? attach(self, problem) : open_on(self, &command, problem)) != 0)
         return -1;

@@ -2,7 +2,7 @@
 #ifndef PMK_LINUX_COUNTERS_H
 #define PMK_LINUX_COUNTERS_H
 
-#include "linux/event.h"
+#include "linux/open.h"
 #include "linux/tasks.h"
 
 /* One descriptor, with what it read last. */
@@ -22,7 +22,8 @@ typedef struct pmk_linux_tally {
     pmk_linux_counter *counters;
     size_t counter_count;
     char *refusal; /* why nothing counts it */
-    char *doubt;   /* why its total is incomplete, from now on */
+    enum pmk_linux_cause cause;
+    char *doubt; /* why its total is incomplete, from now on */
     bool has_moved;
 } pmk_linux_tally;
 
@@ -31,9 +32,11 @@ typedef struct pmk_linux_counters {
     pmk_linux_machine *machine;
     pmk_linux_tally *tallies; /* from malloc */
     size_t tally_count;
-    pid_t command;    /* counted from its exec, with its threads and children */
-    const char *pids; /* or these processes, with their threads and new children */
-    const char *cpus; /* or these CPUs; with none of the three, every CPU */
+    pid_t command;     /* counted from its exec, with its threads and children */
+    const char *pids;  /* or these processes, with their threads and new children */
+    const char *cpus;  /* or these CPUs; with none of the three, every CPU */
+    bool threads_only; /* as in pmk_linux_place */
+    bool keep_limit;   /* on descriptors, for a process that is not pmukit's own */
 
     pmk_cpu_list chosen, online;
     uint64_t usual_descriptors; /* the limit to put back, if it was raised */

@@ -62,7 +62,15 @@ static int attempt(const pmk_linux_code *code, unsigned modes, const pmk_linux_p
         .exclude_kernel = modes != 0 && (modes & PMK_MODE_KERNEL) == 0,
         .exclude_hv = modes != 0 && (modes & PMK_MODE_HYPERVISOR) == 0,
     };
+#ifdef PERF_ATTR_SIZE_VER7
+    attr.inherit_thread = place->inherit && place->threads_only;
+#endif
     int counter = pmk_kernel_open(&attr, place->task, place->cpu, place->leader);
+    if (counter < 0 && errno == EINVAL && place->threads_only) {
+        pmk_linux_place older = *place;
+        older.threads_only = false;
+        return attempt(code, modes, &older);
+    }
     return counter >= 0 ? counter : -errno;
 }
 

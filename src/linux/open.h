@@ -12,6 +12,7 @@ typedef struct pmk_linux_place {
     int cpu;    /* -1 for wherever the task runs */
     int leader; /* its group's descriptor, or -1. A leader starts disabled. */
     bool inherit, on_exec, pinned, read_group;
+    bool threads_only; /* from Linux 5.13, new processes do not inherit it */
 } pmk_linux_place;
 
 enum pmk_linux_cause {
