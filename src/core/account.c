@@ -13,6 +13,11 @@ PMK_STATIC_ASSERT(tally_fits, WORDS(sizeof(pmk_tally) + sizeof(pmk_word)) <=
                                   PMK_SET_WORDS(1, 1) - PMK_SET_WORDS(1, 0) -
                                       (PMK_SET_WORDS(0, 1) - PMK_SET_WORDS(0, 0)));
 
+uint64_t pmk_events_between(const pmk_slot *slot, pmk_word from, pmk_word to)
+{
+    return (uint64_t)((to - from) & slot->mask) * PMK_BIT(slot->shift);
+}
+
 /* A snapshot means nothing once its counter may have wrapped, so the passes that still rely on one
  * get a 64-bit origin. Those of other tasks got theirs when they were switched out. */
 static void anchor(pmk_set *set)

@@ -78,10 +78,7 @@ static inline uint64_t pmk_account_position(const pmk_region *region, size_t eve
 }
 
 /* The events between two snapshots of a counter that went less than once round. */
-static inline uint64_t pmk_events_between(const pmk_slot *slot, pmk_word from, pmk_word to)
-{
-    return (uint64_t)((to - from) & slot->mask) << slot->shift;
-}
+uint64_t pmk_events_between(const pmk_slot *slot, pmk_word from, pmk_word to);
 
 /* Drops a region's open pass, wherever it is nested, and counts that as misuse. */
 void pmk_region_abandon(pmk_region *region);

@@ -46,6 +46,7 @@ int pmk_context_make(pmk_context **context, const pmk_config *config, pmk_arena 
     if (made == NULL)
         return PMK_E_STORAGE;
     made->spare = arena;
+    made->timing = &pmk_clock_timing;
     if (config != NULL && (pmk_copy_options(&made->config, sizeof made->config, config) != 0 ||
                            (made->config.clock != NULL && made->config.clock_hz == 0) ||
                            made->config.clock_bits > 64))
@@ -69,6 +70,19 @@ int pmk_init(pmk_context **context, const pmk_config *config, uint64_t *memory, 
     return error;
 }
 
+int pmk_context_default(pmk_context **context, pmk_arena arena)
+{
+#if PMK_HOSTED
+    return pmk_init(context, NULL, arena.next, 8 * arena.words); /* the platform has a clock */
+#else
+    *context = pmk_take(&arena, sizeof **context);
+    if (*context == NULL)
+        return PMK_E_STORAGE;
+    (*context)->spare = arena;
+    return pmk_platform_add_units(*context);
+#endif
+}
+
 pmk_unit *pmk_context_append(pmk_context *context, const pmk_unit_type *type)
 {
     pmk_unit *unit = pmk_take(&context->spare, sizeof *unit);
@@ -83,16 +97,4 @@ pmk_unit *pmk_context_append(pmk_context *context, const pmk_unit_type *type)
     unit->interrupts = (interrupts & 1) != 0;
     *end = unit;
     return unit;
-}
-
-uint64_t pmk_context_now(pmk_context *context)
-{
-    const pmk_config *config = &context->config;
-    if (config->clock != NULL) {
-        uint64_t tick = config->clock(config->user);
-        uint64_t mask = pmk_low_bits(config->clock_bits != 0 ? config->clock_bits : 64);
-        context->ticks += (tick - context->last_tick) & mask;
-        context->last_tick = tick;
-    }
-    return context->ticks;
 }

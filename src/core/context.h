@@ -28,13 +28,22 @@ struct pmk_follower {
     pmk_follower *next;
 };
 
+/* How a fold uses the clock, without every image having to link that. */
+typedef struct pmk_timing {
+    uint64_t (*now)(pmk_context *context);
+    bool (*is_within)(const pmk_slot *slot, unsigned halvings);
+} pmk_timing;
+
+extern const pmk_timing pmk_clock_timing;
+
 struct pmk_context {
     pmk_unit *units;
     pmk_set *sets;
     pmk_follower *followers;
     const char *chip;
     pmk_arena spare;
-    unsigned cpu; /* what config.cpu gave when the context was made */
+    const pmk_timing *timing; /* null in a context that can have no clock */
+    unsigned cpu;             /* what config.cpu gave when the context was made */
     bool suspended;
     pmk_config config;
     uint64_t ticks, last_tick; /* the clock, widened to 64 bits */
@@ -45,6 +54,9 @@ int pmk_context_make(pmk_context **context, const pmk_config *config, pmk_arena 
 
 /* Appends a unit with no route yet; null if the context's memory is used up. */
 pmk_unit *pmk_context_append(pmk_context *context, const pmk_unit_type *type);
+
+/* pmk_init() with no configuration, for a set that makes its own context. */
+int pmk_context_default(pmk_context **context, pmk_arena arena);
 
 /* Ticks of config.clock, or 0 without one. Call with interrupts masked. */
 uint64_t pmk_context_now(pmk_context *context);

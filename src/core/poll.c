@@ -35,7 +35,6 @@ static int change_power(pmk_context *context, bool suspend)
     if (error == 0) {
         context->suspended = suspend;
         for (pmk_set *set = context->sets; set != NULL; set = set->next) {
-            set->folded_at = pmk_context_now(context);
             int changing = suspend ? pmk_set_unprogram(set) : pmk_set_program(set);
             error = error != 0 ? error : changing;
             pmk_set_tune(set);

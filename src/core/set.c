@@ -19,7 +19,7 @@ int pmk_set_make(pmk_set **set, pmk_context *context, uint64_t *memory, size_t b
         return PMK_E_ARGUMENT;
     *set = NULL;
     if (context == NULL) {
-        int error = pmk_init(&context, NULL, memory, bytes);
+        int error = pmk_context_default(&context, arena);
         if (error != 0)
             return error;
         arena = context->spare;
@@ -153,6 +153,8 @@ static int settle_claims(pmk_context *context)
 int pmk_set_program(pmk_set *set)
 {
     int error = 0;
+    if (set->context->timing != NULL)
+        set->folded_at = set->context->timing->now(set->context);
     PMK_EACH_SLOT (slot, set) {
         pmk_unit *unit = slot->unit;
         if (slot->dead != 0 || error != 0)
@@ -168,8 +170,14 @@ int pmk_set_program(pmk_set *set)
             slot->programmed = true;
             slot->dead = (int8_t)driver->program(slot);
         }
-        if (slot->dead == 0)
-            slot->last = driver->read(slot);
+        if (slot->width > 8 * sizeof(pmk_raw)) {
+            slot->width = 8 * sizeof(pmk_raw);
+            slot->flag = PMK_FLAG_NONE;
+        }
+        if (slot->dead == 0) {
+            slot->top = (pmk_raw)-1 >> (8 * sizeof(pmk_raw) - slot->width);
+            slot->last = (pmk_raw)driver->read(slot);
+        }
         error = unit->fault;
     }
     int releasing = settle_claims(set->context);
@@ -213,7 +221,6 @@ int pmk_set_start(pmk_set *set)
         set->counters = (uint8_t *)(set->now + set->count + 1);
         set->next = context->sets;
         context->sets = set;
-        set->folded_at = pmk_context_now(context);
         int error = pmk_set_program(set);
         /* Begin all totals at one moment, clear of the checks that programming ran. */
         if (error == 0)

@@ -45,8 +45,8 @@ struct pmk_set {
     pmk_region *accounts; /* every region, task and interrupt */
     pmk_region *charged;  /* the task or interrupt that is running */
     pmk_snapshot route_snapshot;
+    pmk_snapshot distance_snapshot; /* from pmk_longest_gap() */
     pmk_arena spare;
-    uint64_t longest_gap;
     uint64_t folded_at; /* in clock ticks */
 };
 
@@ -90,14 +90,6 @@ int pmk_fold(pmk_set *set);
 
 /* Chooses the snapshot and the short paths, after the counters or the promised gap changed. */
 void pmk_set_tune(pmk_set *set);
-
-/* Whether the promised gap is short enough for a counter that spans `mask`. Edges read without
- * folding, so it may use only half of the range. */
-static inline bool pmk_gap_suffices(const pmk_slot *slot, uint64_t mask)
-{
-    uint64_t gap = slot->set->longest_gap;
-    return gap != 0 && gap >> slot->shift <= mask >> 1 >> slot->rate;
-}
 
 /* Whether this is another core than the context's own. */
 static inline bool pmk_is_foreign_core(const pmk_context *context)

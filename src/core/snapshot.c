@@ -24,14 +24,6 @@ static bool is_flagged(const pmk_slot *slot)
     return slot->flag == PMK_FLAG_OWNED && slot->width <= 8 * sizeof(pmk_word) && slot->width < 64;
 }
 
-static pmk_word snapshot_with_distance(pmk_set *set, pmk_word *values)
-{
-    pmk_word far = set->route_snapshot(set, values);
-    PMK_EACH_SLOT (slot, set)
-        far |= (*values++ - (pmk_word)slot->last) & (slot->mask ^ slot->mask >> 2);
-    return far;
-}
-
 void pmk_set_tune(pmk_set *set)
 {
     const pmk_context *context = set->context;
@@ -44,7 +36,7 @@ void pmk_set_tune(pmk_set *set)
         set->cells[index] = (uint8_t)set->count;
     PMK_EACH_SLOT (slot, set) {
         *counter++ = slot->dead == 0 ? slot->counter : PMK_DEAD_COUNTER;
-        slot->mask = slot->dead == 0 ? (pmk_word)pmk_low_bits(slot->width) : 0;
+        slot->mask = slot->dead == 0 ? (pmk_word)slot->top : 0;
         if (slot->dead != 0)
             continue;
         direct &= (only == NULL || only == slot->unit) && slot->chain == PMK_CHAIN_NONE;
@@ -52,7 +44,7 @@ void pmk_set_tune(pmk_set *set)
         set->cells[slot->counter] = (uint8_t)(slot - set->slots);
         if (slot->counter >= set->counter_limit && slot->counter < PMK_MAX_COUNTERS - 1)
             set->counter_limit = slot->counter + 1U;
-        bool promised = pmk_gap_suffices(slot, slot->mask);
+        bool promised = slot->reach != 0;
         if (is_flagged(slot)) {
             set->flag_mask |= PMK_BIT(slot->counter);
             /* A clock rules out a second wrap only if it is read at every edge. */
@@ -68,6 +60,36 @@ void pmk_set_tune(pmk_set *set)
         set->route_snapshot = snapshot_by_driver;
         set->careful = true;
     }
-    set->snapshot = unflagged && !set->careful ? snapshot_with_distance : set->route_snapshot;
+    set->snapshot = unflagged && !set->careful ? set->distance_snapshot : set->route_snapshot;
     set->gated = set->careful || context->suspended || context->config.cpu != NULL;
+}
+
+static pmk_word snapshot_with_distance(pmk_set *set, pmk_word *values)
+{
+    pmk_word far = set->route_snapshot(set, values);
+    PMK_EACH_SLOT (slot, set)
+        far |= (*values++ - (pmk_word)slot->last) & (slot->mask ^ slot->mask >> 2);
+    return far;
+}
+
+int pmk_longest_gap(pmk_set *set, uint64_t cycles)
+{
+    int error = pmk_set_check(set);
+    if (error != 0)
+        return error;
+    /* The promise changes the path of an edge, whose cost has been measured by then. */
+    if (set->accounts != NULL)
+        return PMK_E_STATE;
+    uintptr_t lock = pmk_lock();
+    PMK_EACH_SLOT (slot, set) {
+        /* Edges read without folding, so the gap may use only half of the range. */
+        uint64_t steps = (cycles >> slot->shift) + 1;
+        bool suffices = cycles != 0 && steps <= slot->mask >> 1 >> slot->rate;
+        slot->reach = suffices ? (pmk_raw)(steps << slot->rate) : 0;
+    }
+    set->distance_snapshot = snapshot_with_distance;
+    set->careful = false;
+    pmk_set_tune(set);
+    pmk_unlock(lock);
+    return 0;
 }

@@ -24,7 +24,7 @@ static bool advance_quickly(pmk_set *set)
     now = set->now;
     PMK_EACH_SLOT (slot, set) {
         pmk_word steps = (*now++ - (pmk_word)slot->last) & slot->mask;
-        uint64_t events = (uint64_t)steps << slot->shift;
+        uint64_t events = (uint64_t)steps * PMK_BIT(slot->shift);
         slot->last += steps;
         slot->total += events;
         tally++->sum += events;

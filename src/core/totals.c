@@ -85,22 +85,6 @@ int pmk_reset(pmk_set *set)
     return error;
 }
 
-int pmk_longest_gap(pmk_set *set, uint64_t cycles)
-{
-    int error = pmk_set_check(set);
-    if (error != 0)
-        return error;
-    /* The promise changes the path of an edge, whose cost has been measured by then. */
-    if (set->accounts != NULL)
-        return PMK_E_STATE;
-    uintptr_t lock = pmk_lock();
-    set->longest_gap = cycles;
-    set->careful = false;
-    pmk_set_tune(set);
-    pmk_unlock(lock);
-    return 0;
-}
-
 static PMK_NOINLINE int peek_by_folding(pmk_set *set, uint64_t *values, size_t count)
 {
     int error = pmk_set_check(set);

@@ -123,6 +123,8 @@ struct pmk_slot {
     uint32_t preferred;             /* tried first, such as a dedicated cycle counter */
     uint32_t setting, setting_mask; /* unit-wide bits, on which all its events must agree */
 
+    pmk_raw top;        /* the counter's highest value */
+    pmk_raw reach;      /* its most steps in the promised gap; 0 if that rules out no wrap */
     pmk_word mask;      /* the counter's bits that a snapshot holds */
     pmk_word edge_cost; /* what an empty region counts */
     pmk_word
@@ -132,8 +134,8 @@ struct pmk_slot {
     pmk_word saved[6]; /* the driver's, from program() to restore() */
 
     uint64_t total;  /* events since the set was opened */
-    uint64_t last;   /* the counter when `total` was brought up to date */
-    uint64_t raw;    /* the counter, during a fold */
+    pmk_raw last;    /* the counter when `total` was brought up to date */
+    pmk_raw raw;     /* the counter, during a fold */
     uint64_t offset; /* turns `total` into what pmk_read() reports */
 #if PMK_HOSTED
     /* For the route's discount(). */

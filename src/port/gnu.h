@@ -47,6 +47,10 @@ PMK_INLINE void pmk_unlock(uintptr_t state)
 
 #elif defined(__arm__)
 
+#if __ARM_ARCH_PROFILE == 'M' || (__ARM_ARCH_PROFILE != 'A' && __ARM_ARCH < 8)
+#define PMK_NARROW_COUNTERS
+#endif
+
 #define PMK_MRC(cp, crn, crm, op2, out)                                                            \
     __asm__ volatile("mrc p" #cp ", 0, %0, c" #crn ", c" #crm ", " #op2 : "=r"(out))
 #define PMK_MCR(cp, crn, crm, op2, in)                                                             \

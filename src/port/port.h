@@ -33,4 +33,12 @@ typedef uint32_t pmk_word;
 #include "port/gnu.h"
 #endif
 
+/* A counter's value. Where the core's own counters all fit in 32 bits, so does this, and a wider
+ * counter of an added unit is used by its low half. */
+#if PMK_HOSTED || !defined(PMK_NARROW_COUNTERS)
+typedef uint64_t pmk_raw;
+#else
+typedef uint32_t pmk_raw;
+#endif
+
 #endif
