@@ -20,6 +20,7 @@ class Board:
     files: str  # in examples/boards
     ram: int
     qemu: str = ""  # "{}" stands for the ELF; empty where QEMU lacks the core
+    unicorn: str = ""  # the machine in tests/unicorn, where no emulator has the counters
 
 
 def arm(chip, flags, ram=0, qemu=""):
@@ -39,6 +40,12 @@ def riscv(bits, abi):
                  f"qemu-system-riscv{bits} -M virt -bios none -kernel {{}} -serial stdio")
 
 
+def powerpc(chip, cpu, machine):
+    return Board(chip, "powerpc-linux-gnu-gcc",
+                 f"-mcpu={cpu} -mno-isel -msoft-float -fno-pie -fno-stack-protector",
+                 "start_powerpc.S powerpc_prep.c", 0x100000, unicorn=machine)
+
+
 R5_QEMU = ("qemu-system-arm -M none -cpu cortex-r5 -m 16M -device loader,file={},cpu-num=0 "
            + SEMIHOSTING)
 
@@ -56,6 +63,10 @@ BOARDS = {
     "m55": cortex_m("cortex-m55", "mps3-an547"),
     "rv32": riscv(32, "ilp32"),
     "rv64": riscv(64, "lp64"),
+    "ppc750": powerpc("ppc750", "750", "ppc750"),
+    "e500": powerpc("p1013", "8548", "e500v2"),
+    "xscale": Board("iop310", "arm-none-eabi-gcc", "-mcpu=xscale -marm",
+                    "start_arm.S semihosting.c", 0xA0010000, unicorn="xscale"),
 }
 
 
@@ -103,6 +114,10 @@ def qemu_command(board, elf, *extra, icount=0, seconds=120):
 
 
 def emulate(board, elf, *extra, icount=0, status=0):
-    """Runs firmware to its exit and returns what it printed."""
+    """Runs firmware to its exit and returns what it printed. On Unicorn, `extra` may be the cycles
+    per instruction."""
+    if as_board(board).unicorn:
+        return run(BUILD / "unicorn_board", as_board(board).unicorn, elf, *extra,
+                   status=status).stdout
     return run(*qemu_command(board, elf, *extra, icount=icount), status=status, timeout=150,
                env={**os.environ, "QEMU_AUDIO_DRV": "none"}).stdout
