@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #define FIELD(name) offsetof(stat_settings, name)
@@ -41,6 +42,9 @@ static const char *contradiction(const stat_settings *given, bool has_command)
     bool timed = given->duration_ns != 0 || given->interval_ns != 0;
     if (given->function != NULL && on_linux)
         return "--function measures firmware through a debugger: add --target gdb:HOST:PORT";
+    if (given->function != NULL && strncasecmp(given->target.target, "openocd", 7) == 0)
+        return "--function needs breakpoints, which OpenOCD offers on its GDB port: write --target "
+               "gdb:HOST:3333";
     if (given->function != NULL && (has_command || timed || given->repeats != 0))
         return "--function takes no command, -r, -I or --duration: use --calls and --timeout";
     if (given->calls != 0 && given->function == NULL)
@@ -73,12 +77,17 @@ void stat_progress(const char *text)
 
 int stat_show(stat_job *job, record *result, pmk_problem *problem)
 {
+    counting_finish_record(&job->counting, result);
+    return stat_write(job, result, problem);
+}
+
+int stat_write(stat_job *job, record *result, pmk_problem *problem)
+{
     const stat_settings *settings = job->settings;
     if (settings->build != NULL) {
         free(result->build);
         result->build = copy_string(settings->build);
     }
-    counting_finish_record(&job->counting, result);
     for (size_t index = 0; index < result->count_count; index++)
         job->counted |= result->counts[index].numbers.status != PMK_UNAVAILABLE;
     stat_progress(NULL);
@@ -98,7 +107,7 @@ static int measure(stat_job *job, pmk_problem *problem)
         return -1;
     if (settings->function != NULL)
         return pmk_fail(problem, PMK_BAD_INPUT, "--function needs --target gdb:HOST:PORT");
-    return stat_with_meter(job, problem);
+    return settings->target.elf ? stat_with_firmware(job, problem) : stat_with_meter(job, problem);
 }
 
 /* Reports a step's failure. The first one decides the exit status. */

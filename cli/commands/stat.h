@@ -28,6 +28,13 @@ typedef struct stat_job {
 /* Adds the chip, the build and the metrics to a record, and writes it. */
 int stat_show(stat_job *job, record *result, pmk_problem *problem);
 
+/* The same for a record that has its chip and metrics already. */
+int stat_write(stat_job *job, record *result, pmk_problem *problem);
+
+/* Shows what the firmware of --elf publishes; with -e, -r or a command, after the meter's results.
+ */
+int stat_with_firmware(stat_job *job, pmk_problem *problem);
+
 /* Counts a command, processes or a stretch of time with a meter, and shows the results. */
 int stat_with_meter(stat_job *job, pmk_problem *problem);
 

@@ -107,6 +107,24 @@ static void note_missed(stat_run *run, const pmk_problem *problem)
     run->missing = true;
 }
 
+/* A unit that was reset counts nothing until it is programmed again. */
+static int restart_if_lost(stat_run *run, const record *interval, pmk_problem *problem)
+{
+    stat_job *job = run->job;
+    bool lost = false;
+    for (size_t index = 0; index < interval->count_count; index++) {
+        const char *reason = interval->counts[index].reason;
+        lost |= reason != NULL && strstr(reason, pmk_strerror(PMK_WHY(STATE_LOST))) != NULL;
+    }
+    if (!lost || target_is_linux(&job->settings->target))
+        return 0;
+    int result = run->meter->close(run->meter, problem);
+    run->meter =
+        result == 0 ? counting_meter(&job->counting, &job->settings->scope, problem) : NULL;
+    run->taken_ns = pmk_now_ns();
+    return run->meter != NULL ? 0 : -1;
+}
+
 static int show_interval(stat_run *run, pmk_problem *problem)
 {
     record interval;
@@ -114,8 +132,8 @@ static int show_interval(stat_run *run, pmk_problem *problem)
     record_start(&interval, "interval", run->name);
     if (take(run, &interval, problem) != 0)
         note_missed(run, problem);
-    else
-        result = stat_show(run->job, &interval, problem);
+    else if ((result = stat_show(run->job, &interval, problem)) == 0)
+        result = restart_if_lost(run, &interval, problem);
     record_free(&interval);
     return result;
 }

@@ -4,9 +4,12 @@
 #include <string.h>
 
 #include "drivers/arm_pmu.h"
+#include "drivers/dwt.h"
 #include "target/openocd_link.h"
 
-#define PATIENCE_NS (20 * PMK_NS_PER_SECOND)
+/* For each reply. --timeout moves it within these bounds. */
+#define LEAST_PATIENCE_NS (2 * PMK_NS_PER_SECOND)
+#define MOST_PATIENCE_NS (20 * PMK_NS_PER_SECOND)
 
 enum {
     USUAL_GDB_PORT = 3333,
@@ -29,8 +32,7 @@ static bool stops_counting_in_a_halt(const pmk_chip_names *chip)
 void openocd_route_unit(target *self, pmk_unit *unit, const ocd_bus *bus)
 {
     openocd_link *link = self->link;
-    bool in_core = unit->type->driver == &pmk_arm_driver ||
-                   (link->session.core.family == OCD_CORTEX_M && unit->base >> 20 == 0xE00);
+    bool in_core = unit->type->driver == &pmk_arm_driver || unit->type->driver == &pmk_dwt_driver;
     link->units = reallocate(link->units, link->unit_count + 1, sizeof(ocd_unit *));
     unit->link = link->units[link->unit_count++] = allocate(1, sizeof(ocd_unit));
     unit->route = &ocd_route;
@@ -80,7 +82,8 @@ static int map_unit(target *self, pmk_unit *unit, uint64_t address, pmk_problem 
 {
     openocd_link *link = self->link;
     const ocd_bus *bus = &link->buses.debug;
-    bool on_debug_bus = unit->type->driver == &pmk_arm_driver && bus->way != OCD_NO_BUS;
+    bool on_debug_bus = unit->type->driver == &pmk_arm_driver &&
+                        !(unit->type->features & ARM_M_PROFILE) && bus->way != OCD_NO_BUS;
     if (on_debug_bus ? check_component(link, address, problem) != 0
                      : (bus = system_bus(self, false, problem)) == NULL)
         return -1;
@@ -120,7 +123,9 @@ static int attach(target *self, const char *address, pmk_problem *problem)
     client->address = address;
     client->descriptor = -1;
     client->stop = stop_signal;
-    client->patience_ns = timeout_ns != 0 && timeout_ns < PATIENCE_NS ? timeout_ns : PATIENCE_NS;
+    client->patience_ns = timeout_ns == 0 || timeout_ns > MOST_PATIENCE_NS ? MOST_PATIENCE_NS
+                          : timeout_ns < LEAST_PATIENCE_NS                 ? LEAST_PATIENCE_NS
+                                                                           : timeout_ns;
     link->sampler.session = &link->session;
     link->sampler.fault = &self->fault;
     if (check_address(self, address, problem) != 0 || ocd_connect(client, problem) != 0 ||

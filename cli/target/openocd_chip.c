@@ -4,10 +4,11 @@
 #include <string.h>
 
 #include "drivers/arm_pmu.h"
+#include "drivers/dwt.h"
 #include "target/openocd_link.h"
 #include "target/rom_table.h"
 
-#define CORTEX_M_CPUID 0xE000ED00U
+#define CPUID_ADDRESS 0xE000ED00U
 
 enum {
     DEBUG_MIDR = 0xD00
@@ -80,20 +81,15 @@ static int read_debug_bus(void *user, uint64_t address, uint32_t *words, size_t 
 static int add_cortex_m(target *self, pmk_problem *problem)
 {
     reading from = {self->link, problem};
-    const pmk_chip_names *chip;
     uint32_t cpuid;
-    if (read_debug_bus(&from, CORTEX_M_CPUID, &cpuid, 1) != 0)
+    if (read_debug_bus(&from, CPUID_ADDRESS, &cpuid, 1) != 0)
         return -1;
-    for (size_t index = 0; !self->chip && (chip = catalogue_chip_at(index)) != NULL; index++) {
-        const pmk_unit_type *core = chip->chip->units[0].type;
-        if (core->span != 0 && core->identity != 0 && core->identity == ARM_IDENTITY(cpuid))
-            self->chip = chip;
-    }
     if (self->chip == NULL)
-        return pmk_fail(problem, PMK_FAILED,
-                        "no known Cortex-M has the CPUID 0x%08" PRIx32
-                        ": name the nearest with --chip; pmukit list shows them",
-                        cpuid);
+        self->chip = catalogue_identify(&pmk_arm_driver, ARM_IDENTITY(cpuid));
+    if (self->chip == NULL)
+        self->chip = catalogue_identify(&pmk_dwt_driver, ARM_IDENTITY(cpuid));
+    if (self->chip == NULL)
+        self->chip = &pmk_names_cortex_m;
     if (self->chip->chip->units[0].type->span == 0)
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "OpenOCD's target is a Cortex-M, not a %s: drop --chip", self->chip->name);
@@ -265,6 +261,9 @@ static int add_arm_core(target *self, pmk_problem *problem)
     if (target_add_chip(self, NULL, false, problem) != 0)
         return -1;
     openocd_route_unit(self, self->context->units, NULL);
+    if (self->options->clock_hz == 0)
+        note("the core is halted about 12 times a second, so that no wrap is missed; give "
+             "--clock-hz to make that rarer");
     return 0;
 }
 

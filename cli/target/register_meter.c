@@ -97,11 +97,23 @@ static int close_meter(meter *base, pmk_problem *problem)
     return result;
 }
 
+/* A route that batches has learnt its reads from the first sample, so those of a second are much
+ * closer together, and to the moment that the caller takes for the start. */
+static int start(event_set *events, pmk_problem *problem)
+{
+    if (event_set_start(events, problem) != 0)
+        return -1;
+    const pmk_route *route = events->set->slots->unit->route;
+    if (route != NULL && route->begin_sample != NULL)
+        (void)pmk_reset(events->set);
+    return 0;
+}
+
 meter *register_meter_open(target *on, const char *events, pmk_problem *problem)
 {
     register_meter *self = allocate(1, sizeof *self);
     if (target_enter(on, problem) != 0 || event_set_plan(&self->events, on, events, problem) != 0 ||
-        event_set_start(&self->events, problem) != 0 || target_leave(on, problem) != 0) {
+        start(&self->events, problem) != 0 || target_leave(on, problem) != 0) {
         pmk_problem ignored;
         event_set_close(&self->events, &ignored);
         free(self);

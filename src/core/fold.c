@@ -63,8 +63,8 @@ static int read_unit(pmk_set *set, pmk_unit *unit)
         }
     }
 #if PMK_HOSTED
-    int doubt = unit->route->end_sample != NULL ? unit->route->end_sample(unit) : 0;
-    health = health != 0 ? health : doubt;
+    if (unit->route->end_sample != NULL)
+        unit->route->end_sample(unit);
 #endif
     return unit->fault != 0 ? PMK_WHY(NO_ANSWER) : health;
 }

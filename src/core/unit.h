@@ -46,10 +46,9 @@ typedef struct pmk_route {
     /* Optional: at each fold, takes out of a slot's new events those that the route itself caused.
      * Returns 0, or why the rest is in doubt. */
     int (*discount)(pmk_slot *slot, uint64_t *events);
-    /* Optional, both or neither: bracket a fold's accesses to the unit, so that the route can batch
-     * them. The second returns 0, or why the route doubts the counts since the last fold. */
+    /* Optional, both or neither: bracket a fold's accesses to the unit, for batching. */
     void (*begin_sample)(pmk_unit *unit);
-    int (*end_sample)(pmk_unit *unit);
+    void (*end_sample)(pmk_unit *unit);
     bool dry_run; /* reaches no hardware, so known-answer checks are left out */
 #endif
 } pmk_route;

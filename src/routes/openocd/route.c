@@ -31,23 +31,33 @@ static void begin_sample(pmk_unit *unit)
     link->sampler->sampling = true;
 }
 
-static int end_sample(pmk_unit *unit)
+static void end_sample(pmk_unit *unit)
 {
     ocd_unit *link = unit->link;
     const ocd_client *client = &link->sampler->session->client;
-    int doubt = 0;
     link->sampler->sampling = false;
-    if (unit->fault != 0) {
+    if (unit->fault != 0)
         link->sampler->made.count = 0; /* cut short, so no guide to the next */
-        return 0;
-    }
-    if (link->minds_halts && link->halts != client->halts)
-        doubt = PMK_WHY(HALTED);
+    /* A sample that came to nothing leaves its doubt to the next. */
+    if (link->discounted)
+        link->doubt = 0;
+    link->discounted = false;
     if (link->resets != client->resets)
-        doubt = PMK_WHY(STATE_LOST);
+        link->doubt = PMK_WHY(RESET);
+    else if (link->doubt == 0 && link->minds_halts && link->halts != client->halts)
+        link->doubt = PMK_WHY(HALTED);
     link->halts = client->halts;
     link->resets = client->resets;
-    return doubt;
+}
+
+/* Firmware that zeroes its counter as it starts would otherwise pass for a wrap. */
+static int discount(pmk_slot *slot, uint64_t *events)
+{
+    ocd_unit *link = slot->unit->link;
+    link->discounted = true;
+    if (link->doubt == PMK_WHY(RESET))
+        *events = 0;
+    return link->doubt;
 }
 
 /* Skips what is not asked for, but never goes back: the order of reads is what drivers rely on. */
@@ -124,5 +134,7 @@ static int access_register(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool wr
     return 0;
 }
 
-const pmk_route ocd_route = {
-    .access = access_register, .begin_sample = begin_sample, .end_sample = end_sample};
+const pmk_route ocd_route = {.access = access_register,
+                             .discount = discount,
+                             .begin_sample = begin_sample,
+                             .end_sample = end_sample};

@@ -37,6 +37,8 @@ typedef struct ocd_unit {
     bool minds_halts;              /* it belongs to a core, and may count while that is halted */
     int selector;                  /* PMSELR, as far as the driver knows */
     unsigned round, halts, resets; /* at its last sample */
+    int doubt;                     /* about the counts since the last good sample */
+    bool discounted;
 } ocd_unit;
 
 extern const pmk_route ocd_route;
