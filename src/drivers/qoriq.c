@@ -74,7 +74,7 @@ static int plan_triggers(const pmk_slot *slot, bool *feeds)
     }
     if (((word & QORIQ_PMLCB_TRIGONSEL) && !(word & QORIQ_PMLCB_TRIGONCNTL)) ||
         ((word & QORIQ_PMLCB_TRIGOFFSEL) && !(word & QORIQ_PMLCB_TRIGOFFCNTL)) ||
-        (trigger_sources(&slot->request) & ~counting))
+        (trigger_sources(&slot->request) & (~counting | slot->request.counters)))
         return PMK_WHY(TRIGGER);
     return 0;
 }

@@ -62,7 +62,7 @@ static void change(pmk_unit *unit, uint32_t clear, uint32_t set)
 /* One bit runs all three counters. If it was set, CCNT is somebody's, and is only read. */
 static bool is_shared(const pmk_unit *unit)
 {
-    return (unit->state[unit->acquired ? FOUND_PMNC : PROBED_PMNC] & XSCALE_PMNC_E) != 0;
+    return (unit->state[FOUND_PMNC] & XSCALE_PMNC_E) != 0;
 }
 
 static bool is_borrowed(const pmk_slot *slot)
@@ -83,6 +83,8 @@ static int probe(pmk_unit *unit)
     if ((pmk_get(unit, XSCALE_MAIN_ID) ^ unit->type->identity) & XSCALE_MAIN_ID_FAMILY)
         return PMK_WHY(IDENTITY);
     unit->state[PROBED_PMNC] = (uint32_t)pmk_get(unit, XSCALE_PMNC);
+    if (!unit->acquired)
+        unit->state[FOUND_PMNC] = unit->state[PROBED_PMNC];
     unit->counters = XSCALE_COUNTERS;
     unit->busy = running(unit->state[PROBED_PMNC]);
     return 0;
