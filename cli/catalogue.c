@@ -4,15 +4,7 @@
 #include "drivers/dwt.h"
 #include "hosted/nearest.h"
 
-const pmk_chip_names *catalogue_chip_at(size_t index)
-{
-    return pmk_chips[index];
-}
-
-const pmk_kind *catalogue_kind_at(size_t index)
-{
-    return pmk_mapped_kinds[index] != NULL ? pmk_mapped_kinds[index]() : NULL;
-}
+const option_row events_file_rows[] = {EVENTS_FILE_ROW, {0}};
 
 const pmk_chip_names *catalogue_find_chip(const char *name, pmk_problem *problem)
 {

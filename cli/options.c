@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "events/file.h"
 #include "hosted/nearest.h"
 
 typedef struct suffix {
@@ -74,6 +75,8 @@ static int store(const option_row *row, void *field, const char *value, pmk_prob
         if (!parse_quantity(value, rates, field))
             wanted = "a rate such as 600MHz";
         break;
+    case OPTION_EVENTS:
+        return events_file_load(value, problem);
     }
     if (wanted == NULL)
         return 0;

@@ -17,7 +17,8 @@ enum option_type {
     OPTION_COUNT,    /* uint64_t, at least 1 */
     OPTION_TIME,     /* uint64_t nanoseconds, from "250ms", "2s", ... */
     OPTION_INTERVAL, /* the same, and a bare number is milliseconds, as in perf */
-    OPTION_HERTZ     /* uint64_t, from "600MHz", "1.2GHz" or a bare number */
+    OPTION_HERTZ,    /* uint64_t, from "600MHz", "1.2GHz" or a bare number */
+    OPTION_EVENTS    /* no field: the file is added to the catalogue at once; may repeat */
 };
 
 /* A table ends with a row whose name is null. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "catalogue.h"
 #include "hosted/nearest.h"
 #include "result/buffer.h"
 #include "result/definitions.h"
@@ -222,6 +223,7 @@ metric_plan *metrics_plan(const string_list *asked, const pmk_kind *const *kinds
 {
     metric_plan *plan = allocate(1, sizeof *plan);
     int result = define_table(plan, pmk_portable_metrics, problem);
+    result = result != 0 ? result : define_table(plan, catalogue_metrics(), problem);
     for (; result == 0 && kinds != NULL && *kinds != NULL; kinds++)
         result = define_table(plan, (*kinds)->metrics, problem);
     if (result == 0 && ask(plan, asked, true, problem) == 0 &&

@@ -3,25 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "hosted/nearest.h"
-
-static int refuse_unknown(const target *on, const pmk_spec *spec, pmk_problem *problem)
-{
-    pmk_nearest nearest;
-    pmk_nearest_start(&nearest, spec->name);
-    for (unsigned index = 0; index < PMK_PORTABLE_COUNT; index++)
-        pmk_nearest_offer(&nearest, pmk_portable_name(index));
-    for (const pmk_unit *unit = on->context->units; unit != NULL; unit = unit->next) {
-        size_t position = 0;
-        for (const pmk_event_name *row; (row = pmk_next_event(unit->kind, &position)) != NULL;)
-            pmk_nearest_offer(&nearest, row->name);
-    }
-    pmk_describe(problem, PMK_BAD_INPUT, "no event '%.*s'", (int)spec->whole.length,
-                 spec->whole.at);
-    if (!pmk_nearest_suggest(&nearest, problem))
-        pmk_problem_append(problem, "; pmukit list shows them");
-    return -1;
-}
+#include "core/formula.h"
+#include "drivers/arm_pmu.h"
+#include "drivers/riscv.h"
+#include "result/buffer.h"
+#include "target/event_advice.h"
 
 char *event_set_reason(const event_set *events, const pmk_slot *slot, int reason)
 {
@@ -30,8 +16,22 @@ char *event_set_reason(const event_set *events, const pmk_slot *slot, int reason
     if (slot == NULL || slot->unit == NULL)
         return copy_string(pmk_strerror(reason));
     const char *title = slot->unit->kind->title;
+    const pmk_unit_type *type = slot->unit->type;
+    if (reason == PMK_WHY(NO_EVENT) && type->portable == NULL)
+        return format_string("the %s has no such event: it is not a core's own unit", title);
     if (reason == PMK_WHY(NO_EVENT))
         return format_string("the %s has no such event", title);
+    if (reason == PMK_WHY(NO_ADDRESS) && type->span == 0)
+        return format_string("it counts in the %s's own registers, which this target cannot reach: "
+                             "use --target linux or gdb, or the library in firmware",
+                             title);
+    if (reason == PMK_WHY(NO_COUNTER) && type->driver == &pmk_riscv_driver)
+        return copy_string("the hart has no event counter for it, or none is known of: state how "
+                           "many with `counters` in an --events-file");
+    if (reason == PMK_WHY(NO_COUNTER) && type->driver == &pmk_arm_driver &&
+        (type->features & ARM_M_PROFILE))
+        return format_string(
+            "this %s has no PMU counter for it: --chip cortex-m counts with its DWT", title);
     if (reason == PMK_WHY(NO_FILTER))
         return format_string("the %s cannot filter by that mode: drop :u, :k or :h", title);
     if (reason == PMK_WHY(NO_FEATURE))
@@ -53,6 +53,8 @@ static int refuse(const event_set *events, pmk_problem *problem)
     else
         pmk_describe(problem, blame, "%s", reason);
     free(reason);
+    if (culprit != NULL && (failure == PMK_WHY(QUALIFIER) || failure == PMK_WHY(RANGE)))
+        advise_on_terms(culprit, failure, problem);
     return -1;
 }
 
@@ -69,7 +71,7 @@ static int spread_over_instances(pmk_slot *slot, const pmk_spec *spec)
         request = (pmk_request){0};
         if (pmk_resolve(unit, spec, &request, &found) != best)
             continue;
-        if (unit->kind != kind)
+        if (strcmp(unit->kind->name, kind->name) != 0)
             return PMK_WHY(AMBIGUOUS);
         pmk_slot *instance = unit == slot->unit ? slot : pmk_set_append(set);
         instance->unit = unit;
@@ -91,6 +93,20 @@ static size_t most_slots(const target *on, const char *list)
     return events * units;
 }
 
+static int place(event_set *events, pmk_problem *problem)
+{
+    pmk_set *set = events->set;
+    pmk_slot *unplanned = allocate(set->count + 1, sizeof *unplanned);
+    memcpy(unplanned, set->slots, set->count * sizeof *unplanned);
+    int error = pmk_set_plan(set);
+    if (error == PMK_WHY(COLLISION) || error == PMK_WHY(SETTING_CLASH))
+        explain_collision(set, unplanned, problem);
+    else if (error != 0)
+        refuse(events, problem);
+    free(unplanned);
+    return error == 0 ? 0 : -1;
+}
+
 int event_set_plan(event_set *events, target *on, const char *list, pmk_problem *problem)
 {
     size_t words = PMK_SET_WORDS(most_slots(on, list), 0);
@@ -107,11 +123,14 @@ int event_set_plan(event_set *events, target *on, const char *list, pmk_problem 
             error = pmk_resolve_slot(slot, &spec);
         if (error == PMK_WHY(AMBIGUOUS))
             error = spread_over_instances(slot, &spec);
-        if (pmk_set_fail(events->set, slot, error) != 0)
-            return error == PMK_E_EVENT ? refuse_unknown(on, &spec, problem)
-                                        : refuse(events, problem);
+        if (pmk_set_fail(events->set, slot, error) == 0)
+            continue;
+        if (error == PMK_E_EVENT)
+            return refuse_unknown_event(on->context, &spec, problem);
+        return error == PMK_WHY(AMBIGUOUS) ? refuse_ambiguous_event(on->context, &spec, problem)
+                                           : refuse(events, problem);
     }
-    return pmk_set_plan(events->set) == 0 ? 0 : refuse(events, problem);
+    return place(events, problem);
 }
 
 int event_set_start(event_set *events, pmk_problem *problem)
@@ -135,26 +154,70 @@ count *event_set_add_count(const event_set *events, const pmk_slot *slot, record
 {
     count *added = record_add_count(into, slot->label, slot->label_length);
     char id[256];
-    pmk_buffer buffer;
+    pmk_buffer written;
     (void)events;
-    pmk_write_event_id(pmk_buffer_start(&buffer, id, sizeof id), slot);
-    if (!buffer.writer.failed && strcmp(id, added->event) != 0)
+    pmk_write_event_id(pmk_buffer_start(&written, id, sizeof id), slot);
+    if (!written.writer.failed && strcmp(id, added->event) != 0)
         added->id = copy_string(id);
     if (slot->dead != PMK_WHY(NO_EVENT))
         added->pmu = copy_string(slot->unit->name);
     return added;
 }
 
+typedef struct defaults {
+    buffer list;
+    const pmk_kind *kind;
+} defaults;
+
+static int add_default(void *user, pmk_text name, pmk_number *value)
+{
+    defaults *to = user;
+    pmk_request request;
+    pmk_spec_reader reader;
+    pmk_spec spec;
+    pmk_number_set(value, 1, 0);
+    pmk_spec_reader_start(&reader, to->list.length > 0 ? to->list.text : "");
+    while (pmk_next_spec(&reader, &spec) > 0) {
+        if (pmk_same_text(spec.whole, name))
+            return PMK_OK;
+    }
+    if (pmk_find_event(to->kind, name, &request) == 0)
+        buffer_print(&to->list, "%s%.*s", to->list.length > 0 ? "," : "", (int)name.length,
+                     name.at);
+    return PMK_OK;
+}
+
+/* A unit's first event is its clock, and its first metric says what it is for. */
+static void add_defaults_of(defaults *to, const pmk_kind *kind)
+{
+    size_t position = 0;
+    const pmk_event_name *first = pmk_next_event(kind, &position);
+    pmk_number ignored;
+    to->kind = kind;
+    if (first != NULL)
+        add_default(to, pmk_text_of(first->name), &ignored);
+    if (kind->metrics != NULL && kind->metrics->name != NULL)
+        (void)pmk_formula_evaluate(kind->metrics->formula, add_default, to, &ignored);
+}
+
 char *default_events(const target *on)
 {
-    const char *names[PMK_PORTABLE_COUNT];
-    string_list list = {names, 0};
-    for (const pmk_unit *unit = on->context->units; unit && list.count == 0; unit = unit->next) {
+    defaults found = {0};
+    const pmk_unit *units = on->context->units;
+    for (const pmk_unit *unit = units; unit != NULL && found.list.length == 0; unit = unit->next) {
         for (unsigned index = 0; index <= PMK_PORTABLE_INSTRUCTIONS && unit->route; index++) {
             pmk_request request = {0};
             if (pmk_request_portable(unit->type, index, &request) == 0)
-                names[list.count++] = pmk_portable_name(index);
+                buffer_print(&found.list, "%s%s", found.list.length > 0 ? "," : "",
+                             pmk_portable_name(index));
         }
     }
-    return join_list(&list);
+    bool has_core = found.list.length > 0;
+    for (const pmk_unit *unit = units; unit != NULL; unit = unit->next) {
+        /* Beside a core, only what the user went to the trouble of adding. */
+        if (unit->route != NULL && unit->type->portable == NULL &&
+            (!has_core || on->options->pmus.count > 0))
+            add_defaults_of(&found, unit->kind);
+    }
+    return buffer_take(&found.list);
 }

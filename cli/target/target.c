@@ -36,6 +36,7 @@ const option_row chip_option_rows[] = {
     {"chip", 0, OPTION_STRING, FIELD(chip), "NAME", "The chip, where ID registers cannot tell"},
     {"pmu", 0, OPTION_LIST, FIELD(pmus), "[NAME=]KIND@ADDRESS",
      "Add a memory-mapped unit; may repeat"},
+    EVENTS_FILE_ROW,
     {0},
 };
 

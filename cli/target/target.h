@@ -15,7 +15,8 @@ typedef struct target_options {
     uint64_t timeout_ns;
 } target_options;
 
-/* --target, --core, --halt, --elf, --clock-hz and --timeout; and --chip and --pmu. */
+/* --target, --core, --halt, --elf, --clock-hz and --timeout; and --chip, --pmu and --events-file.
+ */
 extern const option_row target_option_rows[];
 extern const option_row chip_option_rows[];
 

@@ -8,12 +8,18 @@ enum {
     EVENTS_OF_EVERY_CORE = 0x70019
 };
 
+/* Every PMU has some common events, so a PMCEID0 of zero is one that was not read. */
+static bool tells_its_events(const pmk_unit *unit)
+{
+    return arm_has(unit, ARM_V3) && unit->state[ADMITTED_LOW] != 0;
+}
+
 static bool admits(const pmk_unit *unit, uint32_t code)
 {
     if (!arm_has(unit, ARM_V3))
         return code >= 32 || unit->type->events == 0 || (unit->type->events >> code & 1) != 0;
     /* QEMU hides instructions unless it counts them; the known-answer check gives the remedy. */
-    if (code >= FIRST_UNDESCRIBED_EVENT || code == EVENT_INST_RETIRED)
+    if (code >= FIRST_UNDESCRIBED_EVENT || code == EVENT_INST_RETIRED || !tells_its_events(unit))
         return true;
     return (unit->state[code < 32 ? ADMITTED_LOW : ADMITTED_HIGH] >> (code & 31) & 1) != 0;
 }
@@ -24,9 +30,10 @@ static bool is_vouched_for(const pmk_slot *slot)
 {
     const pmk_unit *unit = slot->unit;
     uint32_t code = slot->request.code;
-    if (arm_has(unit, ARM_V3) && code < FIRST_UNDESCRIBED_EVENT)
+    if (tells_its_events(unit) && code < FIRST_UNDESCRIBED_EVENT)
         return true;
-    if (arm_has(unit, ARM_UNLISTED) && code < FIRST_UNDESCRIBED_EVENT)
+    if (arm_has(unit, ARM_UNLISTED) && unit->type->identity == 0 &&
+        (PMK_HOSTED || code < FIRST_UNDESCRIBED_EVENT))
         return code < 32 && (EVENTS_OF_EVERY_CORE >> code & 1) != 0;
 #if PMK_HOSTED
     return unit->kind == NULL || pmk_event_of(unit->kind, &slot->request) != NULL;

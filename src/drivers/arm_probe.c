@@ -33,11 +33,14 @@ static int identify_mapped(pmk_unit *unit, unsigned *count)
 
 static int identify_core(pmk_unit *unit)
 {
-    if (!arm_has(unit, ARM_UNLISTED)) {
+    if (!arm_has(unit, ARM_UNLISTED) || unit->type->identity != 0) {
         uint32_t id = (uint32_t)pmk_get(
             unit, arm_has(unit, ARM_M_PROFILE) ? CORTEX_M_CPUID(CORTEX_M_PMU_BASE) : ARM_MIDR);
-        return ARM_IDENTITY(id) == unit->type->identity ? 0 : PMK_WHY(IDENTITY);
+        if (ARM_IDENTITY(id) != unit->type->identity)
+            return PMK_WHY(IDENTITY);
     }
+    if (!arm_has(unit, ARM_UNLISTED))
+        return 0;
     unsigned version = pmk_get(unit, ARM_ID_DFR0) >> (unit->wide ? 8 : 24) & 0xF;
     if (version == 0xF || (unit->wide && version == 0))
         return PMK_WHY(NO_COUNTER);
