@@ -11,7 +11,7 @@ CATALOGUE = [*DRIVERS, "catalogue/"]
 HOSTED = [*CORE, "hosted/"]
 # The first folder that a file lies in decides.
 MAY_INCLUDE = {
-    "include/": ["pmukit/"],
+    "include/": ["pmukit/", "pmukit.h"],
     "src/port/": ["port/"],
     "src/core/": CORE,
     "src/drivers/": DRIVERS,
