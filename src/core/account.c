@@ -59,7 +59,8 @@ void pmk_account_clear(pmk_region *account)
         tally->sum = tally->max = tally->dropped = 0;
         tally->min = UINT64_MAX;
         tally->span = account->set->slots[event].dead != 0 ? (pmk_word)-1 : 0;
-        tally->doubt = 0;
+        if (!account->open) /* or the doubt may be about the pass that goes on */
+            tally->doubt = 0;
         if (account->kind == PMK_ACCOUNT_INTERRUPT)
             tally->origin = 0;
     }

@@ -138,6 +138,12 @@ TEST(only_the_passes_that_may_have_wrapped_are_suspect)
     assert_ok(result(brief, 0), 20);
     assert_not_ok(result(endless, 0), PMK_SUSPECT, MAY_HAVE_WRAPPED);
     assert_ok(result(endless, 1), 0);
+
+    pmk_begin(brief);
+    plain_run(&unit, 3ULL << 32);
+    pmk_reset(bench.set);
+    pmk_end(brief);
+    assert_not_ok(result(brief, 0), PMK_SUSPECT, MAY_HAVE_WRAPPED);
 }
 
 TEST(a_clock_judges_each_pass_by_its_own_length)
