@@ -18,7 +18,7 @@ static const option_row rows[] = {
     {"duration", 0, OPTION_TIME, FIELD(duration_ns), "TIME", "Count for this long: 250ms, 2s, ..."},
     {"function", 0, OPTION_STRING, FIELD(function), "NAME",
      "Count each call of a function in the firmware of --elf"},
-    {"calls", 0, OPTION_COUNT, FIELD(calls), "N", "How many calls of it to measure"},
+    {"calls", 0, OPTION_COUNT, FIELD(calls), "N", "How many calls of it to measure (10)"},
     {"field-separator", 'x', OPTION_STRING, FIELD(separator), "SEP",
      "Write the columns of perf stat -x"},
     {"build", 0, OPTION_STRING, FIELD(build), "LABEL", "Label the results, such as with a commit"},
@@ -106,7 +106,7 @@ static int measure(stat_job *job, pmk_problem *problem)
                       problem) != 0)
         return -1;
     if (settings->function != NULL)
-        return pmk_fail(problem, PMK_BAD_INPUT, "--function needs --target gdb:HOST:PORT");
+        return stat_function(job, problem);
     return settings->target.elf ? stat_with_firmware(job, problem) : stat_with_meter(job, problem);
 }
 

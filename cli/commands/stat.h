@@ -38,6 +38,9 @@ int stat_with_firmware(stat_job *job, pmk_problem *problem);
 /* Counts a command, processes or a stretch of time with a meter, and shows the results. */
 int stat_with_meter(stat_job *job, pmk_problem *problem);
 
+/* Counts each call of --function, and shows the result. */
+int stat_function(stat_job *job, pmk_problem *problem);
+
 /* Writes a record as `perf stat -x` does. */
 int stat_write_columns(const stat_job *job, const record *result, pmk_problem *problem);
 

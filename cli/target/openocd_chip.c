@@ -4,11 +4,9 @@
 #include <string.h>
 
 #include "drivers/arm_pmu.h"
-#include "drivers/dwt.h"
+#include "target/arm_core.h"
 #include "target/openocd_link.h"
 #include "target/rom_table.h"
-
-#define CPUID_ADDRESS 0xE000ED00U
 
 enum {
     DEBUG_MIDR = 0xD00
@@ -82,14 +80,10 @@ static int add_cortex_m(target *self, pmk_problem *problem)
 {
     reading from = {self->link, problem};
     uint32_t cpuid;
-    if (read_debug_bus(&from, CPUID_ADDRESS, &cpuid, 1) != 0)
+    if (read_debug_bus(&from, CORTEX_M_CPUID_ADDRESS, &cpuid, 1) != 0)
         return -1;
     if (self->chip == NULL)
-        self->chip = catalogue_identify(&pmk_arm_driver, ARM_IDENTITY(cpuid));
-    if (self->chip == NULL)
-        self->chip = catalogue_identify(&pmk_dwt_driver, ARM_IDENTITY(cpuid));
-    if (self->chip == NULL)
-        self->chip = &pmk_names_cortex_m;
+        self->chip = identify_cortex_m(cpuid);
     if (self->chip->chip->units[0].type->span == 0)
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "OpenOCD's target is a Cortex-M, not a %s: drop --chip", self->chip->name);
@@ -128,31 +122,6 @@ static bool has_arm_core(const pmk_chip_names *chip)
 {
     return chip->chip->units[0].type->driver == &pmk_arm_driver &&
            chip->chip->units[0].type->span == 0;
-}
-
-/* With no address yet. It keeps the core's own event names. */
-static int add_mapped_core(target *self, pmk_problem *problem)
-{
-    openocd_link *link = self->link;
-    if (target_add_chip(self, NULL, false, problem) != 0)
-        return -1;
-    pmk_unit *core = self->context->units;
-    link->mapped_core = *core->type;
-    link->mapped_core.features |= ARM_MAPPED;
-    link->mapped_core.span = pmk_arm_pmu()->type->span;
-    core->type = &link->mapped_core;
-    return 0;
-}
-
-static bool names_arm_pmu(const string_list *pmus)
-{
-    for (size_t index = 0; index < pmus->count; index++) {
-        const char *equals = strchr(pmus->items[index], '=');
-        const char *kind = equals != NULL ? equals + 1 : pmus->items[index];
-        if (pmk_same_name((pmk_text){kind, strcspn(kind, "@")}, pmk_arm_pmu()->name))
-            return true;
-    }
-    return false;
 }
 
 /* As OpenOCD picks it: by the configured address, whose top bit only tells a debugger's access from
@@ -237,9 +206,9 @@ static int add_arm_core(target *self, pmk_problem *problem)
     reading from = {link, problem};
     rom_survey survey = {0};
     rom_core found = {0};
-    if (names_arm_pmu(&self->options->pmus)) {
+    if (target_is_given_arm_pmu(self)) {
         if (self->chip != NULL)
-            return add_mapped_core(self, problem);
+            return target_add_mapped_core(self, &link->mapped_core, problem);
         self->chip = &pmk_names_arm;
         self->context->chip = self->chip->name;
         return 0;
@@ -253,7 +222,7 @@ static int add_arm_core(target *self, pmk_problem *problem)
     if (identify(self, &found, problem) != 0)
         return -1;
     if (found.has_pmu)
-        return add_mapped_core(self, problem) != 0
+        return target_add_mapped_core(self, &link->mapped_core, problem) != 0
                    ? -1
                    : target_add_unit(self, pmk_arm_pmu(), NULL, found.pmu, problem);
     if (!self->options->halt || core->family == OCD_BUS)
