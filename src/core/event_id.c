@@ -74,6 +74,9 @@ void pmk_write_event_id(pmk_writer *writer, const pmk_slot *slot)
 #endif
     if (as_typed) {
         pmk_write_bytes(writer, slot->label, slot->label_length);
+#if PMK_HOSTED
+        pmk_write_modes(writer, slot->modes_unwritten ? request->modes : 0);
+#endif
         return;
     }
     const char *name = known_name(slot);

@@ -63,6 +63,10 @@ static void write_row(pmk_writer *writer, pmk_set *set, pmk_region *account, siz
 {
     char id[PMK_REPORT_ID_SIZE];
     pmk_text label = pmk_report_label(&set->slots[event], id);
+#if PMK_HOSTED
+    if (set->slots[event].modes_unwritten && id[0] != '\0')
+        label = pmk_text_of(id);
+#endif
     pmk_count count;
     pmk_report_count(set, account, event, &count);
     bool counted = count.status != PMK_UNAVAILABLE;

@@ -56,6 +56,10 @@ void pmk_set_tune(pmk_set *set)
     }
     *counter = PMK_END_OF_COUNTERS;
     set->route_snapshot = only != NULL && direct ? only->route->snapshot : NULL;
+#if PMK_HOSTED
+    if (only != NULL && direct && only->route->choose_snapshot != NULL)
+        set->route_snapshot = only->route->choose_snapshot(set);
+#endif
     if (set->route_snapshot == NULL) {
         set->route_snapshot = snapshot_by_driver;
         set->careful = true;

@@ -49,6 +49,8 @@ typedef struct pmk_route {
     /* Optional, both or neither: bracket a fold's accesses to the unit, for batching. */
     void (*begin_sample)(pmk_unit *unit);
     void (*end_sample)(pmk_unit *unit);
+    /* Optional: picks the snapshot that suits the set, in place of `snapshot`. */
+    pmk_snapshot (*choose_snapshot)(pmk_set *set);
     bool dry_run; /* reaches no hardware, so known-answer checks are left out */
 #endif
 } pmk_route;
@@ -116,6 +118,9 @@ struct pmk_slot {
     uint8_t portable; /* 1 + the portable event that a constant named, or 0 */
     bool programmed;
     bool wrapped; /* a flag was taken from the hardware and not yet accounted for */
+#if PMK_HOSTED
+    bool modes_unwritten; /* the label lacks request.modes: they are its group's, or were imposed */
+#endif
 
     /* From plan(). */
     uint32_t allowed, allowed_high;
