@@ -1,7 +1,7 @@
 /* The platform of a host without Linux's perf events: only units added by address. */
 #include "core/context.h"
 
-#if 1 /* until the Linux platform lands */
+#ifndef PMK_WITH_LINUX
 
 int pmk_platform_add_units(pmk_context *context)
 {

@@ -1,6 +1,5 @@
 #include "linux/encode.h"
 
-#include <inttypes.h>
 #include <linux/perf_event.h>
 #include <string.h>
 
@@ -49,13 +48,10 @@ static int check_number(const encoding *job, uint64_t number)
     bool by_id_bits = !strncmp(pmu->name, "armv8", 5) || !strncmp(pmu->name, "armv9", 5);
     int listed = pmk_format_lists(pmu, number);
     job->code->unproven = listed != 1;
-    /* The kernel hides the software increment and the chain event, which it cannot use. */
     if (listed != 0 || !by_id_bits || number >= ARM_COMMON_EVENTS)
         return 0;
     snprintf(job->event->absence, sizeof job->event->absence,
-             "this core does not implement event 0x%" PRIx64
-             ", by the kernel's list for %.64s: pmukit list shows what it has",
-             number, pmu->name);
+             "%.64s does not implement it: pmukit list shows what it has", pmu->name);
     return PMK_WHY(NO_EVENT);
 }
 

@@ -215,7 +215,10 @@ static int resolve_with_colon(const search *job)
         return PMK_WHY(QUALIFIER);
     }
     int by_libpfm = resolve_by_libpfm(job);
-    return by_libpfm == PMK_E_EVENT && error == PMK_E_ACCESS ? ABSENT(job, "%s", why) : by_libpfm;
+    if (by_libpfm != PMK_E_EVENT || error != PMK_E_ACCESS)
+        return by_libpfm;
+    job->event->class = PMK_LINUX_KERNEL_SIDE;
+    return ABSENT(job, "%s", why);
 }
 
 static int refuse_two_units(const search *job, pmk_text one, pmk_text other)

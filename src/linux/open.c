@@ -29,8 +29,7 @@ bool pmk_linux_paranoia(int *level)
 
 const char *pmk_linux_no_core_unit(void)
 {
-    return "the kernel found no hardware counters: give a virtual machine a virtual PMU, or a "
-           "board's device tree its pmu node";
+    return pmk_strerror(PMK_WHY(NO_CORE_UNIT));
 }
 
 void pmk_linux_explain_user_only(pmk_problem *why)
@@ -172,8 +171,7 @@ static int refuse(pmk_linux_machine *machine, const pmk_linux_event *event,
             place, (event->modes & PMK_MODE_KERNEL) != 0 || event->class == PMK_LINUX_KERNEL_SIDE,
             refusal);
     case ENOSYS:
-        return REFUSE(refusal, NO_PERF,
-                      "this kernel or sandbox has no perf events: use one with CONFIG_PERF_EVENTS");
+        return REFUSE(refusal, NO_PERF, "%s", pmk_strerror(PMK_WHY(NO_PERF)));
     case ESRCH:
         return REFUSE(refusal, TASK_GONE, "the process has ended");
     case EBUSY:
@@ -205,7 +203,7 @@ int pmk_linux_open(pmk_linux_machine *machine, pmk_linux_event *event, const pmk
                       "a clock runs in all modes: drop the filter, or count user_time and "
                       "system_time");
     if (kernel_side && event->modes != 0 && (event->modes & PMK_MODE_KERNEL) == 0)
-        return REFUSE(refusal, KERNEL_SIDE, "it happens only in kernel mode: drop the filter");
+        return REFUSE(refusal, KERNEL_SIDE, "%s", pmk_strerror(PMK_WHY(KERNEL_SIDE)));
     int counter = attempt(code, event->modes, place);
     if (is_denial(-counter) && event->modes == 0 && !kernel_side && place->task >= 0) {
         counter = attempt(code, PMK_MODE_USER, place);

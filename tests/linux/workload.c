@@ -1,0 +1,57 @@
+/* A program for stat to count.
+ *
+ *   workload spin ROUNDS
+ *   workload pages PAGES
+ *   workload threads THREADS PAGES   says "ready", and each thread touches its pages at the end of
+ *                                    the input */
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "known_work.h"
+
+static pthread_barrier_t gate;
+
+static void *work(void *pages)
+{
+    pthread_barrier_wait(&gate);
+    pthread_barrier_wait(&gate);
+    touch_pages(*(size_t *)pages);
+    return NULL;
+}
+
+static int run_threads(unsigned count, size_t pages)
+{
+    static pthread_t threads[4096];
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, (size_t)256 << 10);
+    pthread_barrier_init(&gate, NULL, count + 1);
+    for (unsigned index = 0; index < count; index++) {
+        if (pthread_create(&threads[index], &small, work, &pages) != 0)
+            return 1;
+    }
+    pthread_barrier_wait(&gate);
+    puts("ready");
+    fflush(stdout);
+    while (getchar() != EOF)
+        continue;
+    pthread_barrier_wait(&gate);
+    for (unsigned index = 0; index < count; index++)
+        pthread_join(threads[index], NULL);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    unsigned long number = argc > 2 ? strtoul(argv[2], NULL, 10) : 0;
+    if (argc == 3 && strcmp(argv[1], "spin") == 0)
+        spin(number);
+    else if (argc == 3 && strcmp(argv[1], "pages") == 0)
+        touch_pages(number);
+    else if (argc == 4 && strcmp(argv[1], "threads") == 0)
+        return run_threads((unsigned)number, strtoul(argv[3], NULL, 10));
+    else
+        return 2;
+    return 0;
+}
