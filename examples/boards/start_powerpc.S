@@ -17,4 +17,8 @@ _start:
 2:  bl main
     b board_exit
 
+/* There are no exception vectors. This keeps a program's handler for a simulator to call. */
+    .weak irq_handler
+    .long irq_handler
+
     .section .note.GNU-stack, "", @progbits

@@ -43,7 +43,7 @@ int main(void)
 #endif
     pmk_open(&set, context, EVENTS, set_memory, sizeof set_memory);
 #ifdef POLLS
-    pmk_longest_gap(set, 1U << 29);
+    pmk_longest_gap(set, 1U << 28);
 #endif
     pmk_region_add(&region, set, "long");
     unmask_interrupts();

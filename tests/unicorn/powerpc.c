@@ -36,12 +36,11 @@ static void write_port(uc_engine *engine, uint64_t port, unsigned size, uint64_t
 
 static uint32_t access_device(uint64_t offset, unsigned size, uint64_t value, bool write)
 {
-    /* Unicorn's devices are little-endian. */
-    uint32_t word = __builtin_bswap32((uint32_t)value);
+    uint32_t word = (uint32_t)value;
     if (size != 4)
         stop_with("the device monitor takes words only", offset);
     qoriq_model_register(&device, (uint32_t)offset, &word, write);
-    return __builtin_bswap32(word);
+    return word;
 }
 
 static uint64_t read_device(uc_engine *engine, uint64_t offset, unsigned size, void *user)
