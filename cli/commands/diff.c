@@ -1,6 +1,7 @@
 /* pmukit diff: compares two files of results, and gates on the change. */
 #include <string.h>
 
+#include "catalogue.h"
 #include "result/gate.h"
 #include "result/output.h"
 #include "result/reader.h"
@@ -89,7 +90,11 @@ static const option_row diff_rows[] = {
 };
 
 static const option_group diff_groups[] = {
-    {diff_rows, 0}, {output_option_rows, offsetof(diff_settings, output)}, {0}};
+    {diff_rows, 0},
+    {output_option_rows, offsetof(diff_settings, output)},
+    {events_file_rows, 0},
+    {0},
+};
 
 const command diff_command = {
     .name = "diff",

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "catalogue.h"
 #include "result/output.h"
 
 typedef struct load_settings {
@@ -28,6 +29,7 @@ static const option_row option_rows[] = {
 static const option_group groups[] = {
     {option_rows, 0},
     {output_option_rows, FIELD(output)},
+    {events_file_rows, 0},
     {0},
 };
 

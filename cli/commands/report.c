@@ -1,6 +1,7 @@
 /* pmukit report: shows saved results. */
 #include <string.h>
 
+#include "catalogue.h"
 #include "result/output.h"
 #include "result/reader.h"
 #include "result/saved_metrics.h"
@@ -96,7 +97,11 @@ static const option_row report_rows[] = {
 };
 
 static const option_group report_groups[] = {
-    {report_rows, 0}, {output_option_rows, offsetof(report_settings, output)}, {0}};
+    {report_rows, 0},
+    {output_option_rows, offsetof(report_settings, output)},
+    {events_file_rows, 0},
+    {0},
+};
 
 const command report_command = {
     .name = "report",

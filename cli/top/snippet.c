@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/record.h"
+#include "events/file.h"
 #include "result/buffer.h"
 
 enum {
@@ -95,6 +96,7 @@ static void add_given(buffer *to, const option_row *row, const void *field)
         free(rate);
     }
     list = row->type == OPTION_STRING ? &one : row->type == OPTION_LIST ? list : NULL;
+    list = row->type == OPTION_EVENTS ? events_file_paths() : list;
     for (size_t index = 0; list != NULL && index < list->count && list->items[index]; index++) {
         /* The program may be run from another folder. */
         char *path = strcmp(row->value_name, "FILE") ? NULL : realpath(list->items[index], NULL);
