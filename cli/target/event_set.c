@@ -32,6 +32,8 @@ char *event_set_reason(const event_set *events, const pmk_slot *slot, int reason
         (type->features & ARM_M_PROFILE))
         return format_string(
             "this %s has no PMU counter for it: --chip cortex-m counts with its DWT", title);
+    if (reason == PMK_WHY(STUCK) && type->portable == NULL)
+        return format_string("the counter never moved: check the %s's address and clock", title);
     if (reason == PMK_WHY(NO_FILTER))
         return format_string("the %s cannot filter by that mode: drop :u, :k or :h", title);
     if (reason == PMK_WHY(NO_FEATURE))
