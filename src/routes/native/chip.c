@@ -22,7 +22,7 @@ int pmk_platform_add_units(pmk_context *context)
             return PMK_E_STORAGE;
         unit->base = chip->units[index].base;
         unit->wide = sizeof(pmk_word) > 4;
-        if (index == 0)
+        if (index == 0 && (unit->type->span == 0 || unit->base != 0))
             unit->route = &pmk_native_core_route;
         else if (unit->base != 0)
             unit->route = &pmk_native_memory_route;
