@@ -86,9 +86,11 @@ static int plan(pmk_slot *slot)
     slot->allowed = request->counters;
     slot->width = 32;
     slot->rate = rate_for(slot);
-    /* A polled flag may be wiped by another owner of the controller, so a wrap without one is
-     * judged by time rather than taken for a reset. */
-    slot->flag = slot->unit->interrupts ? PMK_FLAG_OWNED : PMK_FLAG_PEEKED;
+    /* Polled, a clear flag rules out a wrap and time judges the rest. Another owner of the
+     * controller wipes our flags along with its own, and then only time can judge. */
+    slot->flag = (slot->unit->busy & ~slot->unit->claimed) != 0 ? PMK_FLAG_NONE
+                 : slot->unit->interrupts                       ? PMK_FLAG_OWNED
+                                                                : PMK_FLAG_PEEKED;
     slot->must_move =
         request->code == DMC620_CYCLE_COUNT &&
         (request->qualifiers[0] | request->qualifiers[1] | request->qualifiers[2]) == 0;

@@ -250,3 +250,14 @@ def test_a_device_without_a_driver_is_free(root, dev_mem):
     write(root / "sys/bus/event_source/devices/arm_dmc620_2/type")
     record = measure(*on(dev_mem, "dmc620@0x1000"), *RDWR, *hardware(dev_mem, "dmc:0x1a00:0x12:5"))
     assert values(record) == [5]
+
+
+def test_the_manuals_examples_run(dev_mem):
+    manual = (ROOT / "docs/hardware.md").read_text()
+    examples = [line.replace("/dev/mem", str(dev_mem)).split()[1:] for line in manual.splitlines()
+                if line.startswith("pmukit stat") and ("--pmu" in line or "mem:" in line)]
+    os.truncate(dev_mem, 0x10008E000)  # sparse
+    assert len(examples) >= 4
+    for words in examples:
+        done = pmukit(*words)
+        assert "check that the event counts" in done.stdout + done.stderr

@@ -118,6 +118,17 @@ TEST(another_owner_keeps_its_counter_and_its_flag_field_case_3)
     assert_int_equal(dmc.regs.counters[0].value, 5000);
 }
 
+TEST(a_flag_that_another_owner_may_have_wiped_rules_out_no_wrap)
+{
+    for (uint32_t other_runs = 0; other_runs < 2; other_runs++) {
+        start(NULL);
+        dmc.regs.counters[9].control = other_runs;
+        assert_opens("clkdiv2_rdwr");
+        bench.now += 10000000000;
+        assert_int_equal(bench_read(&bench, 0).status, other_runs ? PMK_SUSPECT : PMK_OK);
+    }
+}
+
 TEST(whoever_takes_a_counter_over_keeps_it)
 {
     assert_opens("clkdiv2_rdwr");
@@ -174,6 +185,7 @@ int main(void)
         FRESH(there_are_eight_counters_and_two),
         FRESH(the_flags_of_the_last_counters_are_cleared_too),
         FRESH(another_owner_keeps_its_counter_and_its_flag_field_case_3),
+        FRESH(a_flag_that_another_owner_may_have_wiped_rules_out_no_wrap),
         FRESH(whoever_takes_a_counter_over_keeps_it),
         FRESH(polls_are_spaced_by_the_controllers_clock_not_the_cores),
         FRESH(without_a_clock_a_zero_proves_nothing),
