@@ -6,15 +6,14 @@
 #include "drivers/arm_pmu.h"
 #include "drivers/dwt.h"
 #include "target/openocd_link.h"
+#include "target/rom_table.h"
 
 /* For each reply. --timeout moves it within these bounds. */
 #define LEAST_PATIENCE_NS (2 * PMK_NS_PER_SECOND)
 #define MOST_PATIENCE_NS (20 * PMK_NS_PER_SECOND)
 
 enum {
-    USUAL_GDB_PORT = 3333,
-    COMPONENT_BYTES = 0x1000,
-    COMPONENT_ID = 0xFF0
+    USUAL_GDB_PORT = 3333
 };
 
 /* For the others it is not known, so a halt makes their counts suspect. */
@@ -61,16 +60,10 @@ static const ocd_bus *system_bus(target *self, bool prefer_core, pmk_problem *pr
  * evidence either way. */
 static int check_component(openocd_link *link, uint64_t address, pmk_problem *problem)
 {
-    ocd_access read = {&link->buses.debug, address + COMPONENT_ID, 4, 0, OCD_NO_SELECTOR};
-    uint32_t id[4];
-    int result = OCD_REFUSED;
-    if (address % COMPONENT_BYTES == 0)
-        result = ocd_transfer(&link->session, &read, 1, id, false, problem);
-    if (result < 0)
+    int class = rom_class_at(openocd_read_debug_bus, &(openocd_reading){link, problem}, address);
+    if (class == ROM_LOST)
         return -1;
-    if (address % COMPONENT_BYTES == 0 &&
-        (result == OCD_REFUSED || ((id[0] & 0xFF) == 0x0D && (id[1] & 0xFF) == 0x90 &&
-                                   (id[2] & 0xFF) == 0x05 && (id[3] & 0xFF) == 0xB1)))
+    if (class == ROM_CORESIGHT || class == ROM_UNREADABLE)
         return 0;
     return pmk_fail(problem, PMK_BAD_INPUT,
                     "no CoreSight component starts at 0x%" PRIx64 " on the debug bus: give the "

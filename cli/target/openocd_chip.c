@@ -59,14 +59,9 @@ int openocd_choose_core(target *self, pmk_problem *problem)
     return 0;
 }
 
-typedef struct reading {
-    openocd_link *link;
-    pmk_problem *problem;
-} reading;
-
-static int read_debug_bus(void *user, uint64_t address, uint32_t *words, size_t count)
+int openocd_read_debug_bus(void *user, uint64_t address, uint32_t *words, size_t count)
 {
-    const reading *from = user;
+    const openocd_reading *from = user;
     const ocd_bus *bus = &from->link->buses.debug;
     ocd_access read = {bus, address, (unsigned)count, 0, OCD_NO_SELECTOR};
     int result = ocd_transfer(&from->link->session, &read, 1, words, false, from->problem);
@@ -78,9 +73,9 @@ static int read_debug_bus(void *user, uint64_t address, uint32_t *words, size_t 
 
 static int add_cortex_m(target *self, pmk_problem *problem)
 {
-    reading from = {self->link, problem};
+    openocd_reading from = {self->link, problem};
     uint32_t cpuid;
-    if (read_debug_bus(&from, CORTEX_M_CPUID_ADDRESS, &cpuid, 1) != 0)
+    if (openocd_read_debug_bus(&from, CORTEX_M_CPUID_ADDRESS, &cpuid, 1) != 0)
         return -1;
     if (self->chip == NULL)
         self->chip = identify_cortex_m(cpuid);
@@ -160,11 +155,11 @@ static int pick_for_bus(const openocd_link *link, const rom_survey *survey, rom_
 static int identify(target *self, const rom_core *found, pmk_problem *problem)
 {
     openocd_link *link = self->link;
-    reading from = {link, problem};
+    openocd_reading from = {link, problem};
     ocd_access read = {NULL, ARM_MIDR, 1, 0, OCD_NO_SELECTOR};
     uint32_t midr = 0;
     if (found->has_debug && link->buses.debug.way != OCD_NO_BUS) {
-        if (read_debug_bus(&from, found->debug + DEBUG_MIDR, &midr, 1) < 0)
+        if (openocd_read_debug_bus(&from, found->debug + DEBUG_MIDR, &midr, 1) < 0)
             return -1;
     } else if (self->options->halt && link->session.core.family == OCD_ARMV7 &&
                ocd_transfer(&link->session, &read, 1, &midr, true, problem) != 0) {
@@ -203,7 +198,7 @@ static int add_arm_core(target *self, pmk_problem *problem)
 {
     openocd_link *link = self->link;
     const ocd_target *core = &link->session.core;
-    reading from = {link, problem};
+    openocd_reading from = {link, problem};
     rom_survey survey = {0};
     rom_core found = {0};
     if (target_is_given_arm_pmu(self)) {
@@ -213,7 +208,8 @@ static int add_arm_core(target *self, pmk_problem *problem)
         self->context->chip = self->chip->name;
         return 0;
     }
-    if (link->buses.has_rom && rom_walk(read_debug_bus, &from, link->buses.rom, &survey) != 0)
+    if (link->buses.has_rom &&
+        rom_walk(openocd_read_debug_bus, &from, link->buses.rom, &survey) != 0)
         return -1;
     if (core->family != OCD_BUS)
         pick_for_target(core, &survey, &found);

@@ -19,6 +19,14 @@ typedef struct openocd_link {
     size_t unit_count;
 } openocd_link;
 
+typedef struct openocd_reading {
+    openocd_link *link;
+    pmk_problem *problem;
+} openocd_reading;
+
+/* A rom_read, whose `user` is an openocd_reading. */
+int openocd_read_debug_bus(void *user, uint64_t address, uint32_t *words, size_t count);
+
 /* Picks the OpenOCD target that --core names, or the first core. */
 int openocd_choose_core(target *self, pmk_problem *problem);
 

@@ -4,8 +4,6 @@ enum {
     DEVARCH = 0xFBC,
     DEVTYPE = 0xFCC,
     COMPONENT_ID = 0xFF0,
-    CLASS_ROM_TABLE = 1,
-    CLASS_CORESIGHT = 9,
     TYPE_CORE_DEBUG = 0x15,
     TYPE_CORE_PMU = 0x16,
     ARCH_ROM_TABLE = 0x0AF7,
@@ -35,6 +33,18 @@ typedef struct walk {
     size_t pmu_count;
 } walk;
 
+int rom_class_at(rom_read read, void *user, uint64_t address)
+{
+    uint32_t id[4];
+    int result = read(user, address + COMPONENT_ID, id, 4);
+    if (result != 0)
+        return result == ROM_FAULT ? ROM_UNREADABLE : ROM_LOST;
+    if ((id[0] & 0xFF) != 0x0D || (id[1] & 0xF) != 0 || (id[2] & 0xFF) != 0x05 ||
+        (id[3] & 0xFF) != 0xB1)
+        return ROM_NO_COMPONENT;
+    return (int)(id[1] >> 4 & 0xF);
+}
+
 static bool is_new(walk *self, uint64_t address)
 {
     for (size_t index = 0; index < self->seen_count; index++) {
@@ -57,19 +67,16 @@ static void descend(walk *self, uint64_t address, unsigned entries)
 static int visit(walk *self, uint64_t address)
 {
     rom_survey *survey = self->survey;
-    uint32_t id[4];
     uint32_t word;
     if (!is_new(self, address))
         return 0;
-    int result = self->read(self->user, address + COMPONENT_ID, id, 4);
-    if (result != 0 || (id[0] & 0xFF) != 0x0D || (id[1] & 0xF) != 0 || (id[2] & 0xFF) != 0x05 ||
-        (id[3] & 0xFF) != 0xB1)
-        return result;
-    unsigned class = id[1] >> 4 & 0xF;
-    if (class == CLASS_ROM_TABLE)
+    int class = rom_class_at(self->read, self->user, address);
+    if (class == ROM_TABLE)
         descend(self, address, ENTRIES_IN_CLASS_1);
-    if (class != CLASS_CORESIGHT ||
-        (result = self->read(self->user, address + DEVTYPE, &word, 1)) != 0)
+    if (class != ROM_CORESIGHT)
+        return class == ROM_LOST ? -1 : class == ROM_UNREADABLE ? ROM_FAULT : 0;
+    int result = self->read(self->user, address + DEVTYPE, &word, 1);
+    if (result != 0)
         return result;
     word &= 0xFF;
     if (word == TYPE_CORE_DEBUG && survey->count < ROM_MOST_CORES) {

@@ -28,6 +28,17 @@ typedef struct rom_survey {
     size_t unreadable; /* components that faulted */
 } rom_survey;
 
+enum {
+    ROM_LOST = -3, /* `read` returned -1 */
+    ROM_UNREADABLE,
+    ROM_NO_COMPONENT,
+    ROM_TABLE = 1,
+    ROM_CORESIGHT = 9
+};
+
+/* The class in the ID registers of the component at `address`, or one of the negative values. */
+int rom_class_at(rom_read read, void *user, uint64_t address);
+
 /* Walks the table at `address` and those below it. Returns 0, also if there is no table, or -1 if
  * `read` did. */
 int rom_walk(rom_read read, void *user, uint64_t address, rom_survey *survey);

@@ -60,7 +60,7 @@ class Bus:
 
 class Core:
     def __init__(self):
-        self.cycles = self.hz = self.halts = 0
+        self.cycles = self.hz = self.halts = self.cycles_in_a_halt = 0
         self.halted = self.counts_while_halted = False
         self.unit = None
         self.since = time.monotonic()
@@ -79,6 +79,8 @@ class Core:
         self.catch_up()
         self.halts += halted and not self.halted
         self.halted = halted
+        if halted:
+            self.run(self.cycles_in_a_halt)
 
 
 class Pmu(Registers):

@@ -1,4 +1,5 @@
 """A simulated Arm JTAG debug port, served in OpenOCD's remote_bitbang protocol."""
+import re
 import socket
 import threading
 
@@ -130,6 +131,13 @@ class BitbangServer:
 
     def handle(self, requests):
         replies = bytearray()
+        # Most of the traffic is clocks in the idle state, which change nothing.
+        for index, piece in enumerate(re.split(rb"(?<=04)((?:04){4,})", requests)):
+            if index % 2 == 0 or self.state != "idle":
+                self.play(piece, replies)
+        return replies
+
+    def play(self, requests, replies):
         for request in requests:
             if request == 82:  # R
                 replies.append(48 + (self.bits & 1))
@@ -139,7 +147,6 @@ class BitbangServer:
                 self.clock_high = True
             elif 48 <= request <= 51:
                 self.clock_high = False
-        return replies
 
     def clock(self, tms, tdi):
         if self.state in ("shift dr", "shift ir"):

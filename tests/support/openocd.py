@@ -7,11 +7,14 @@
 Trouble to stage: server.stop() and start(), server.chip.reset(), server.tcl("halt"), and
 server.chip.debug_bus.trouble[server.chip.cores[0].pmu_address] = "fault" or "zeros".
 """
+import contextlib
 import re
 import socket
 import subprocess
 import tempfile
+import threading
 import time
+from pathlib import Path
 
 from support import debug_chips
 from support.debug_port import BitbangServer
@@ -92,6 +95,21 @@ class OpenOcd:
         with socket.create_connection(("127.0.0.1", self.port), 60) as connection:
             connection.sendall(command.encode() + END)
             return read_message(connection)
+
+    @contextlib.contextmanager
+    def between_commands(self):
+        """Keeps OpenOCD, which runs one command at a time, from being in the middle of a sample."""
+        with tempfile.TemporaryDirectory() as folder:
+            waiting, free = Path(folder, "waiting"), Path(folder, "free")
+            holder = threading.Thread(target=self.tcl, args=[
+                f"close [open {waiting} w]; while {{![file exists {free}]}} {{sleep 5 busy}}"])
+            holder.start()
+            try:
+                wait_for(waiting.exists, "OpenOCD to be idle")
+                yield
+            finally:
+                free.touch()
+                holder.join()
 
 
 def stm32f4():

@@ -19,6 +19,9 @@ enum {
 };
 
 enum {
+    CSW_WORDS = 2,
+    CSW_ADVANCE = 0x10,
+    ADVANCE_BYTES = 1024, /* a port need not carry beyond this */
     LONGEST_QUOTE = 100
 };
 
@@ -47,24 +50,39 @@ static void add_selection(ocd_script *script, const ocd_session *session, int se
     ocd_script_add(script, " %d;", selector);
 }
 
-static void add_port_access(ocd_script *script, const ocd_access *access, bool first)
+static void add_port_address(ocd_script *script, const ocd_bus *bus, uint64_t address)
+{
+    if (bus->wide)
+        ocd_script_add(script, "$d apreg $p " TAR_HIGH " %#x;", (uint32_t)(address >> 32));
+    ocd_script_add(script, "$d apreg $p " TAR " %#x;", (uint32_t)address);
+}
+
+/* OpenOCD remembers the address that was last written to a port, and skips writing it again. So the
+ * port must not be left to advance by itself without another write. */
+static void add_port_access(ocd_script *script, const ocd_access *access, bool set_up)
 {
     const ocd_bus *bus = access->bus;
-    /* Words, with no increment: OpenOCD's record of the port then stays true. */
-    if (first)
+    bool advances = access->words > 1;
+    if (!set_up || advances)
         ocd_script_add(script,
                        "set d %s; set p %" PRIu64 "; $d apreg $p " CSW " [expr {[$d apreg $p " CSW
-                       "] & ~0x37 | 2}];",
-                       bus->name, bus->port);
+                       "] & ~0x37 | %#x}];",
+                       bus->name, bus->port, advances ? CSW_WORDS | CSW_ADVANCE : CSW_WORDS);
+    if (advances)
+        ocd_script_add(script, "set lost [catch {");
     for (unsigned index = 0; index == 0 || index < access->words; index++) {
         uint64_t address = access->address + 4ULL * index;
-        if (bus->wide)
-            ocd_script_add(script, "$d apreg $p " TAR_HIGH " %#x;", (uint32_t)(address >> 32));
-        ocd_script_add(script, "$d apreg $p " TAR " %#x;", (uint32_t)address);
+        if (index == 0 || address % ADVANCE_BYTES == 0)
+            add_port_address(script, bus, address);
         if (access->words > 0)
             ocd_script_add(script, "lappend v [$d apreg $p " DRW "];");
         else
             ocd_script_add(script, "$d apreg $p " DRW " %#x;", access->value);
+    }
+    if (advances) {
+        ocd_script_add(script, "}];");
+        add_port_address(script, bus, access->address);
+        ocd_script_add(script, "if {$lost} {error {}};");
     }
 }
 
@@ -87,7 +105,7 @@ static void add_accesses(ocd_script *script, const ocd_session *session, const o
             add_coprocessor(script, session, "mcr", access->address);
             ocd_script_add(script, " %#x;", access->value);
         } else if (bus->way == OCD_THROUGH_PORT) {
-            add_port_access(script, access, bus != port);
+            add_port_access(script, access, bus == port);
         } else if (access->words > 0) {
             ocd_script_add(script, "lappend v [%s read_memory %#" PRIx64 " 32 %u];", bus->name,
                            access->address, access->words);
@@ -95,7 +113,7 @@ static void add_accesses(ocd_script *script, const ocd_session *session, const o
             ocd_script_add(script, "%s write_memory %#" PRIx64 " 32 {%#x};", bus->name,
                            access->address, access->value);
         }
-        port = bus;
+        port = access->words > 1 ? NULL : bus;
     }
 }
 

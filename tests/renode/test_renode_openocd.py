@@ -1,0 +1,86 @@
+"""The whole chain: pmukit, real OpenOCD, the simulated debug port, and Renode's cores behind it.
+
+Renode runs only when told, for a known number of instructions, each of one cycle.
+"""
+from support import counts, debug_chips, openocd, renode
+from support.debug_chips import PrivateBus
+from support.watching import Watching
+
+MILLISECOND = renode.INSTRUCTIONS_PER_SECOND // 1000
+
+
+class RenodeBlock:
+    """Registers or memory of the emulated machine."""
+
+    def __init__(self, machine, base, size=0x1000):
+        self.machine, self.base, self.size = machine, base, size
+
+    def read(self, offset):
+        return self.machine.number(f"sysbus ReadDoubleWord {self.base + offset:#x}")
+
+    def write(self, offset, value, _=None):
+        self.machine.monitor(f"sysbus WriteDoubleWord {self.base + offset:#x} {value:#x}")
+
+
+def run_for(machine, server, milliseconds):
+    """Returns Renode's own count of the instructions that it ran."""
+    before = machine.number("cpu ExecutedInstructions")
+    with server.between_commands():
+        machine.run_for(milliseconds / 1000)
+    return machine.number("cpu ExecutedInstructions") - before
+
+
+def spinner(platform, folder):
+    (folder / "spin.c").write_text("int main(void) { for (;;) continue; }\n")
+    return renode.build(platform, folder / "spin.elf", folder / "spin.c", with_library=False)
+
+
+def test_an_r5s_mapped_pmu_is_found_unlocked_and_counts_exactly(tmp_path):
+    chip = debug_chips.ArmCluster(0x411FC153, 3, [0x80090000], 0x1000)
+    with renode.Renode("r5", spinner("r5", tmp_path)) as machine:
+        pmu = chip.debug_bus.blocks[0x80091000] = RenodeBlock(machine, renode.PMU_ADDRESS)
+        found = [pmu.read(offset) for offset in (0xC00, 0xE04, 0xFB4)]
+        assert found[2] == 3, "the software lock starts shut"
+        with openocd.OpenOcd(chip, *openocd.ONE_PORT, "target create r5 cortex_r4 -dap sim.dap") \
+                as server, Watching(server.target, "-e", "cycles,instructions,l1d-misses") as watch:
+            assert run_for(machine, server, 10) == 10 * MILLISECOND
+            machine.monitor("cpu.pmu BroadcastEvent 3 77")
+            watch.settle()
+            watch.finish()
+        assert [pmu.read(offset) for offset in (0xC00, 0xE04, 0xFB4)] == found
+    assert [watch.total(event) for event in ("cycles", "instructions", "l1d-misses")] == [
+        10 * MILLISECOND, 10 * MILLISECOND, 77]
+    assert (watch.records[0]["chip"], chip.cores[0].halts) == ("cortex-r5", 0)
+
+
+def stm32_around(machine):
+    """Renode has no debug registers, so those stay simulated; the DWT and the RAM are its own."""
+    server = openocd.stm32f4()
+    bus = server.chip.system_bus
+    bus.blocks = {0: RenodeBlock(machine, 0, 0x400000),
+                  0xE0001000: RenodeBlock(machine, 0xE0001000, 8), **bus.blocks}
+    return server
+
+
+def test_an_m4s_cycle_counter_counts_exactly(tmp_path):
+    with renode.Renode("m4", spinner("m4", tmp_path)) as machine:
+        with stm32_around(machine) as server, Watching(server.target) as watch:
+            assert run_for(machine, server, 10) == 10 * MILLISECOND
+            watch.settle()
+            watch.finish()
+        assert machine.number(f"sysbus ReadDoubleWord {0xE0000000 + PrivateBus.CTRL:#x}") & 1 == 0
+    assert watch.total("cycles") == 10 * MILLISECOND
+
+
+def test_an_m4s_regions_are_read_from_its_ram_as_it_runs(tmp_path):
+    elf = renode.build("m4", tmp_path / "live.elf", "tests/firmware/live.c",
+                       flags="'-DEVENTS=\"cycles\"'")
+    with renode.Renode("m4", elf) as machine, stm32_around(machine) as server:
+        machine.run_for(0.01)
+        machine.monitor("start")
+        with Watching(server.target, "--elf", elf, "--timeout", "200s") as watch:
+            watch.finish()
+        assert server.chip.cores[0].halts == 0
+    first = [counts(each)["cycles"] for each in watch.records if each["name"] == "first"]
+    assert first and all((each["status"], each["min"], each["max"]) == ("ok", 2001, 2001)
+                         for each in first)

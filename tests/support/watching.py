@@ -1,0 +1,114 @@
+"""`pmukit stat -I` in the background, so that a test can change the target between samples."""
+import json
+import signal
+import socket
+import subprocess
+import threading
+
+from support import PMUKIT, counts
+from support.openocd import END, wait_for
+
+
+class Watching:
+    def __init__(self, target, *arguments):
+        self.command = [str(word) for word in (PMUKIT, "stat", "--target", target, "-I", "20",
+                                               "--format", "json", *arguments)]
+        self.records, self.notes = [], []
+
+    def __enter__(self):
+        self.process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, text=True,
+                                        stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        self.readers = [threading.Thread(target=self.collect, args=each, daemon=True) for each in (
+            (self.process.stdout, self.records, json.loads), (self.process.stderr, self.notes, str))]
+        for reader in self.readers:
+            reader.start()
+        self.settle()
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+    @staticmethod
+    def collect(stream, into, convert):
+        with stream:
+            for line in stream:
+                into.append(convert(line))
+
+    def wait(self, condition, what):
+        def met():
+            assert self.process.poll() is None, self.notes
+            return condition()
+        wait_for(met, f"{what}; the notes so far are {self.notes}")
+
+    def settle(self):
+        """Waits for a sample that began after this call: one may be under way, one in the pipe."""
+        enough = len(self.records) + 3
+        self.wait(lambda: len(self.records) >= enough, "a sample")
+
+    def wait_for_note(self, text):
+        self.wait(lambda: any(text in note for note in self.notes), f"a note with '{text}'")
+
+    def finish(self, status=0):
+        self.process.send_signal(signal.SIGINT)
+        assert self.process.wait(120) == status, self.notes
+        for reader in self.readers:
+            reader.join()
+
+    def counts(self, event):
+        return [counts(record)[event] for record in self.records]
+
+    def changes(self, event):
+        """The intervals in which it moved, as (value, status)."""
+        return [(each["value"], each["status"]) for each in self.counts(event) if each["value"]]
+
+    def total(self, event):
+        assert {status for _, status in self.changes(event)} == {"ok"}
+        return sum(value for value, _ in self.changes(event))
+
+    def reasons(self, event):
+        return " ".join(each.get("reason", "") for each in self.counts(event))
+
+
+class Tap:
+    """Passes one connection on to a Tcl port, and keeps the commands that go through."""
+
+    def __init__(self, port):
+        self.sent, self.server_port = bytearray(), port
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.target = f"openocd:127.0.0.1:{self.listener.getsockname()[1]}"
+        threading.Thread(target=self.serve, daemon=True).start()
+
+    def serve(self):
+        with self.listener, self.listener.accept()[0] as client, \
+                socket.create_connection(("127.0.0.1", self.server_port)) as server:
+            replies = threading.Thread(target=self.relay, args=(server, client, bytearray()))
+            replies.start()
+            self.relay(client, server, self.sent)
+            server.shutdown(socket.SHUT_WR)
+            replies.join()
+
+    @staticmethod
+    def relay(source, sink, kept):
+        sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        while data := source.recv(65536):
+            kept += data
+            sink.sendall(data)
+
+    def commands(self):
+        return self.sent.split(END)[:-1]
+
+
+def cost_of_a_sample(server, samples, *arguments):
+    """Round trips and register reads per sample, from two runs that differ in length."""
+    totals = []
+    for _ in range(2):
+        wanted = totals[0][0] + samples if totals else 0
+        tap = Tap(server.port)
+        # At this clock rate no wrap is near, so there are no reads between the samples.
+        with Watching(tap.target, "--clock-hz", "1kHz", *arguments) as watch:
+            watch.wait(lambda: len(watch.records) >= wanted, "more samples")
+            watch.finish()
+        totals.append((len(watch.records), len(tap.commands()), tap.sent.count(b"lappend")))
+    more, trips, reads = (long - short for short, long in zip(*totals))
+    return trips / more, reads / more
