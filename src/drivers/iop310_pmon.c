@@ -123,8 +123,6 @@ static int program(pmk_slot *slot)
         *notes |= time_stamp_moves(unit) ? NOTE_COUNTS : 0;
         if (pmk_get(unit, PMON_ESR) == slot->setting && unit->fault == 0)
             *notes |= NOTE_STARTED;
-    } else if (unit->interrupts) {
-        pmk_put(unit, PMON_EMISR, PMK_BIT(slot->counter));
     }
     slot->unproven = !(*notes & NOTE_COUNTS);
     return *notes & NOTE_STARTED ? 0 : PMK_WHY(LOCKED);

@@ -31,6 +31,11 @@ static void assert_as_found(void)
     assert_memory_equal(driver->registers, found, driver->register_bytes);
 }
 
+static bool is_mapped(void)
+{
+    return bench.context->units->type->span != 0;
+}
+
 /* One call of the handler must be enough to end the interrupt. */
 static void serve_interrupt(void)
 {
@@ -250,12 +255,16 @@ TEST(all_ones_is_no_unit_and_gets_no_write)
     assert_refused(model, driver->event, PMK_WHY(IDENTITY));
 }
 
-TEST(a_unit_that_stops_answering_is_not_ok)
+TEST(a_unit_that_stops_answering_misses_one_sample_field_case_12)
 {
     assert_opens(driver->event);
     driver->count(false, 1000);
     model.bus.reads_ones = true;
     assert_int_equal(bench_read(&bench, 0).status, PMK_SUSPECT);
+    model.bus.reads_ones = false;
+    driver->count(false, 2000);
+    if (is_mapped())
+        assert_counted(0, 3000);
 }
 
 TEST(any_access_may_fail_in_an_open)
@@ -310,6 +319,18 @@ TEST(any_access_may_fail_in_a_close)
     }
 }
 
+TEST(a_zero_that_nothing_vouches_for_is_suspect_field_case_28)
+{
+    /* A debugger cannot run the known-answer check on an emulated core. A mapped unit's own clock
+     * vouches for it all the same. */
+    const pmk_route debugger = {.access = driver->route->access};
+    memset(driver->registers, 0, driver->register_bytes);
+    bench.context->units->route = &debugger;
+    bench.context->config.emulated = 1;
+    assert_opens(driver->event);
+    assert_int_equal(bench_read(&bench, 0).status, is_mapped() ? PMK_OK : PMK_SUSPECT);
+}
+
 #define RULE(function)                                                                             \
     {                                                                                              \
 #function, function, choose_driver, NULL, NULL                                             \
@@ -332,10 +353,11 @@ int main(void)
         RULE(saving_around_a_power_down_gives_5020_field_case_6),
         RULE(a_unit_that_ignores_writes_is_unavailable),
         RULE(all_ones_is_no_unit_and_gets_no_write),
-        RULE(a_unit_that_stops_answering_is_not_ok),
+        RULE(a_unit_that_stops_answering_misses_one_sample_field_case_12),
         RULE(any_access_may_fail_in_an_open),
         RULE(any_access_may_fail_in_a_read_field_case_12),
         RULE(any_access_may_fail_in_a_close),
+        RULE(a_zero_that_nothing_vouches_for_is_suspect_field_case_28),
     };
     static struct CMUnitTest tests[PMK_LENGTH(subjects) * PMK_LENGTH(rules)];
     static char names[PMK_LENGTH(tests)][96];

@@ -208,6 +208,29 @@ TEST(the_pvr_must_be_the_chips)
     assert_refused(core, "cycles", PMK_WHY(IDENTITY));
 }
 
+/* Two can complete in a cycle, so at 1 GHz they may wrap in 2.1 s, and cycles in 4.3 s. */
+TEST(instructions_may_wrap_sooner_than_cycles)
+{
+    assert_opens("cycles,instructions");
+    e500_model_run(&core, 10, 10);
+    bench.now += 2200000000;
+    assert_int_equal(bench_read(&bench, 0).status, PMK_OK);
+    assert_not_ok(bench_read(&bench, 1), PMK_SUSPECT, MAY_HAVE_WRAPPED);
+}
+
+TEST(a_newcomer_does_not_set_off_counters_that_were_frozen)
+{
+    core.regs.pmgc0 = 0x80000000U;
+    core.regs.pmlca[2] = 0x00090000;
+    assert_opens("l1i-misses");
+    core.regs.pmlca[3] = 0x00010000;
+    assert_closes();
+    e500_model_event(&core, 9, 100);
+    e500_model_run(&core, 100, 100);
+    assert_int_equal(core.regs.pmc[2], 0);
+    assert_int_equal(core.regs.pmc[3], 100);
+}
+
 #define ON_V2(test) cmocka_unit_test_setup(test, start_v2)
 
 int main(void)
@@ -226,6 +249,8 @@ int main(void)
         ON_V2(a_freeze_by_somebody_else_is_noticed),
         ON_V2(a_monitor_that_never_counts_is_unavailable_field_case_28),
         ON_V2(the_pvr_must_be_the_chips),
+        ON_V2(instructions_may_wrap_sooner_than_cycles),
+        ON_V2(a_newcomer_does_not_set_off_counters_that_were_frozen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

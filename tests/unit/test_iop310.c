@@ -137,7 +137,7 @@ TEST(each_mode_gives_the_time_stamp_and_14_counters)
         for (unsigned counter = 0; counter <= 14; counter++)
             assert_counted(counter, 100 * mode + counter);
         assert_closes();
-        assert_int_equal(pmon.regs.esr, 0);
+        assert_int_equal(pmon.regs.esr | pmon.regs.gtmr, 0);
     }
 }
 
@@ -225,6 +225,37 @@ TEST(without_a_time_stamp_a_zero_proves_nothing)
     assert_not_ok(bench_read(&bench, 0), PMK_SUSPECT, UNPROVEN);
 }
 
+TEST(a_stop_by_somebody_else_is_noticed)
+{
+    assert_opens("l1d-misses");
+    core.regs.pmnc &= ~1U;
+    assert_not_ok(bench_read(&bench, 0), PMK_SUSPECT, STATE_LOST);
+}
+
+TEST(a_flag_that_the_owners_handler_clears_rules_out_no_wrap)
+{
+    for (uint32_t handled = 0; handled < 2; handled++) {
+        start(0);
+        core.regs.pmnc = 0x0FFFF001 | handled << 6;
+        core.regs.ccnt = 0;
+        assert_opens("cycles");
+        xscale_model_run(&core, 10, 10);
+        bench.now += 10000000000;
+        assert_int_equal(bench_read(&bench, 0).status, handled ? PMK_SUSPECT : PMK_OK);
+    }
+}
+
+TEST(a_reserved_bit_means_a_wrong_address)
+{
+    uint32_t *const words[] = {&pmon.regs.gtmr, &pmon.regs.esr, &pmon.regs.emisr};
+    static const uint32_t stray[] = {2, 8, 0x8000};
+    for (size_t index = 0; index < PMK_LENGTH(words); index++) {
+        *words[index] = stray[index];
+        assert_refused(pmon, "timestamp", PMK_WHY(IDENTITY));
+        *words[index] = 0;
+    }
+}
+
 #define POLLED(test) cmocka_unit_test_setup(test, start_polled)
 
 int main(void)
@@ -247,6 +278,9 @@ int main(void)
         POLLED(a_bus_monitor_that_runs_is_somebody_elses),
         POLLED(a_hold_by_somebody_else_is_noticed),
         POLLED(without_a_time_stamp_a_zero_proves_nothing),
+        POLLED(a_stop_by_somebody_else_is_noticed),
+        POLLED(a_flag_that_the_owners_handler_clears_rules_out_no_wrap),
+        POLLED(a_reserved_bit_means_a_wrong_address),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

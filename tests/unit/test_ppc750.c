@@ -202,6 +202,16 @@ TEST(the_pvr_is_checked_except_on_the_rad750)
     assert_opens("cycles");
 }
 
+/* Two can complete in a cycle, so at 1 GHz they may wrap in 2.1 s, and cycles in 4.3 s. */
+TEST(instructions_may_wrap_sooner_than_cycles)
+{
+    assert_opens("cycles,instructions");
+    ppc750_model_run(&core, 10, 10);
+    bench.now += 2200000000;
+    assert_int_equal(bench_read(&bench, 0).status, PMK_OK);
+    assert_not_ok(bench_read(&bench, 1), PMK_SUSPECT, MAY_HAVE_WRAPPED);
+}
+
 #define ON_750(test) cmocka_unit_test_setup(test, start_750)
 
 int main(void)
@@ -221,6 +231,7 @@ int main(void)
         ON_750(a_freeze_or_filter_set_by_somebody_else_is_noticed),
         ON_750(the_interrupt_is_refused_on_parts_with_the_erratum),
         ON_750(the_pvr_is_checked_except_on_the_rad750),
+        ON_750(instructions_may_wrap_sooner_than_cycles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
