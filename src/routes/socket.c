@@ -156,6 +156,11 @@ long pmk_socket_receive(int descriptor, void *bytes, size_t size, uint64_t deadl
                         pmk_stop_test stop)
 {
     for (;;) {
+#ifdef TCP_QUICKACK
+        /* A server that sends a reply in two pieces holds the second until the first is acked. */
+        int on = 1;
+        setsockopt(descriptor, IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
+#endif
         int waited = wait_for(descriptor, POLLIN, deadline_ns, stop);
         if (waited != 0)
             return waited;

@@ -226,20 +226,6 @@ int gdb_tidy_core(gdb_link *link)
     return write_selector(link) == 0 ? gdb_return_loan(link) : -1;
 }
 
-int gdb_touch_counters(gdb_link *link)
-{
-    int numbers[PMK_MAX_COUNTERS];
-    size_t count = 0;
-    for (unsigned counter = 0; counter < PMK_MAX_COUNTERS; counter++) {
-        numbers[count] = listed_number(link, value_register(counter));
-        if (numbers[count] != GDB_NO_REGISTER)
-            count++;
-        else if (counter < ARM_CYCLE_COUNTER)
-            counter = ARM_CYCLE_COUNTER - 1;
-    }
-    return gdb_prefetch(link, numbers, count);
-}
-
 /* Returns 0, 1 if this way does not work, or -1. */
 static int try_cp15(gdb_link *link, enum gdb_cp15 way, uint32_t *midr)
 {

@@ -22,6 +22,7 @@ enum {
 
 #define A64_LEVEL(status) ((status) >> 2 & 3)
 #define A32_UNDEFINED 0xE7F000F0U
+#define A32_RETURN 0xE1B0F00EU /* movs pc, lr */
 #define A64_SVC 0xD4000001U
 #define A64_ERET 0xD69F03E0U
 
@@ -55,9 +56,14 @@ static int step(gdb_link *link)
                     "count while the firmware is at work");
 }
 
-static int run_at(gdb_link *link, const gdb_patch *patch, uint32_t instruction, unsigned mode,
-                  uint64_t *reached)
+static const gdb_patch *patch_in_use(const gdb_loan *loan)
 {
+    return loan->at_vector.saved && loan->mode != USER ? &loan->at_vector : &loan->at_pc;
+}
+
+static int run_instruction(gdb_link *link, uint32_t instruction, uint64_t *reached)
+{
+    const gdb_patch *patch = patch_in_use(&link->loan);
     const int wanted[] = {link->pc_register, SCRATCH_REGISTER};
     uint8_t bytes[4];
     gdb_number_to(bytes, sizeof bytes, false, instruction);
@@ -65,37 +71,21 @@ static int run_at(gdb_link *link, const gdb_patch *patch, uint32_t instruction, 
         gdb_set(link, link->pc_register, gdb_word_bits(link), patch->address) != 0 ||
         step(link) != 0)
         return -1;
-    link->own_steps[mode]++;
+    link->own_steps[link->loan.mode]++;
     return gdb_prefetch(link, wanted, 2) == 0 ? gdb_get(link, link->pc_register, reached) : -1;
 }
 
-static bool was_unprivileged(const gdb_link *link)
+static unsigned mode_of(const gdb_link *link, uint64_t status)
 {
-    uint64_t status = link->loan.status;
-    return link->wide ? A64_LEVEL(status) == 0 : (status & A32_MODE) == A32_USER;
+    if (link->wide)
+        return A64_LEVEL(status) == 0 ? USER : A64_LEVEL(status) == 2 ? HYPERVISOR : KERNEL;
+    return (status & A32_MODE) == A32_USER  ? USER
+           : (status & A32_MODE) == A32_HYP ? HYPERVISOR
+                                            : KERNEL;
 }
 
-/* A debugger cannot take the core out of User mode, but an undefined instruction does. */
-static int prepare_a32(gdb_link *link)
-{
-    gdb_loan *loan = &link->loan;
-    uint64_t status;
-    uint64_t pc;
-    for (bool trapped = false;; trapped = true) {
-        if (gdb_get(link, link->status_register, &status) != 0 ||
-            gdb_set(link, link->status_register, 32,
-                    (status & ~(uint64_t)A32_THUMB_AND_IT) | A32_MASKS) != 0)
-            return -1;
-        loan->mode = (status & A32_MODE) == A32_HYP ? HYPERVISOR : KERNEL;
-        if ((status & A32_MODE) != A32_USER || trapped)
-            return 0;
-        if (run_at(link, &loan->at_pc, A32_UNDEFINED, USER, &pc) != 0)
-            return -1;
-    }
-}
-
-/* A debugger cannot change the exception level, so EL0 is left and entered as firmware would. */
-static int prepare_a64(gdb_link *link)
+/* Notes the core's present mode, and puts a 32-bit one in Arm state with interrupts masked. */
+static int take_mode(gdb_link *link)
 {
     gdb_loan *loan = &link->loan;
     uint64_t status;
@@ -103,11 +93,34 @@ static int prepare_a64(gdb_link *link)
     if (gdb_get(link, link->status_register, &status) != 0 ||
         gdb_get(link, link->pc_register, &pc) != 0)
         return -1;
-    if (A64_LEVEL(status) == 0 && (run_at(link, &loan->at_pc, A64_SVC, USER, &pc) != 0 ||
-                                   gdb_get(link, link->status_register, &status) != 0))
+    loan->mode = mode_of(link, status);
+    if (!link->wide)
+        return gdb_set(link, link->status_register, 32,
+                       (status & ~(uint64_t)A32_THUMB_AND_IT) | A32_MASKS);
+    /* EL1 may be forbidden to run what EL0 can write. */
+    bool trapped = loan->mode != mode_of(link, loan->status);
+    return trapped ? save_patch(link, &loan->at_vector, pc) : 0;
+}
+
+/* A debugger cannot leave User mode, and the counters' filters would miss its return there. So both
+ * are done as firmware would, by an exception, whose own link and status registers are lost. */
+static int gain_privilege(gdb_link *link)
+{
+    uint64_t pc;
+    if (take_mode(link) != 0)
         return -1;
-    loan->mode = A64_LEVEL(status) == 2 ? HYPERVISOR : KERNEL;
-    return was_unprivileged(link) ? save_patch(link, &loan->at_vector, pc) : 0;
+    if (link->loan.mode != USER)
+        return 0;
+    return run_instruction(link, link->wide ? A64_SVC : A32_UNDEFINED, &pc) ? -1 : take_mode(link);
+}
+
+static int drop_privilege(gdb_link *link)
+{
+    uint64_t pc;
+    if (take_mode(link) != 0)
+        return -1;
+    return link->loan.mode == USER ? 0
+                                   : run_instruction(link, link->wide ? A64_ERET : A32_RETURN, &pc);
 }
 
 static int borrow(gdb_link *link)
@@ -126,7 +139,7 @@ static int borrow(gdb_link *link)
         loan->active = true;
     }
     if (!loan->ready)
-        loan->ready = (link->wide ? prepare_a64(link) : prepare_a32(link)) == 0;
+        loan->ready = gain_privilege(link) == 0;
     return loan->ready ? 0 : -1;
 }
 
@@ -137,8 +150,8 @@ int gdb_inject(gdb_link *link, uint32_t instruction, uint64_t *value, bool write
     if (borrow(link) != 0 ||
         (write && gdb_set(link, SCRATCH_REGISTER, gdb_word_bits(link), *value) != 0))
         return -1;
-    const gdb_patch *patch = loan->at_vector.saved ? &loan->at_vector : &loan->at_pc;
-    if (run_at(link, patch, instruction, loan->mode, &reached) != 0)
+    const gdb_patch *patch = patch_in_use(loan);
+    if (run_instruction(link, instruction, &reached) != 0)
         return -1;
     if (reached == patch->address + 4)
         return write ? 0 : gdb_get(link, SCRATCH_REGISTER, value);
@@ -147,22 +160,6 @@ int gdb_inject(gdb_link *link, uint32_t instruction, uint64_t *value, bool write
                     "the core refused a PMU instruction (0x%08" PRIx32 " at 0x%" PRIx64
                     "): it has no such register, or a higher level traps it",
                     instruction, patch->address);
-}
-
-static int leave_el1(gdb_link *link)
-{
-    gdb_loan *loan = &link->loan;
-    uint64_t status;
-    uint64_t pc;
-    if (gdb_get(link, link->status_register, &status) != 0 ||
-        gdb_get(link, link->pc_register, &pc) != 0)
-        return -1;
-    if (A64_LEVEL(status) == 0)
-        return 0;
-    if (save_patch(link, &loan->at_vector, pc) != 0)
-        return -1;
-    return run_at(link, &loan->at_vector, A64_ERET, A64_LEVEL(status) == 2 ? HYPERVISOR : KERNEL,
-                  &pc);
 }
 
 static int restore_patch(gdb_link *link, const gdb_patch *patch)
@@ -177,8 +174,7 @@ int gdb_return_loan(gdb_link *link)
     if (!loan->active)
         return 0;
     loan->ready = false;
-    /* QEMU sorts counts by mode when they are read, and misses a debugger's change of mode. */
-    if (was_unprivileged(link) && (link->wide ? leave_el1(link) : gdb_touch_counters(link)) != 0)
+    if (mode_of(link, loan->status) == USER && drop_privilege(link) != 0)
         return -1;
     if (gdb_set(link, link->status_register, 32, loan->status) != 0 ||
         restore_patch(link, &loan->at_vector) != 0 || restore_patch(link, &loan->at_pc) != 0 ||
@@ -208,7 +204,7 @@ void gdb_review_loan(gdb_link *link)
         link->own_steps[mode] += UNKNOWN_STEPS;
     loan->ready = false;
     link->true_selector = UINT64_MAX;
-    bool just_trapped = was_unprivileged(link) && !loan->at_vector.saved;
+    bool just_trapped = mode_of(link, loan->status) == USER && !loan->at_vector.saved;
     if (is_at(link, &loan->at_pc) || is_at(link, &loan->at_vector) || just_trapped) {
         link->pc = loan->pc;
     } else {

@@ -204,9 +204,6 @@ const pmk_route *gdb_cp15_route(const gdb_link *link);
 /* Puts back the selector and whatever is on loan. It does not mend. */
 int gdb_tidy_core(gdb_link *link);
 
-/* Has QEMU bring its counters up to date, which it does only when they are read. */
-int gdb_touch_counters(gdb_link *link);
-
 extern const pmk_route gdb_csr_route;
 extern const pmk_route gdb_mapped_route;
 
