@@ -11,6 +11,16 @@ void strict_require(bool allowed, const char *complaint, uint32_t detail)
     abort();
 }
 
+bool strict_begin(strict_bus *bus, bool write)
+{
+    if (bus->before_access != NULL)
+        bus->before_access(bus->user);
+    if (++bus->accesses == bus->fail_at)
+        return false;
+    bus->writes += write;
+    return true;
+}
+
 int strict_access(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool write, enum pmk_space space,
                   strict_register access)
 {
@@ -18,11 +28,8 @@ int strict_access(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool write, enum
     uint32_t word = (uint32_t)*value;
     strict_require(PMK_REG_SPACE(reg) == space, "wrong register space or byte order", reg);
     strict_require(!write || word == *value, "more than 32 bits written", reg);
-    if (bus->before_access != NULL)
-        bus->before_access(bus->user);
-    if (++bus->accesses == bus->fail_at)
+    if (!strict_begin(bus, write))
         return PMK_E_ACCESS;
-    bus->writes += write;
     if (!write || !bus->ignores_writes)
         access(unit->link, PMK_REG_NUMBER(reg), &word, write);
     *value = bus->reads_ones && !write ? UINT32_MAX : word;

@@ -18,6 +18,9 @@ typedef struct strict_bus {
 /* One register of a model, by its number or offset. */
 typedef void (*strict_register)(void *model, uint32_t number, uint32_t *value, bool write);
 
+/* Counts an access, and returns false if it is to fail. For a model with 64-bit registers. */
+bool strict_begin(strict_bus *bus, bool write);
+
 /* A route's access to the model at unit->link, whose registers are all in `space`. */
 int strict_access(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool write, enum pmk_space space,
                   strict_register access);
