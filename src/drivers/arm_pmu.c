@@ -118,8 +118,10 @@ static void transfer(const pmk_slot *slot, pmk_word *words, bool write)
         return;
     for (unsigned index = !has_type(slot); index < (is_chained(slot) ? 4U : 2U); index++) {
         pmk_reg which = index % 2 == SAVED_TYPE ? ARM_PMXEVTYPER : ARM_PMXEVCNTR;
-        /* Renode's R5 and R8 trap a write of PMCCNTR, and 0 is its usual value. */
-        if (write && is_cycle_counter(slot) && index == SAVED_VALUE && words[index] == 0)
+        /* Renode's R5 and R8 trap a write of PMCCNTR, and 0 is its usual value. On v3 that way
+         * would also zero a high half that AArch32 cannot put back. */
+        if (write && is_cycle_counter(slot) && !arm_has(unit, ARM_V3) && index == SAVED_VALUE &&
+            words[index] == 0)
             set_control(unit, 0, ARM_PMCR_C);
         else if (write)
             pmk_arm_counter_put(unit, slot->counter + index / 2, which, words[index]);

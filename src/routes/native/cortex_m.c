@@ -1,5 +1,7 @@
 /* A Cortex-M's DWT or PMU. The private bus is little-endian whatever the core's byte order, and a
  * word load gives its registers as they are. */
+#include "drivers/arm_pmu.h"
+#include "drivers/dwt.h"
 #include "routes/native/native.h"
 
 #if !PMK_HOSTED && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
@@ -17,6 +19,32 @@ static int access_register(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool wr
     return 0;
 }
 
-const pmk_route pmk_native_core_route = {access_register, pmk_native_exercise, NULL};
+#define HAS_PMU_cortex_m55 1
+#define HAS_PMU_cortex_m85 1
+
+#if PMK_JOIN(HAS_PMU_, PMUKIT_CHIP)
+static pmk_word snapshot(pmk_set *set, pmk_word *values)
+{
+    enum {
+        OVERFLOW_FLAGS = 0xC80 / 4
+    };
+    const volatile uint32_t *pmu = (const volatile uint32_t *)CORTEX_M_PMU_BASE;
+    for (uint32_t counter = 0; counter < set->counter_limit; counter++)
+        values[set->cells[counter]] = pmu[counter];
+    values[set->cells[ARM_CYCLE_COUNTER]] = pmu[ARM_CYCLE_COUNTER];
+    return pmu[OVERFLOW_FLAGS] & set->flag_mask;
+}
+#else
+static pmk_word snapshot(pmk_set *set, pmk_word *values)
+{
+    const volatile uint32_t *counters =
+        (const volatile uint32_t *)(CORTEX_M_DWT_BASE + DWT_COUNTER_OFFSET(0));
+    for (uint32_t counter = set->counter_limit; counter-- > 0;)
+        values[set->cells[counter]] = counters[counter];
+    return 0;
+}
+#endif
+
+const pmk_route pmk_native_core_route = {access_register, pmk_native_exercise, snapshot};
 
 #endif

@@ -70,6 +70,35 @@ static int access_register(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool wr
                  : read_register(PMK_REG_NUMBER(reg), value);
 }
 
-const pmk_route pmk_native_core_route = {access_register, pmk_native_exercise, NULL};
+static PMK_NOINLINE pmk_word read_event_counters(const pmk_set *set, pmk_word *values)
+{
+    pmk_word flags = 0;
+    unsigned last = PMK_MAX_COUNTERS - 1;
+    unsigned limit = set->cells[last] != set->count ? PMK_MAX_COUNTERS : set->counter_limit;
+    for (unsigned counter = RISCV_FIRST_EVENT_COUNTER; counter < limit; counter++) {
+        pmk_word event = 0;
+        (void)read_register(RISCV_MCOUNTER + counter, &values[set->cells[counter]]);
+        if ((set->flag_mask >> counter & 1) != 0)
+            (void)read_register((__riscv_xlen == 32 ? RISCV_MHPMEVENTH : RISCV_MHPMEVENT) + counter,
+                                &event);
+        flags |= event >> (__riscv_xlen - 1) << counter;
+    }
+    return flags;
+}
+
+static pmk_word snapshot(pmk_set *set, pmk_word *values)
+{
+    pmk_word word;
+    PMK_CSRR(RISCV_MCOUNTER + RISCV_CYCLE_COUNTER, word);
+    values[set->cells[RISCV_CYCLE_COUNTER]] = word;
+    PMK_CSRR(RISCV_MCOUNTER + RISCV_INSTRET_COUNTER, word);
+    values[set->cells[RISCV_INSTRET_COUNTER]] = word;
+    if (set->counter_limit <= RISCV_FIRST_EVENT_COUNTER &&
+        set->cells[PMK_MAX_COUNTERS - 1] == set->count)
+        return 0;
+    return read_event_counters(set, values);
+}
+
+const pmk_route pmk_native_core_route = {access_register, pmk_native_exercise, snapshot};
 
 #endif
