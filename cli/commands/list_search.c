@@ -43,8 +43,9 @@ static const char *const kindred[] = {
     " bandwidth traffic throughput ",
 };
 
-static const char fillers[] = " a an the of for on in to is are how many number count counts event "
-                              "events code codes ";
+static const char fillers[] =
+    " a an the of for on in to is are was were how many number count counts event "
+    "events code codes ";
 
 /* What people write as one word, and descriptions as several. */
 static const struct {

@@ -152,12 +152,11 @@ int event_set_close(event_set *events, pmk_problem *problem)
     return result;
 }
 
-count *event_set_add_count(const event_set *events, const pmk_slot *slot, record *into)
+count *event_set_add_count(const pmk_slot *slot, record *into)
 {
     count *added = record_add_count(into, slot->label, slot->label_length);
     char id[256];
     pmk_buffer written;
-    (void)events;
     pmk_write_event_id(pmk_buffer_start(&written, id, sizeof id), slot);
     if (!written.writer.failed && strcmp(id, added->event) != 0)
         added->id = copy_string(id);

@@ -25,7 +25,7 @@ int event_set_start(event_set *events, pmk_problem *problem);
 int event_set_close(event_set *events, pmk_problem *problem);
 
 /* Appends a count with no samples, named after the slot's event. */
-count *event_set_add_count(const event_set *events, const pmk_slot *slot, record *into);
+count *event_set_add_count(const pmk_slot *slot, record *into);
 
 /* The sentence for a reason code on this slot, naming the unit. The caller frees it. */
 char *event_set_reason(const event_set *events, const pmk_slot *slot, int reason);

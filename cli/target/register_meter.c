@@ -34,7 +34,7 @@ static const pmk_slot *add_event(const event_set *events, const pmk_slot *first,
     const pmk_slot *end = events->set->slots + events->set->count;
     const pmk_slot *slot = first;
     bool several = first + 1 != end && first[1].label == first->label;
-    count *added = event_set_add_count(events, first, into);
+    count *added = event_set_add_count(first, into);
     const pmk_slot *worst_slot = first;
     pmk_count worst = {0};
     uint64_t sum = 0;

@@ -55,7 +55,7 @@ static void list_entries(turns *self)
         entry->group = spec.group;
         for (; slot != set->slots + set->count && slot->label == entry->slots->label; slot++)
             entry->slot_count++;
-        event_set_add_count(&self->wanted, entry->slots, self->result);
+        event_set_add_count(entry->slots, self->result);
         retire_if_dead(self, entry, entry->slots);
     }
 }
