@@ -3,11 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/record.h"
 #include "hosted/nearest.h"
 #include "registers/explain.h"
 #include "result/output.h"
-#include "result/table.h"
+#include "result/writers.h"
 
 typedef struct decode_settings {
     target_options chip;
@@ -171,7 +170,7 @@ static void write_event_keys(pmk_writer *json, const event_meaning *event)
 static void write_json(buffer *to, const explanation *of, const string_list *warnings)
 {
     pmk_writer json;
-    pmk_writer_start(&json, buffer_write, to);
+    json_start(&json, to);
     pmk_json_open(&json, NULL, '{');
     pmk_json_string(&json, "unit", of->map->unit->name);
     pmk_json_string(&json, "register", of->row->name);

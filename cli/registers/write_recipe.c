@@ -1,9 +1,8 @@
 /* A recipe as text and as JSON. */
 #include <stdlib.h>
 
-#include "core/record.h"
 #include "registers/recipe.h"
-#include "result/table.h"
+#include "result/writers.h"
 
 static void write_steps(const recipe *shown, const register_map *map, buffer *to)
 {
@@ -132,7 +131,7 @@ static void write_step_json(pmk_writer *json, const step *each)
 void write_recipe_json(const recipe *shown, buffer *to)
 {
     pmk_writer json;
-    pmk_writer_start(&json, buffer_write, to);
+    json_start(&json, to);
     pmk_json_open(&json, NULL, '{');
     pmk_json_string(&json, "chip", shown->chip.on->context->chip);
     pmk_json_open(&json, "writes", '[');

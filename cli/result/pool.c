@@ -123,7 +123,7 @@ static void swap_counts(count *one, count *other)
 
 static void add_samples(count *into, count *from, bool has_worse_pass)
 {
-    if (!count_has_value(into) && count_has_value(from))
+    if (into->numbers.samples == 0 && count_has_value(from))
         swap_counts(into, from);
     bool adds = count_has_value(from);
     count_merge(into, from);

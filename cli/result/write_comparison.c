@@ -203,7 +203,7 @@ static void write_fields(fields *out, const change *shown)
     static const char *const keys[2][5] = {
         {"old_status", "old_mean", "old_value", "old_samples", "old_max"},
         {"new_status", "new_mean", "new_value", "new_samples", "new_max"}};
-    pmk_writer_start(&out->json, buffer_write, out->to);
+    json_start(&out->json, out->to);
     if (out->form == AS_JSON)
         pmk_json_open(&out->json, NULL, '{');
     text_field(out, "scope", shown->of->scope);

@@ -4,6 +4,25 @@
 #include "result/figures.h"
 #include "result/writers.h"
 
+/* JSON allows the C1 controls as they are, but a terminal would obey them. */
+static int write_escaping(void *user, const char *bytes, size_t length)
+{
+    size_t plain = 0;
+    for (size_t at = 0; at + 1 < length; at++) {
+        if ((unsigned char)bytes[at] == 0xC2 && (unsigned char)bytes[at + 1] < 0xA0) {
+            buffer_add(user, bytes + plain, at - plain);
+            buffer_print(user, "\\u%04x", (unsigned char)bytes[at + 1]);
+            plain = at + 2;
+        }
+    }
+    return buffer_write(user, bytes + plain, length - plain);
+}
+
+void json_start(pmk_writer *writer, buffer *to)
+{
+    pmk_writer_start(writer, write_escaping, to);
+}
+
 void json_real(pmk_writer *writer, const char *key, double value)
 {
     if (isfinite(value))
@@ -64,7 +83,7 @@ static void write_count(pmk_writer *writer, const record *of, const count *shown
         json_real(writer, "scale", shown->scale);
     if (count_has_value(shown)) {
         json_real(writer, "stddev", count_stddev(shown) / shown->scale);
-        if (shown->coverage < 1 || shown->numbers.status == PMK_ESTIMATED)
+        if (shown->coverage < 1)
             json_real(writer, "coverage", shown->coverage);
         if (shown->elapsed_ns != of->elapsed_ns)
             write_unless_zero(writer, "elapsed_ns", shown->elapsed_ns);
@@ -102,7 +121,7 @@ static void write_metric(pmk_writer *writer, const metric *shown)
 void write_json_record(const record *shown, buffer *to)
 {
     pmk_writer writer;
-    pmk_writer_start(&writer, buffer_write, to);
+    json_start(&writer, to);
     pmk_record_begin(&writer, shown->scope, shown->name);
     pmk_json_string(&writer, "chip", shown->chip);
     if (shown->cpu >= 0)

@@ -7,6 +7,9 @@
 
 void write_json_record(const record *shown, buffer *to);
 
+/* Starts a writer of JSON that is safe to show on a terminal. */
+void json_start(pmk_writer *writer, buffer *to);
+
 /* A member of the open object; nothing if the value is not finite. */
 void json_real(pmk_writer *writer, const char *key, double value);
 

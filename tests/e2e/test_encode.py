@@ -1,10 +1,11 @@
 """pmukit encode and decode. Expected values are the manuals' worked examples."""
 import json
+import os
 import re
 import shlex
 
 import pytest
-from support import ROOT, firmware, pmukit, run
+from support import BUILD, ROOT, firmware, pmukit, run
 
 CHIPS = [name.replace("_", "-") for name in
          re.findall(r"^CHIP\((\w+)\)", (ROOT / "src/catalogue/chips.def").read_text(), re.M)]
@@ -206,3 +207,15 @@ def test_the_snippet_counts_a_known_loop_on_qemu(board, tmp_path):
     elf = firmware.build(board, tmp_path / "snippet.elf", source, "tests/firmware/snippet_main.c",
                          with_library=False)
     firmware.emulate(board, elf, status=0)
+
+
+def test_the_manuals_examples(tmp_path):
+    page = (ROOT / "docs" / "registers.md").read_text()
+    sessions = re.findall(r"```console\n\$ pmukit (.*?)\n(.*?)```", page, re.S)
+    assert len(sessions) == 3
+    for command, shown in sessions:
+        done = pmukit(*command.split())
+        assert done.stdout + done.stderr == shown
+    run("sh", "-ec", re.search(r"```sh\n(.*?)```", page, re.S)[1], cwd=tmp_path,
+        env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"})
+    assert (tmp_path / "counters.o").exists()
