@@ -27,6 +27,23 @@ bool pmk_linux_paranoia(int *level)
     return known;
 }
 
+int pmk_linux_reason_of(enum pmk_linux_cause cause)
+{
+    static const int reasons[] = {
+        [PMK_CAUSE_FORBIDDEN] = PMK_WHY(FORBIDDEN),
+        [PMK_CAUSE_NO_PERF] = PMK_WHY(NO_PERF),
+        [PMK_CAUSE_NO_CORE_UNIT] = PMK_WHY(NO_CORE_UNIT),
+        [PMK_CAUSE_NO_EVENT] = PMK_WHY(NO_EVENT),
+        [PMK_CAUSE_NO_FILTER] = PMK_WHY(NO_FILTER),
+        [PMK_CAUSE_KERNEL_SIDE] = PMK_WHY(KERNEL_SIDE),
+        [PMK_CAUSE_GROUP_FULL] = PMK_WHY(COLLISION),
+        [PMK_CAUSE_BUSY] = PMK_E_BUSY,
+        [PMK_CAUSE_TASK_GONE] = PMK_E_ACCESS,
+        [PMK_CAUSE_RESOURCES] = PMK_WHY(NO_DESCRIPTORS),
+    };
+    return reasons[cause];
+}
+
 const char *pmk_linux_no_core_unit(void)
 {
     return pmk_strerror(PMK_WHY(NO_CORE_UNIT));

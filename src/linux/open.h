@@ -38,6 +38,9 @@ typedef struct pmk_linux_refusal {
 int pmk_linux_open(pmk_linux_machine *machine, pmk_linux_event *event, const pmk_linux_code *code,
                    const pmk_linux_place *place, pmk_linux_refusal *refusal);
 
+/* The library's reason code for a cause. */
+int pmk_linux_reason_of(enum pmk_linux_cause cause);
+
 /* Whether the code's unit counts on a CPU but not on a task. */
 bool pmk_linux_shuns_tasks(const pmk_linux_code *code);
 

@@ -79,23 +79,6 @@ static int resolve_again(opening *job, pmk_slot *slot, pmk_linux_event *event)
     return error != 0 ? error : pmk_thread_event_check(event);
 }
 
-static int reason_for(enum pmk_linux_cause cause)
-{
-    static const int reasons[] = {
-        [PMK_CAUSE_FORBIDDEN] = PMK_WHY(FORBIDDEN),
-        [PMK_CAUSE_NO_PERF] = PMK_WHY(NO_PERF),
-        [PMK_CAUSE_NO_CORE_UNIT] = PMK_WHY(NO_CORE_UNIT),
-        [PMK_CAUSE_NO_EVENT] = PMK_WHY(NO_EVENT),
-        [PMK_CAUSE_NO_FILTER] = PMK_WHY(NO_FILTER),
-        [PMK_CAUSE_KERNEL_SIDE] = PMK_WHY(KERNEL_SIDE),
-        [PMK_CAUSE_GROUP_FULL] = PMK_WHY(COLLISION),
-        [PMK_CAUSE_BUSY] = PMK_E_BUSY,
-        [PMK_CAUSE_TASK_GONE] = PMK_E_ACCESS,
-        [PMK_CAUSE_RESOURCES] = PMK_WHY(NO_DESCRIPTORS),
-    };
-    return reasons[cause];
-}
-
 /* A group is on one unit, so of several kinds of core it gets the one that the thread is on. */
 static pmk_linux_code choose_code(const opening *job, const pmk_linux_event *event)
 {
@@ -133,7 +116,7 @@ static int open_event(opening *job, pmk_slot *slot, pmk_linux_event *event)
 #endif
     counter->descriptor = pmk_linux_open(&job->machine, event, &code, &place, &refusal);
     if (counter->descriptor < 0)
-        return reason_for(refusal.cause);
+        return pmk_linux_reason_of(refusal.cause);
     void *page = !readable ? MAP_FAILED
                            : mmap(NULL, (size_t)sysconf(_SC_PAGESIZE), PROT_READ, MAP_SHARED,
                                   counter->descriptor, 0);
