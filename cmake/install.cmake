@@ -6,10 +6,11 @@ include(CMakePackageConfigHelpers)
 option(PMUKIT_SHARED "Build the shared library too" ON)
 set(PMUKIT_ZSH_FOLDER site-functions CACHE STRING "Where under share/zsh the completion goes")
 
-# pmukit_install_library(TARGET DESCRIPTION [INCLUDE subfolder] [REQUIRES module])
+# pmukit_install_library(TARGET DESCRIPTION [INCLUDE subfolder] [REQUIRES module]
+#                        [LIBS flags])
 # Installs a library with its pkg-config file, and adds it to the CMake package.
 function(pmukit_install_library target description)
-  cmake_parse_arguments(PARSE_ARGV 2 pc "" "INCLUDE;REQUIRES" "")
+  cmake_parse_arguments(PARSE_ARGV 2 pc "" "INCLUDE;REQUIRES;LIBS" "")
   set(pc_includedir ${CMAKE_INSTALL_INCLUDEDIR})
   if(pc_INCLUDE)
     string(APPEND pc_includedir /${pc_INCLUDE})
