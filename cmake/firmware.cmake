@@ -20,3 +20,5 @@ pmukit_warnings(pmukit)
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   target_compile_options(pmukit PRIVATE -ffreestanding -ffunction-sections -fdata-sections)
 endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/compat.cmake)

@@ -58,6 +58,7 @@ if(PMUKIT_COMMAND)
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/install.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/compat.cmake)
 
 if(PMUKIT_FUZZERS)
   include(${CMAKE_CURRENT_LIST_DIR}/fuzz.cmake)

@@ -1,0 +1,41 @@
+/* The one lock of a compatibility library: a mutex on a host, masked interrupts in firmware. */
+#ifndef PMK_COMPAT_LOCK_H
+#define PMK_COMPAT_LOCK_H
+
+#include "port/port.h"
+
+#if PMK_HOSTED
+
+#include <pthread.h>
+
+typedef pthread_mutex_t compat_lock;
+#define COMPAT_LOCK_FREE PTHREAD_MUTEX_INITIALIZER
+
+static inline void compat_take(compat_lock *lock)
+{
+    pthread_mutex_lock(lock);
+}
+
+static inline void compat_give(compat_lock *lock)
+{
+    pthread_mutex_unlock(lock);
+}
+
+#else
+
+typedef uintptr_t compat_lock;
+#define COMPAT_LOCK_FREE 0
+
+static inline void compat_take(compat_lock *lock)
+{
+    *lock = pmk_lock();
+}
+
+static inline void compat_give(const compat_lock *lock)
+{
+    pmk_unlock(*lock);
+}
+
+#endif
+
+#endif

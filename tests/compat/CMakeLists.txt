@@ -1,0 +1,26 @@
+# The compatibility libraries against the register models, and their examples for the host.
+
+foreach(name mon_states mon_counting iop310 pmc)
+  string(REGEX REPLACE "_.*" "" library ${name})
+  pmukit_unit_test(test_compat_${name} test_${name}.c)
+  target_link_libraries(test_compat_${name} PRIVATE pmukit::${library})
+endforeach()
+
+function(pmukit_compat_program name library)
+  add_executable(${name} ${ARGN})
+  pmukit_own_target(${name})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/examples ..)
+  target_link_libraries(${name} PRIVATE pmukit::${library})
+endfunction()
+
+set(examples ${PROJECT_SOURCE_DIR}/examples)
+pmukit_compat_program(example_mon mon ${examples}/compat/mon.c ${examples}/boards/host.c)
+pmukit_compat_program(example_pmc pmc ${examples}/compat/pmc.c)
+if(PMUKIT_LINUX)
+  pmukit_compat_program(example_watchdog pmukit ${examples}/feed_watchdog.c)
+  pmukit_compat_program(fake_pmc pmc ${examples}/compat/pmc.c ../linux/fake_kernel.c)
+  pmukit_compat_program(pmc_on_linux pmc pmc_on_linux.c)
+  pmukit_compat_program(mon_on_linux mon mon_on_linux.c)
+endif()
+pmukit_compat_program(races mon races.c)
+target_link_libraries(races PRIVATE pmukit::iop310 pmukit::pmc pmukit_models)
