@@ -7,7 +7,7 @@ PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g
 
-.PHONY: all install package static tests test sanitize fuzz demo bench lint format clean
+.PHONY: all install package static tests test test-renode sanitize fuzz demo bench lint format clean
 
 all:
 	@cmake -S . -B $(BUILD) --log-level=NOTICE $(CMAKE_FLAGS) >/dev/null
@@ -47,6 +47,12 @@ test: tests
 	@cd $(BUILD) && ctest -j $(JOBS) --output-on-failure $(if $(ONLY),-R '$(ONLY)') \
 	  $(if $(EXCEPT),-E '$(EXCEPT)'); \
 	  $(PYTHON) $(CURDIR)/scripts/tally.py --status $$? results
+
+# Skipped unless Renode is in PATH, or in PMUKIT_RENODE: scripts/renode.sh FOLDER puts it there.
+test-renode: tests
+	@rm -rf $(BUILD)/results-renode
+	@PMUKIT_BUILD=$(abspath $(BUILD)) $(PYTHON) -B -m pytest -q -rs -p no:cacheprovider \
+	  --junitxml=$(BUILD)/results-renode/renode.xml tests/renode
 
 # The tests of what runs on the host, under the sanitizers: make sanitize CC=clang
 sanitize:

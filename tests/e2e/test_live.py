@@ -96,15 +96,16 @@ def passes_in(snapshot):
     passes = first["samples"]
     assert (first["value"], first["status"]) == (2001 * passes, "ok")
     assert (second["value"], second["samples"], timer["samples"]) == (201 * passes, passes, passes)
+    assert snapshot[-1]["load"]["mean"] == 30
     return passes
 
 
 def snapshots(lines):
-    starts = [index for index, each in enumerate(lines) if each["name"] == "total"]
+    starts = [index for index, each in enumerate(lines) if each["scope"] == "duration"]
     return [lines[start:end] for start, end in zip(starts, starts[1:] + [None])]
 
 
-def test_regions_tasks_and_interrupts_are_read_whole_from_a_running_r5(plain_board):
+def test_regions_tasks_interrupts_and_load_are_read_whole_from_a_running_r5(plain_board):
     board = plain_board
     elf = board.build()
     with board.run(elf):
@@ -118,6 +119,21 @@ def test_regions_tasks_and_interrupts_are_read_whole_from_a_running_r5(plain_boa
     assert re.search(r"region first.*\n(.*\n)*\s+instructions\s+2,001\s", text)
     assert board.server.chip.cores[0].halts == 0
     assert set(board.server.chip.system_bus.writes) == {area_of(elf) + REQUEST}
+
+
+def test_the_same_over_gdb_and_beside_a_counted_event(tmp_path):
+    elf = firmware.build("r5", tmp_path / "fw.elf", "tests/firmware/live.c")
+    stub = tmp_path / "gdb"
+    with running(firmware.qemu_command("r5", elf, "-gdb", f"unix:{stub},server=on,wait=off")):
+        openocd.wait_for(stub.exists, "QEMU to listen")
+        stat = ("stat", "--target", f"gdb:{stub}", "--elf", elf, "--format", "json", "--timeout",
+                "60s")
+        alone = records(pmukit(*stat).stdout)
+        counted, *beside = records(pmukit(*stat, "-e", "cycles", "--duration", "50ms").stdout)
+    # The instructions that QEMU's stub must run to reach the PMU are counted by the firmware too.
+    first = counts(beside[1])["instructions"]
+    assert first["min"] == 2001 and 0 < passes_in(alone) < first["samples"]
+    assert all(each["emulated"] for each in alone) and counts(counted)["cycles"]["value"] > 0
 
 
 def test_with_halt_the_core_itself_reads_the_area(plain_board):

@@ -98,7 +98,7 @@ def test_with_only_a_bus_target_core_numbers_the_pmus_of_the_rom_table():
 
 
 def test_a_v3_pmu_counts_past_32_bits_and_an_event_counter_wraps():
-    with a53() as server, Watching(server.target, "--clock-hz", "1kHz") as watch:
+    with a53() as server, Watching(server.target) as watch:
         for _ in range(3):
             step(watch, 3_000_000_000, server.chip)
         watch.finish()
@@ -157,7 +157,7 @@ def test_an_r5_is_read_through_cp15_in_short_halts():
         core = server.chip.cores[0]
         core.debug.selector, core.debug.registers[15] = 2, 0x4000
         registers = list(core.debug.registers)
-        with Watching(server.target, "--halt", "--clock-hz", "1kHz", "-e",
+        with Watching(server.target, "--halt", "-e",
                       "cycles,instructions,l1d-misses") as watch:
             def ran():
                 with server.chip.lock:
@@ -231,7 +231,7 @@ def test_a_reset_that_looks_like_a_wrap_is_known_from_openocd_field_case_6():
 @pytest.mark.parametrize("trouble", ["fault", "zeros"])
 @pytest.mark.parametrize("make", [one_a9, a9_by_bus, openocd.stm32f4])
 def test_a_failed_read_is_a_missed_sample_field_case_12(make, trouble):
-    with make() as server, Watching(server.target, "-e", "cycles", "--clock-hz", "1MHz") as watch:
+    with make() as server, Watching(server.target, "-e", "cycles") as watch:
         chip = server.chip
         step(watch, 1000, chip)
         with server.between_commands():
@@ -246,7 +246,7 @@ def test_a_failed_read_is_a_missed_sample_field_case_12(make, trouble):
 
 
 def test_a_lost_connection_is_shown_and_made_again_field_case_12():
-    with openocd.stm32f4() as server, Watching(server.target, "--clock-hz", "1MHz") as watch:
+    with openocd.stm32f4() as server, Watching(server.target) as watch:
         step(watch, 1000, server.chip)
         server.stop()
         watch.wait_for_note("missed a sample")

@@ -2,7 +2,7 @@
 
 Renode runs only when told, for a known number of instructions, each of one cycle.
 """
-from support import counts, debug_chips, openocd, renode
+from support import counts, debug_chips, openocd, pmukit, records, renode
 from support.debug_chips import PrivateBus
 from support.watching import Watching
 
@@ -31,7 +31,9 @@ def run_for(machine, server, milliseconds):
 
 
 def spinner(platform, folder):
-    (folder / "spin.c").write_text("int main(void) { for (;;) continue; }\n")
+    """Renode would take an empty loop for sleep."""
+    (folder / "spin.c").write_text(
+        "int main(void) { for (volatile int spins = 0;; spins++); }\n")
     return renode.build(platform, folder / "spin.elf", folder / "spin.c", with_library=False)
 
 
@@ -72,15 +74,16 @@ def test_an_m4s_cycle_counter_counts_exactly(tmp_path):
     assert watch.total("cycles") == 10 * MILLISECOND
 
 
-def test_an_m4s_regions_are_read_from_its_ram_as_it_runs(tmp_path):
+def test_an_m4s_regions_are_read_from_its_ram_with_no_halt(tmp_path):
     elf = renode.build("m4", tmp_path / "live.elf", "tests/firmware/live.c",
                        flags="'-DEVENTS=\"cycles\"'")
     with renode.Renode("m4", elf) as machine, stm32_around(machine) as server:
-        machine.run_for(0.01)
-        machine.monitor("start")
-        with Watching(server.target, "--elf", elf, "--timeout", "200s") as watch:
-            watch.finish()
+        machine.run_for(0.002)
+        ram = server.chip.system_bus.blocks[0]
+        write = ram.write
+        ram.write = lambda *request: (write(*request), machine.run_for(0.005))
+        found = records(pmukit("stat", "--target", server.target, "--elf", elf, "--format",
+                               "json").stdout)
         assert server.chip.cores[0].halts == 0
-    first = [counts(each)["cycles"] for each in watch.records if each["name"] == "first"]
-    assert first and all((each["status"], each["min"], each["max"]) == ("ok", 2001, 2001)
-                         for each in first)
+    first, = (counts(each)["cycles"] for each in found if each.get("name") == "first")
+    assert (first["status"], first["min"], first["max"]) == ("ok", 2001, 2001)

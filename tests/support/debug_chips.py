@@ -316,7 +316,7 @@ class CortexM4(Chip):
         core = Core()
         core.unit = self.system_bus.blocks[0xE0000000] = PrivateBus(core)
         self.cores = [core]
-        self.taps = [DebugPort([MemoryPort(AHB_AP, self.system_bus, 0xE00FF000)]),
+        self.taps = [DebugPort([MemoryPort(AHB_AP, self.system_bus, 0xE00FF000, carry=0xFFF)]),
                      Tap(5, 0x06413041)]
 
 

@@ -26,8 +26,8 @@ class BusFault(Exception):
 class MemoryPort:
     """A MEM-AP. `bus` has read(address) and write(address, value, lanes), on aligned words."""
 
-    def __init__(self, identity, bus, rom=None):
-        self.identity, self.bus = identity, bus
+    def __init__(self, identity, bus, rom=None, carry=0x3FF):
+        self.identity, self.bus, self.carry = identity, bus, carry
         self.base = WORD if rom is None else rom | 3
         self.control, self.address = 2, 0
 
@@ -49,7 +49,7 @@ class MemoryPort:
         else:
             self.bus.write(address & ~3, value, (1 << 8 * size) - 1 << 8 * (address & 3) & WORD)
         if register == 0x0C and self.control & 0x10:
-            self.address = address & ~0x3FF | address + size & 0x3FF
+            self.address = address & ~self.carry | address + size & self.carry
         return value
 
 

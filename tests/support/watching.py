@@ -11,8 +11,10 @@ from support.openocd import END, wait_for
 
 class Watching:
     def __init__(self, target, *arguments):
+        # At this rate no delay can hide a wrap, and there are no reads between the samples.
         self.command = [str(word) for word in (PMUKIT, "stat", "--target", target, "-I", "20",
-                                               "--format", "json", *arguments)]
+                                               "--format", "json", "--clock-hz", "1kHz",
+                                               *arguments)]
         self.records, self.notes = [], []
 
     def __enter__(self):
@@ -105,8 +107,7 @@ def cost_of_a_sample(server, samples, *arguments):
     for _ in range(2):
         wanted = totals[0][0] + samples if totals else 0
         tap = Tap(server.port)
-        # At this clock rate no wrap is near, so there are no reads between the samples.
-        with Watching(tap.target, "--clock-hz", "1kHz", *arguments) as watch:
+        with Watching(tap.target, *arguments) as watch:
             watch.wait(lambda: len(watch.records) >= wanted, "more samples")
             watch.finish()
         totals.append((len(watch.records), len(tap.commands()), tap.sent.count(b"lappend")))

@@ -100,7 +100,7 @@ static long receive(ocd_client *client, uint64_t deadline_ns, pmk_stop_test stop
             return received;
         client->filled += (size_t)received;
         /* A stream of notifications that never ends must not hold the wait open. */
-        if (deadline_ns != 0 && pmk_now_ns() > deadline_ns + GRACE_NS)
+        if (pmk_now_ns() > deadline_ns + GRACE_NS)
             return PMK_SOCKET_LATE;
     }
 }
@@ -108,7 +108,7 @@ static long receive(ocd_client *client, uint64_t deadline_ns, pmk_stop_test stop
 bool ocd_is_connected(ocd_client *client)
 {
     pmk_text message;
-    if (client->descriptor >= 0 && receive(client, 0, NULL, &message) != PMK_SOCKET_LATE)
+    if (client->descriptor >= 0 && receive(client, pmk_now_ns(), NULL, &message) != PMK_SOCKET_LATE)
         ocd_disconnect(client);
     return client->descriptor >= 0;
 }
