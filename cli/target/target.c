@@ -63,6 +63,8 @@ static int map_unit(target *self, pmk_unit *unit, uint64_t address, pmk_problem 
 
 int target_add_chip(target *self, const pmk_route *core_route, bool wide, pmk_problem *problem)
 {
+    /* A scheme may have picked a built-in table that an events file has added to. */
+    self->chip = catalogue_find_chip(self->chip->name, problem);
     const pmk_chip *chip = self->chip->chip;
     self->context->chip = self->chip->name;
     for (size_t index = 0; index < PMK_CHIP_UNITS && chip->units[index].type != NULL; index++) {
