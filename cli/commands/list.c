@@ -8,7 +8,7 @@
 #include "result/output.h"
 
 typedef struct list_settings {
-    bool chips;
+    bool chips, metrics;
     target_options target;
     output_options output;
 } list_settings;
@@ -17,8 +17,9 @@ typedef struct list_settings {
 
 static const option_row rows[] = {
     {"chips", 0, OPTION_FLAG, FIELD(chips), NULL, "List the chips instead of events"},
+    {"metrics", 0, OPTION_FLAG, FIELD(metrics), NULL, "List only metrics"},
     {"format", 0, OPTION_STRING, FIELD(output.format), "FORMAT",
-     "text (default), json, or names: one bare name to a line"},
+     "text (default), json, or names: what -e, -M or --chip takes, one to a line"},
     {"output", 'o', OPTION_STRING, FIELD(output.path), "FILE", "Write the list to a file"},
     {0},
 };
@@ -65,9 +66,10 @@ static int gather(listing *into, const list_settings *given, bool searching, tar
     const target_options *options = &given->target;
     bool live = !target_is_linux(options);
     bool for_people = given->output.format == NULL || strcmp(given->output.format, "text") == 0;
-    if (given->chips && (live || options->chip != NULL || options->pmus.count > 0))
+    if (given->chips &&
+        (live || given->metrics || options->chip != NULL || options->pmus.count > 0))
         return pmk_fail(problem, PMK_BAD_INPUT,
-                        "--chips lists every chip: drop --chip, --pmu and --target");
+                        "--chips lists every chip: drop --chip, --pmu, --target and --metrics");
     if (given->chips) {
         list_chips(into);
         return 0;
@@ -125,12 +127,16 @@ static int run(void *settings, char **words)
     take_chip_from_words(given, words);
     bool searching = *words != NULL;
     int result = gather(&found, given, searching, &on, &problem);
+    if (given->metrics)
+        listing_keep(&found, ENTRY_METRIC);
+    else if (!given->chips && strcmp(output_format(out), "names") == 0)
+        listing_keep(&found, ENTRY_EVENT);
     if (result == 0 && searching)
         listing_search(&found, words);
     if (result == 0 && searching && found.count == 0)
         result = refuse_no_match(&found, given, words, &problem);
     if (result == 0)
-        show(&found, !searching, out);
+        show(&found, !searching && !given->metrics, out);
     listing_free(&found);
     result |= target_close(on, result == 0 ? &problem : &later);
     result |= output_close(out, result == 0, result == 0 ? &problem : &later);

@@ -30,6 +30,18 @@ void entry_free(entry *gone)
     free(gone->detail);
 }
 
+void listing_keep(listing *in, enum entry_type type)
+{
+    size_t kept = 0;
+    for (size_t index = 0; index < in->count; index++) {
+        if (in->entries[index].type == type)
+            in->entries[kept++] = in->entries[index];
+        else
+            entry_free(&in->entries[index]);
+    }
+    in->count = kept;
+}
+
 void listing_free(listing *gone)
 {
     for (size_t index = 0; index < gone->count; index++)
@@ -260,7 +272,7 @@ int list_kernel(listing *into, bool with_tracepoints, pmk_problem *problem)
         char code[24];
         snprintf(code, sizeof code, "r%x", (unsigned)row->code);
         if (pmk_portable_index(pmk_text_of(row->name)) < 0 &&
-            pmk_linux_try_event(row->name, false, &why) != PMK_LINUX_ABSENT)
+            pmk_linux_try_event(code, false, &why) != PMK_LINUX_ABSENT)
             add_kernel_event(into, &(pmk_linux_listing){row->name, "core", code, row->help});
     }
     pmk_linux_list_events(PMK_LINUX_LIST_MODEL |

@@ -210,11 +210,21 @@ void show_as_json(const listing *shown, buffer *to)
     }
 }
 
+static bool is_first_of_group(const listing *shown, const entry *metric)
+{
+    const entry *first = shown->entries;
+    while (first->also == NULL || strcmp(first->also, metric->also) != 0)
+        first++;
+    return first == metric;
+}
+
 void show_as_names(const listing *shown, buffer *to)
 {
     for (size_t index = 0; index < shown->count; index++) {
         const entry *each = &shown->entries[index];
-        const char *others = each->type == ENTRY_EVENT ? each->also : NULL;
+        const char *others = each->also;
+        if (each->type == ENTRY_METRIC && others != NULL && !is_first_of_group(shown, each))
+            others = NULL;
         buffer_harmless(to, each->name);
         buffer_put(to, "\n");
         for (pmk_text name; next_name(&others, &name);)

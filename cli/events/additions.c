@@ -202,8 +202,9 @@ int additions_add_event(own_kind *to, pmk_text name, const pmk_request *request,
     if (check_name(name, problem) != 0)
         return -1;
     enum pmk_fit fit = pmk_resolve(&unit, &spec, &known, &error);
-    /* That takes in r3c, which as a name would hide the code that it spells. */
-    if (fit > PMK_FIT_ABSENT &&
+    /* As a name r3c would hide the code that it spells, but "read" is a word before it is one. */
+    bool is_word = strcspn(name.at, "0123456789") >= name.length;
+    if (fit > (is_word ? PMK_FIT_NUMBER : PMK_FIT_ABSENT) &&
         (known.code != request->code || known.counters != request->counters))
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "'%.*s' already means code %u (0x%x) of the %s: choose another name",

@@ -25,11 +25,12 @@ static void decode(const unsigned char *bytes, size_t size, buffer *to)
 {
     bool little = size >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || (bytes[0] && !bytes[1]));
     bool big = size >= 2 && (memcmp(bytes, "\xFE\xFF", 2) == 0 || (!bytes[0] && bytes[1]));
-    buffer_put(to, "");
     if (!little && !big)
         buffer_add(to, (const char *)bytes, size);
     for (size_t at = 0; (little || big) && at + 1 < size; at += 2)
         add_utf8(to, (unsigned)bytes[at + little] << 8 | bytes[at + big]);
+    if (to->length == 0)
+        buffer_put(to, " ");
 }
 
 /* Makes line ends '\n' and blanks ' ', and drops byte order marks, which also turn up in the middle

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from support import SHARED, pmukit
+from support import SHARED, counts, pmukit, records
+from support.gdb import Qemu
 
 ARM_DATA = SHARED / "data" / "arm-pmu"
 ARM_CORES = [f"cortex-{core}" for core in "r4 r5 r7 r8 r52 a7 a9 a53 a55 a72".split()] + [
@@ -83,6 +84,40 @@ def test_every_chip_lists_described_events_with_unique_names():
                  for each in events for name in [each["name"], *each["also"]]]
         assert events and len(names) == len(set(names)), chip
         assert all(each.get("description") for each in events), chip
+
+
+def test_bare_names_are_what_the_options_take():
+    events = pmukit("list", "--chip", "cortex-r5", "--format", "names").stdout.split()
+    assert {"cycles", "CPU_CYCLES"} <= set(events) and "ipc" not in events
+    metrics = pmukit("list", "--chip", "cortex-r5", "--metrics", "--format", "names").stdout.split()
+    assert "ipc" in metrics and metrics.count("cache") == 1 and "cycles" not in metrics
+
+
+def test_a_target_lists_what_its_registers_admit():
+    with Qemu("a53") as machine:
+        before = machine.snapshot()
+        found = {each["name"]: each for each in listed("--target", machine.target)}
+        assert machine.snapshot() == before
+    # QEMU's PMCEID0 has only three events.
+    assert {name for name, each in found.items() if each["code"] < 0x40} == {
+        "cycles", "instructions", "SW_INCR"}
+    assert found["cycles"]["counters"] == [0, 1, 2, 3, 4, 5, 31]
+
+
+def test_a_detected_chip_has_the_names_of_an_events_file(tmp_path):
+    path = tmp_path / "my.events"
+    path.write_text("pmukit-events 1\nchip qemu-riscv\nevent mine = 0x10019 # Mine\n")
+    with Qemu("rv32") as machine:
+        found = listed("--target", machine.target, "--events-file", path, "mine")
+    assert found[0]["name"] == "mine" and found[0]["counters"] == list(range(3, 19))
+
+
+def test_a_unit_without_portable_events_has_defaults(tmp_path):
+    path = tmp_path / "registers"
+    path.write_bytes(bytes(0x2000))
+    done = pmukit("stat", "--target", f"mem:{path}", "--pmu", "dmc620@0x1000", "--duration", "1ms",
+                  "--format", "json", status=None)
+    assert list(counts(records(done.stdout)[0])) == ["clkdiv2_cycle_count", "clkdiv2_rdwr"]
 
 
 def test_no_match_is_said():
