@@ -1,11 +1,14 @@
 /* Two million instructions on a board of tests/unicorn, whose slow instructions make the counters
- * wrap many times. The command line gives EVENTS, and may give INTERRUPTS (a mask of units), POLLS
+ * wrap many times. The command line may give EVENTS, INTERRUPTS (a mask of units), POLLS
  * or DEVICE (the device monitor's address). Exits with the number of interrupts taken. */
 #include <pmukit/pmukit.h>
 
 #include "boards/board.h"
 #include "firmware/known_loop.h"
 
+#ifndef EVENTS
+#define EVENTS "cycles"
+#endif
 #ifndef INTERRUPTS
 #define INTERRUPTS 0
 #endif
