@@ -63,7 +63,7 @@ static int status(pmk_unit *unit, uint32_t counters, uint32_t *wrapped)
 
 static PMK_NOINLINE pmk_word snapshot_by_call(pmk_set *set, pmk_word *values)
 {
-    bool for_a_region = values != set->now || set->innermost != NULL;
+    bool begins_pass = values != set->now;
     pmk_slot *leader = set->slots;
     while (leader->dead != 0)
         leader++;
@@ -73,11 +73,11 @@ static PMK_NOINLINE pmk_word snapshot_by_call(pmk_set *set, pmk_word *values)
         *values++ = slot->dead == 0 ? pmk_thread_counter_of(slot)->value : 0;
     /* Any thread may look at the totals, but its regions would get another's counts. */
     if (PMK_UNLIKELY(group->owner != pmk_thread_token) && group->doubt == 0 &&
-        (for_a_region || group->process != getpid()))
+        (begins_pass || set->innermost != NULL || group->process != getpid()))
         group->doubt = (int8_t)PMK_WHY(OTHER_THREAD);
     /* A pass cannot begin while its snapshot asks for a fold, and a doubt may last. So the doubt
      * waits for the end of the pass. */
-    return group->doubt != 0 && values == set->now;
+    return group->doubt != 0 && !begins_pass;
 }
 
 #if PMK_HAS_USER_READ
