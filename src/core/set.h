@@ -45,6 +45,10 @@ struct pmk_set {
     pmk_region *accounts; /* every region, task and interrupt */
     pmk_region *charged;  /* the task or interrupt that is running */
     pmk_snapshot route_snapshot;
+#if PMK_HOSTED
+    /* Optional, from choose_snapshot(): all of pmk_peek() for the first slot, while peekable. */
+    int (*peek_first)(pmk_set *set, uint64_t *value);
+#endif
     pmk_snapshot distance_snapshot; /* from pmk_longest_gap() */
     pmk_arena spare;
     uint64_t folded_at; /* in clock ticks */

@@ -57,6 +57,7 @@ void pmk_set_tune(pmk_set *set)
     *counter = PMK_END_OF_COUNTERS;
     set->route_snapshot = only != NULL && direct ? only->route->snapshot : NULL;
 #if PMK_HOSTED
+    set->peek_first = NULL;
     if (only != NULL && direct && only->route->choose_snapshot != NULL)
         set->route_snapshot = only->route->choose_snapshot(set);
 #endif

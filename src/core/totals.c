@@ -109,7 +109,11 @@ static PMK_NOINLINE int peek_by_folding(pmk_set *set, uint64_t *values, size_t c
     return error != 0 ? error : worst;
 }
 
-int pmk_peek(pmk_set *set, uint64_t *values, size_t count)
+#if PMK_HOSTED
+static PMK_NOINLINE int peek_by_snapshot(pmk_set *set, uint64_t *values, size_t count)
+#else
+PMK_INLINE int peek_by_snapshot(pmk_set *set, uint64_t *values, size_t count)
+#endif
 {
     if (set != NULL && values != NULL) {
         uintptr_t lock = pmk_lock();
@@ -127,4 +131,14 @@ int pmk_peek(pmk_set *set, uint64_t *values, size_t count)
         pmk_unlock(lock);
     }
     return peek_by_folding(set, values, count);
+}
+
+int pmk_peek(pmk_set *set, uint64_t *values, size_t count)
+{
+#if PMK_HOSTED
+    if (count == 1 && set != NULL && values != NULL && set->peekable != 0 &&
+        set->peek_first != NULL)
+        return set->peek_first(set, values);
+#endif
+    return peek_by_snapshot(set, values, count);
 }
