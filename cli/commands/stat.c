@@ -6,6 +6,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "commands/stat_child.h"
+
 #define FIELD(name) offsetof(stat_settings, name)
 
 static const option_row rows[] = {
@@ -130,6 +132,7 @@ static int run(void *given, char **operands)
     }
     if (check_scope(&settings->scope, &settings->target, &problem) != 0)
         return complain(&problem);
+    child_note_signals();
     catch_stop_signals();
     job.out = output_open(&settings->output, "text,json,csv", job.command != NULL ? stderr : stdout,
                           &problem);

@@ -22,6 +22,12 @@ static const int signals[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};
 
 static struct sigaction earlier[SIGNAL_COUNT];
 static volatile sig_atomic_t running_pid, stop_signals;
+static struct sigaction first_sigpipe;
+
+void child_note_signals(void)
+{
+    sigaction(SIGPIPE, NULL, &first_sigpipe);
+}
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
@@ -63,6 +69,7 @@ static _Noreturn void be_child(char **arguments, int gate, const sigset_t *mask)
     char go;
     for (size_t index = 0; index < SIGNAL_COUNT; index++)
         signal(signals[index], earlier[index].sa_handler == SIG_IGN ? SIG_IGN : SIG_DFL);
+    sigaction(SIGPIPE, &first_sigpipe, NULL);
     sigprocmask(SIG_SETMASK, mask, NULL);
     if (read(gate, &go, 1) != 1)
         _exit(EXIT_CANNOT_RUN);

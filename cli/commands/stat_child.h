@@ -15,6 +15,9 @@ typedef struct child {
     int signal; /* that killed it, or 0 */
 } child;
 
+/* Call before catch_stop_signals(), so that a SIGPIPE that was ignored stays so in the child. */
+void child_note_signals(void);
+
 /* Forks, and holds the child before its exec so that counters can be attached to it. Until it has
  * ended, a stop signal that another process sends to pmukit is passed on to it. */
 int child_prepare(child *self, char **arguments, pmk_problem *problem);

@@ -67,13 +67,13 @@ static int open_counter(pmk_linux_counters *self, pmk_linux_tally *tally, size_t
     pmk_linux_event *event = &tally->event;
     pmk_linux_counter counter = {.task = task, .cpu = cpu, .code = code};
     pmk_linux_refusal refusal;
+    counter.from_exec = task > 0 && task == self->command;
     counter.leader = find_leader(self, tally, &counter);
     pmk_linux_place place = {.task = task,
                              .cpu = cpu,
                              .leader = counter.leader,
                              .inherit = task > 0,
-                             .threads_only = self->threads_only,
-                             .on_exec = task > 0 && task == self->command};
+                             .threads_only = self->threads_only};
     pmk_linux_counter *counters =
         realloc(tally->counters, (tally->counter_count + 1) * sizeof *counters);
     if (counters == NULL)
@@ -225,8 +225,8 @@ static void start(const pmk_linux_counters *self, pmk_linux_tally *tally)
 {
     for (size_t index = 0; index < tally->counter_count; index++) {
         const pmk_linux_counter *counter = &tally->counters[index];
-        bool waits_for_exec = counter->task > 0 && counter->task == self->command;
-        if (counter->leader < 0 && !waits_for_exec && pmk_kernel_enable(counter->descriptor) != 0)
+        if (counter->leader < 0 && !counter->from_exec &&
+            pmk_kernel_enable(counter->descriptor) != 0)
             pmk_linux_tally_doubt(tally, "a counter would not start: %s", strerror(errno));
         tally->counters[index].read_at_ns = counter->cpu >= 0 ? pmk_now_ns() : 0;
     }

@@ -11,6 +11,7 @@ typedef struct pmk_linux_counter {
     int leader; /* -1 if it leads */
     pid_t task;
     int cpu;
+    bool from_exec;
     size_t code; /* its position among the event's */
     uint64_t value, enabled_ns, running_ns;
     uint64_t read_at_ns; /* by the host's clock, just after that read */

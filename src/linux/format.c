@@ -112,7 +112,13 @@ int pmk_format_apply(pmk_linux_code *code, pmk_text terms, pmk_problem *problem)
 
 bool pmk_format_is_event(const char *file)
 {
-    return strchr(file, '.') == NULL;
+    static const char *const endings[] = {".scale", ".unit", ".per-pkg", ".snapshot"};
+    const char *dot = strrchr(file, '.');
+    for (size_t index = 0; dot != NULL && index < PMK_LENGTH(endings); index++) {
+        if (strcmp(dot, endings[index]) == 0)
+            return false;
+    }
+    return true;
 }
 
 static bool gives(pmk_text terms, pmk_text key)

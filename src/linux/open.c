@@ -73,7 +73,9 @@ static int attempt(const pmk_linux_code *code, unsigned modes, const pmk_linux_p
         .disabled = place->leader < 0,
         .inherit = place->inherit,
         .pinned = place->pinned && place->leader < 0,
-        .enable_on_exec = place->on_exec && place->leader < 0,
+        /* Without this, Arm's driver leaves a disabled leader out when it checks that a group
+         * fits. */
+        .enable_on_exec = place->leader < 0,
         .exclude_user = modes != 0 && (modes & PMK_MODE_USER) == 0,
         .exclude_kernel = modes != 0 && (modes & PMK_MODE_KERNEL) == 0,
         .exclude_hv = modes != 0 && (modes & PMK_MODE_HYPERVISOR) == 0,

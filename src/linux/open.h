@@ -10,8 +10,8 @@
 typedef struct pmk_linux_place {
     pid_t task; /* 0 for the calling thread; -1 for everything on `cpu` */
     int cpu;    /* -1 for wherever the task runs */
-    int leader; /* its group's descriptor, or -1. A leader starts disabled. */
-    bool inherit, on_exec, pinned, read_group;
+    int leader; /* its group's descriptor, or -1. A leader waits for an enable or an exec. */
+    bool inherit, pinned, read_group;
     bool threads_only; /* from Linux 5.13, new processes do not inherit it */
 } pmk_linux_place;
 

@@ -91,6 +91,20 @@ static pmk_word snapshot_of_one(pmk_set *set, pmk_word *values)
     return snapshot_by_call(set, values);
 }
 
+static int peek_first(pmk_set *set, uint64_t *value)
+{
+    pmk_slot *slot = set->slots;
+    const pmk_thread_counter *counter = pmk_thread_counter_of(slot);
+    uint64_t now;
+    if (PMK_UNLIKELY(counter->owner != pmk_thread_token ||
+                     !pmk_user_read(counter->page, pmk_read_own_counter, &now))) {
+        set->peekable = 0;
+        return pmk_peek(set, value, 1);
+    }
+    *value = slot->offset + slot->total + (now - slot->last);
+    return PMK_OK;
+}
+
 static pmk_word snapshot_of_many(pmk_set *set, pmk_word *values)
 {
     pmk_word *value = values;
@@ -112,6 +126,8 @@ static pmk_snapshot choose_snapshot(pmk_set *set)
     bool mapped = true;
     PMK_EACH_SLOT (slot, set)
         mapped &= slot->dead != 0 || pmk_thread_counter_of(slot)->page != NULL;
+    if (set->slots->dead == 0 && pmk_thread_counter_of(set->slots)->page != NULL)
+        set->peek_first = peek_first;
     if (mapped)
         return set->count == 1 ? snapshot_of_one : snapshot_of_many;
 #endif

@@ -91,6 +91,7 @@ static __attribute__((noinline)) void measure_nothing(pmk_region *region)
 
 static __attribute__((noinline)) void measure_spin(pmk_region *region, unsigned long rounds)
 {
+    __asm__ volatile("" : "+r"(rounds)); /* in its register before the region begins */
     pmk_begin(region);
     spin(rounds);
     pmk_end(region);
@@ -99,9 +100,11 @@ static __attribute__((noinline)) void measure_spin(pmk_region *region, unsigned 
 
 static __attribute__((noinline)) void measure_nest(pmk_region *outer, pmk_region *inner)
 {
+    unsigned long rounds = 1000;
+    __asm__ volatile("" : "+r"(rounds));
     pmk_begin(outer);
     pmk_begin(inner);
-    spin(1000);
+    spin(rounds);
     pmk_end(inner);
     pmk_end(outer);
     __asm__ volatile("");

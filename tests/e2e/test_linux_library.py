@@ -1,0 +1,71 @@
+"""The library on this machine's own kernel."""
+import re
+
+from support import counts, records, run
+from support.linux import PROGRAMS, needs_perf, values
+
+pytestmark = needs_perf()
+SCENES = PROGRAMS / "linux_scenes"
+
+
+def play(scene, events="page-faults"):
+    return records(run(SCENES, scene, events).stdout)
+
+
+def faults(record):
+    return counts(record)["page-faults"]
+
+
+def test_a_region_counts_its_pages_beside_an_event_that_cannot_count():
+    _, region = play("pages", "cs:u,page-faults,task-clock,software/config=0x7fff/")
+    assert [faults(region)[key] for key in ("status", "min", "max")] == ["ok", 100, 100]
+    assert values(region)["task-clock"] > 0
+    assert "kernel mode" in counts(region)["cs:u"]["reason"]
+    assert values(region)["software/config=0x7fff/"] is None
+
+
+def test_what_a_set_cannot_do_is_refused_by_name():
+    for events, words in (("cs,nosuch", "nosuch: no such event"),
+                          ("task-clock:u", "task-clock:u: the unit cannot filter")):
+        assert words in run(SCENES, "pages", events, status=1).stdout
+
+
+def test_each_thread_counts_only_itself():
+    regions = play("threads")[1::2]
+    assert [(faults(region)["min"], faults(region)["status"]) for region in regions] == [
+        (pages, "ok") for pages in range(1, 17)]
+
+
+def test_another_thread_may_read_but_its_pass_is_suspect_field_case_22():
+    output = run(SCENES, "stranger", "page-faults").stdout
+    own, other = (int(value) for value in re.findall(r"peek 0 (\d+)", output))
+    assert 100 <= own <= other
+    assert "only the thread that opened it" in faults(records(output)[1])["reason"]
+
+
+def test_a_forked_child_harms_nothing_and_can_open_its_own_set_field_case_22():
+    inherited_total, inherited, _, own, _, parents = map(faults, play("forks"))
+    assert inherited_total["status"] == inherited["status"] == "suspect"
+    assert (own["status"], own["min"]) == ("ok", 100)
+    assert parents["status"] == "ok" and parents["value"] >= 100
+
+
+def test_closing_one_set_leaves_another_counting_and_no_descriptor_open():
+    assert faults(play("two-sets")[-1])["value"] >= 100
+    play("reopens", "faults,cs,cycles")
+
+
+def test_a_suspended_set_does_not_count():
+    [total] = play("suspends")
+    assert faults(total)["status"] == "ok" and 2000 <= faults(total)["value"] < 5000
+
+
+def test_an_edge_is_one_read_of_the_group():
+    """Each of 20 passes has two edges."""
+    def reads(scene):
+        trace = run("strace", "-e", "trace=read,mmap", "-y", SCENES, scene, "faults,cs,task-clock",
+                    status=None).stderr
+        between_passes = trace.split("mmap(")[-20:-1]
+        return [piece.count("perf_event") for piece in between_passes]
+
+    assert reads("pages") == [2] * 19
