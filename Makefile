@@ -7,7 +7,8 @@ PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g
 
-.PHONY: all install package static tests test test-renode sanitize fuzz demo bench lint format clean
+.PHONY: all install package static tests test test-builds test-renode
+.PHONY: sanitize fuzz demo bench lint format clean
 
 all:
 	@cmake -S . -B $(BUILD) --log-level=NOTICE $(CMAKE_FLAGS) >/dev/null
@@ -48,16 +49,17 @@ test: tests
 	  $(if $(EXCEPT),-E '$(EXCEPT)'); \
 	  $(PYTHON) $(CURDIR)/scripts/tally.py --status $$? results
 
-# Skipped unless Renode is in PATH, or in PMUKIT_RENODE: scripts/renode.sh FOLDER puts it there.
-test-renode: tests
-	@rm -rf $(BUILD)/results-renode
+# Slower tiers, each a folder of tests/. Renode's is skipped unless it is in PATH or in
+# PMUKIT_RENODE, where scripts/renode.sh FOLDER puts it.
+test-builds test-renode: test-%: tests
+	@rm -rf $(BUILD)/results-$*
 	@PMUKIT_BUILD=$(abspath $(BUILD)) $(PYTHON) -B -m pytest -q -rs -p no:cacheprovider \
-	  --junitxml=$(BUILD)/results-renode/renode.xml tests/renode
+	  --junitxml=$(BUILD)/results-$*/$*.xml tests/$*
 
 # The tests of what runs on the host, under the sanitizers: make sanitize CC=clang
 sanitize:
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize-$(CC) \
-	  EXCEPT='e2e_test_(cross|firmware|install)' CMAKE_FLAGS='-DCMAKE_BUILD_TYPE=None \
+	  EXCEPT='e2e_test_(cross|firmware)' CMAKE_FLAGS='-DCMAKE_BUILD_TYPE=None \
 	  -DCMAKE_C_COMPILER=$(CC) -DCMAKE_C_FLAGS="$(SANITIZE)" -DPMUKIT_SHARED=OFF'
 
 # A short seeded run of each fuzzer; for longer, FUZZ=-max_total_time=600. ONLY=NAME runs one.

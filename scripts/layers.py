@@ -39,7 +39,7 @@ def faults(name: str, text: str) -> list[str]:
             wrong = header.startswith(LINUX_HEADERS) and not name.startswith("src/linux/")
         if wrong:
             found.append(f"{name}: may not include {header}")
-    if "__asm__" in text and not name.startswith(("src/port/", "src/linux/")):
+    if "__asm__" in text and name.startswith(FREESTANDING) and not name.startswith("src/port/"):
         found.append(f"{name}: assembly belongs in src/port/")
     return found
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PMUKIT_BUILD", ROOT / "build"))
+# What is built for other machines is the same for every host compiler.
+CROSS_BUILD = ROOT / "build" if (ROOT / "build") in BUILD.parents else BUILD
 PMUKIT = BUILD / "pmukit"
 SHARED = ROOT.parent / "shared"
 

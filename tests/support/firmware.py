@@ -5,7 +5,7 @@ import os
 import shlex
 from dataclasses import dataclass
 
-from support import BUILD, ROOT, run
+from support import BUILD, CROSS_BUILD, ROOT, run
 
 BOARDS_FOLDER = ROOT / "examples" / "boards"
 QUIET = "-display none -monitor none -nic none"
@@ -79,7 +79,7 @@ def library(board, optimise="-O2", target="pmukit"):
     board = as_board(board)
     flags = f"{board.flags} {optimise}"
     digest = hashlib.sha1(f"{board.compiler} {flags}".encode()).hexdigest()[:8]
-    folder = BUILD / "firmware" / f"{board.chip}-{digest}"
+    folder = CROSS_BUILD / "firmware" / f"{board.chip}-{digest}"
     folder.mkdir(parents=True, exist_ok=True)
     with open(folder / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -19,10 +19,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Optional
 
-from support import BUILD, ROOT, run
+from support import CROSS_BUILD, ROOT, run
 
 COMPILER = "aarch64-linux-gnu-gcc"
-FOLDER = BUILD / "guest"
+FOLDER = CROSS_BUILD / "guest"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pmukit" / "arm64"
 
 INIT = """#!/bin/busybox sh

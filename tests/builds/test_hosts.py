@@ -1,0 +1,26 @@
+"""The command for other machines."""
+import pytest
+
+from support import BUILD, ROOT, run
+
+
+@pytest.mark.parametrize("cross, emulator", [
+    ("aarch64-linux-gnu-", "qemu-aarch64"),
+    ("arm-linux-gnueabihf-", "qemu-arm"),
+    ("powerpc-linux-gnu-", "qemu-ppc")])
+def test_a_static_command_is_small_and_runs(cross, emulator):
+    run("make", "-C", ROOT, "static", f"CROSS={cross}", f"BUILD={BUILD}",
+        "CMAKE_FLAGS=-DPMUKIT_WERROR=ON", timeout=850)
+    binary = BUILD / f"{cross}static" / "pmukit"
+    assert binary.stat().st_size < 1_500_000
+    encoded = run(emulator, binary, "encode", "--chip", "p1013", "-e", "l1i-misses").stdout
+    assert "0x003c0000" in encoded.lower()
+    assert "PMUKIT_JSON" in run(emulator, binary, "report", "-", status=2).stderr
+
+
+def test_the_command_builds_without_linux(tmp_path):
+    run("cmake", "-S", ROOT, "-B", tmp_path, "-DPMUKIT_LINUX=OFF", "-DPMUKIT_WERROR=ON",
+        "-DCMAKE_BUILD_TYPE=None")
+    run("cmake", "--build", tmp_path, timeout=850)
+    assert "PMUKIT_LINUX" in run(tmp_path / "pmukit", "stat", "true", status=2).stderr
+    assert "p1013" in run(tmp_path / "pmukit", "list", "--chips").stdout
