@@ -142,10 +142,16 @@ static own_chip *make_chip(json_object *root, uint32_t part, pmk_problem *proble
 {
     pmk_text title = text_of(root, "cpu");
     char name[LONGEST_NAME + 2] = "";
-    uint64_t counters = 0;
+    pmk_text stated = text_of(root, "counters");
+    uint64_t counters = 6;
     for (size_t at = 0; at < title.length && at <= LONGEST_NAME; at++)
         name[at] = (char)(title.at[at] == ' ' ? '-' : pmk_name_letter(title.at[at]));
     own_chip *chip = NULL;
+    if (stated.length > 0 && (!number_of(stated, &counters) || counters > ARM_CYCLE_COUNTER)) {
+        pmk_describe(problem, PMK_BAD_INPUT, "\"counters\" takes a number from 0 to 31, not %.40s",
+                     stated.at);
+        return NULL;
+    }
     if (is_good_name(pmk_text_of(name)) && catalogue_find_chip(name, problem) == NULL)
         chip = additions_new_chip(pmk_text_of(name), &pmk_names_arm);
     if (chip == NULL) {
@@ -165,8 +171,7 @@ static own_chip *make_chip(json_object *root, uint32_t part, pmk_problem *proble
     /* Every Armv7 core is labelled pmuv2, so there the ID registers must tell. */
     if (pmk_same_name(text_of(root, "pmu_architecture"), "pmuv3"))
         type->features = ARM_PMUV3;
-    if (number_of(text_of(root, "counters"), &counters) && counters < ARM_CYCLE_COUNTER + 1U)
-        type->counters = ARM_CYCLE_BIT | (PMK_BIT(counters) - 1);
+    type->counters = ARM_CYCLE_BIT | (PMK_BIT(counters) - 1);
     return chip;
 }
 

@@ -186,15 +186,9 @@ static bool moves(pmk_unit *unit, unsigned counter)
     return pmk_get(unit, low) != before;
 }
 
-/* Unless QEMU has -icount shift=0, its count of instructions is a time that looks like one. */
-#if PMK_HOSTED
-static bool counts_instructions(pmk_unit *unit, pmk_reg low)
-{
-    (void)unit;
-    (void)low;
-    return true; /* the gdb route judges that */
-}
-#else
+/* Unless QEMU has -icount shift=0, its count of instructions is a time that looks like one.
+ * Over a debugger, the route judges that. */
+#if !PMK_HOSTED
 static PMK_NOINLINE uint32_t measure_spin(pmk_unit *unit, pmk_reg low, uint32_t passes)
 {
     pmk_word before = pmk_get(unit, low);
@@ -224,10 +218,12 @@ static int check(pmk_slot *slot)
     pmk_unit *unit = slot->unit;
     if (slot->must_move && unit->route->exercise != NULL && !moves(unit, slot->counter))
         return PMK_WHY(STUCK);
-    if (slot->counter != RISCV_INSTRET_COUNTER && !is_on_qemu(slot, QEMU_INSTRUCTIONS))
-        return 0;
-    return counts_instructions(unit, RISCV_CSR(RISCV_MCOUNTER + slot->counter)) ? 0
-                                                                                : PMK_WHY(SILENT);
+#if !PMK_HOSTED
+    if ((slot->counter == RISCV_INSTRET_COUNTER || is_on_qemu(slot, QEMU_INSTRUCTIONS)) &&
+        !counts_instructions(unit, RISCV_CSR(RISCV_MCOUNTER + slot->counter)))
+        return PMK_WHY(SILENT);
+#endif
+    return 0;
 }
 
 static void save(pmk_slot *slot, unsigned where, uint64_t value)

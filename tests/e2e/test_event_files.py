@@ -123,6 +123,7 @@ def test_files_saved_otherwise_mean_the_same(saved, change, text, chip):
     ('{\n"events": [\n{"code": 1},\n', 4, "ends too early"),
     ('{"events": [\n{"code": 1}\n{"code": 2}]}', 3, "broken JSON"),
     ('{"refs": [1, 2],\n"events": [\n{"code": 1, "refs": [0, 1]},\n{"code": -4}]}', 4, "code -4"),
+    ('{"cpuid": "0x41ffe", "counters": "n/a", "events": []}', 1, "from 0 to 31"),
     ('{"cpu": "x"}', 1, 'no list of "events"'),
     ('{"cpuid": "0x41c24", "events": []}', 1, "no PMU"),
     ('{"cpuid": "0x41ffe", "events": []}', 1, "a new name"),

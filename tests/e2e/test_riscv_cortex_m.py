@@ -5,10 +5,9 @@ import pytest
 
 from support import counts, firmware, records
 
-WIDTHS = ["rv32", "rv64"]
 
-
-def riscv(board, events, tmp_path, inhibit=0, sscofpmf=False, **options):
+def riscv(board, events, tmp_path, inhibit=0, **options):
+    sscofpmf = board == "rv32"  # where it needs CSRs of its own
     extra = ["-cpu", f"{board},sscofpmf=true"] if sscofpmf else []
     board = replace(firmware.BOARDS[board], chip="qemu-riscv" + "-sscofpmf" * sscofpmf)
     elf = firmware.build(board, tmp_path / "test.elf", "tests/firmware/riscv_events.c",
@@ -21,7 +20,7 @@ def shown(count):
     return count["status"], count["value"]
 
 
-@pytest.mark.parametrize("board", WIDTHS)
+@pytest.mark.parametrize("board", ["rv32", "rv64"])
 def test_riscv_counts_exactly_from_all_inhibited_field_case_2(board, tmp_path):
     found = riscv(board, "cycles,instructions,hpm_instructions,dtlb_read_miss,r1001b,r10019,r77",
                   tmp_path, inhibit=0xFFFFFFFF)
@@ -43,7 +42,7 @@ def test_riscv_instructions_that_are_really_a_time_are_unavailable_field_case_28
 
 
 def test_sscofpmf_filters_on_qemu(tmp_path):
-    found = riscv("rv32", "dtlb_read_miss:k,dtlb_write_miss:u", tmp_path, sscofpmf=True)["tlb"]
+    found = riscv("rv32", "dtlb_read_miss:k,dtlb_write_miss:u", tmp_path)["tlb"]
     assert shown(found["dtlb_read_miss:k"]) == ("ok", 40)
     assert shown(found["dtlb_write_miss:u"]) == ("ok", 0)
 

@@ -51,7 +51,8 @@ static void access_register(void *self, uint32_t offset, uint32_t *value, bool w
         strict_require(!write || ((*value ^ model->regs.demcr) & ~(uint32_t)TRCENA) == 0,
                        "the debugger's bits of DEMCR changed", *value);
         strict_plain(&model->regs.demcr, UINT32_MAX, value, write);
-    } else if (!(model->regs.demcr & TRCENA) || (write && model->regs.locked && offset != 0xFB0)) {
+    } else if ((!(model->regs.demcr & TRCENA) && (write || !model->readable_when_off)) ||
+               (write && model->regs.locked && offset != 0xFB0)) {
         *value = 0;
     } else if (offset == 0xFB0 && write) {
         strict_require(model->has_lock, "there is no lock", *value);

@@ -13,7 +13,8 @@ typedef struct dwt_model {
     uint32_t cpuid;
     uint32_t fixed_control; /* the read-only top byte: comparators, NOCYCCNT, NOPRFCNT */
     bool has_lock, lock_jammed;
-    bool absent; /* reads as zero and ignores writes, as on QEMU */
+    bool absent;            /* reads as zero and ignores writes, as on QEMU */
+    bool readable_when_off; /* without TRCENA, reads are unknown: zero, or else what is there */
     bool reads_zeros;
     unsigned key_writes;
     unsigned disturbances; /* times that the running cycle counter was stopped or written */

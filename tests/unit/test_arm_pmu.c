@@ -349,6 +349,76 @@ TEST(counters_enabled_under_a_stopped_pmu_stay_still)
     assert_false(arm_model_interrupting(&model));
 }
 
+TEST(a_stale_flag_is_no_wrap)
+{
+    ATTACH(r5, AARCH32)->interrupts = true;
+    model.regs.overflows = CYCLE_BIT | 1;
+    assert_opens("cycles,l1d-misses");
+    assert_int_equal(bench.set->slots[0].total >> 32, 0);
+    assert_int_equal(bench.set->slots[1].total, 0);
+}
+
+static void miss_once(void *user)
+{
+    arm_model_event(user, 0x03, 1);
+}
+
+/* Looks at the first read, since the core may make a second. */
+TEST(a_chain_may_carry_at_any_point_field_case_9)
+{
+    for (int narrow = 0; narrow < 2; narrow++) {
+        uint64_t lap = narrow ? 0x10000 : LAP;
+        for (uint64_t before = lap - 16; before < lap; before++) {
+            pmk_unit *unit = narrow ? ATTACH(m55, M_PROFILE) : ATTACH(r52, AARCH32);
+            assert_opens("l1d-misses,chain=1");
+            model.regs.values[0] = before;
+            model.bus.before_access = miss_once;
+            model.bus.user = &model;
+            uint64_t value = unit->type->driver->read(bench.set->slots);
+            assert_in_range(value, before, model.regs.values[1] * lap + model.regs.values[0]);
+        }
+    }
+}
+
+TEST(a_flag_that_its_owner_clears_proves_nothing)
+{
+    for (uint32_t handled = 0; handled < 2; handled++) {
+        ATTACH(r5, AARCH32);
+        model.regs.control = 1;
+        model.regs.enabled = CYCLE_BIT;
+        model.regs.interrupts = handled ? CYCLE_BIT : 0;
+        assert_opens("cycles");
+        arm_model_cycles(&model, LAP + 5);
+        model.regs.overflows &= ~model.regs.interrupts;
+        assert_not_ok(bench_read(&bench, 0), PMK_SUSPECT, MAY_HAVE_WRAPPED);
+    }
+}
+
+TEST(an_m55s_cycle_count_is_never_written)
+{
+    ATTACH(m55, M_PROFILE);
+    model.regs.values[31] = 1000;
+    assert_opens("cycles");
+    assert_true(model.regs.values[31] >= 1000);
+}
+
+TEST(polls_allow_for_several_events_in_a_cycle)
+{
+    start_bench(0);
+    arm_model_start(&model, &arm_model_r5, ARM_MODEL_AARCH32);
+    add_unit_of(&pmk_names_cortex_r5, 0, &arm_model_route, &model);
+    assert_opens("instructions");
+    /* The R5 issues two a cycle, and so can lap in 2^31 cycles. */
+    assert_true(pmk_safe_ticks(bench.set) < LAP / 2);
+}
+
+TEST(a_chain_is_refused_where_counters_overflow_at_64_bits)
+{
+    ATTACH(a53, AARCH64);
+    model.regs.control = 0x81;
+    assert_refused(model, "l1d-misses,chain=1", PMK_WHY(NO_FEATURE));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -374,6 +444,12 @@ int main(void)
         cmocka_unit_test(a_counter_that_firmware_takes_over_is_left_to_it),
         cmocka_unit_test(a_divider_or_a_stop_behind_our_back_is_state_lost),
         cmocka_unit_test(counters_enabled_under_a_stopped_pmu_stay_still),
+        cmocka_unit_test(a_stale_flag_is_no_wrap),
+        cmocka_unit_test(a_chain_may_carry_at_any_point_field_case_9),
+        cmocka_unit_test(a_flag_that_its_owner_clears_proves_nothing),
+        cmocka_unit_test(an_m55s_cycle_count_is_never_written),
+        cmocka_unit_test(polls_allow_for_several_events_in_a_cycle),
+        cmocka_unit_test(a_chain_is_refused_where_counters_overflow_at_64_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -154,6 +154,18 @@ TEST(what_it_cannot_do_is_refused_before_any_write)
     assert_refused(model, "cycles", PMK_WHY(IDENTITY));
 }
 
+TEST(a_stop_behind_our_back_is_state_lost)
+{
+    for (int whole = 0; whole < 2; whole++) {
+        attach(&pmk_names_cortex_m4);
+        assert_opens("cycles");
+        run(100, 0);
+        *(whole ? &model.regs.demcr : &model.regs.control) = 0;
+        model.readable_when_off = true;
+        assert_not_ok(bench_read(&bench, 0), PMK_SUSPECT, STATE_LOST);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +181,7 @@ int main(void)
         cmocka_unit_test(eight_bits_read_often_enough_are_ok),
         cmocka_unit_test(firmware_that_starts_a_counter_meanwhile_keeps_it),
         cmocka_unit_test(what_it_cannot_do_is_refused_before_any_write),
+        cmocka_unit_test(a_stop_behind_our_back_is_state_lost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -171,6 +171,15 @@ TEST(rv32_halves_may_carry_at_any_point_field_case_9)
     }
 }
 
+TEST(a_narrow_counter_starts_a_whole_lap_from_its_flag)
+{
+    attach(64, true);
+    model.width = 16;
+    assert_opens("r42");
+    riscv_model_event(&model, 0x42, 65535);
+    assert_counted(0, 65535);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +193,7 @@ int main(void)
         cmocka_unit_test(the_interrupt_alone_keeps_two_sets_right_field_case_8),
         cmocka_unit_test(a_counter_in_use_is_left_to_its_owner_field_case_3),
         cmocka_unit_test(rv32_halves_may_carry_at_any_point_field_case_9),
+        cmocka_unit_test(a_narrow_counter_starts_a_whole_lap_from_its_flag),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
