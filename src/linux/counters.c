@@ -221,7 +221,7 @@ static int choose_cpus(pmk_linux_counters *self, pmk_problem *problem)
     return 0;
 }
 
-static void start(const pmk_linux_counters *self, pmk_linux_tally *tally)
+static void start(pmk_linux_tally *tally)
 {
     for (size_t index = 0; index < tally->counter_count; index++) {
         const pmk_linux_counter *counter = &tally->counters[index];
@@ -249,7 +249,7 @@ int pmk_linux_counters_open(pmk_linux_counters *self, pmk_problem *problem)
         (self->pids != NULL ? attach(self, problem) : open_on(self, &command, problem)) != 0)
         return -1;
     for (size_t index = 0; index < self->tally_count; index++)
-        start(self, &self->tallies[index]);
+        start(&self->tallies[index]);
     return 0;
 }
 
