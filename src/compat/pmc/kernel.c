@@ -21,8 +21,7 @@ enum {
 static void add_kernel_class(enum pmc_class class, const char *name, uint32_t rows)
 {
     pmk_spec spec = {.whole = pmk_text_of(name), .name = pmk_text_of(name)};
-    /* A leader that is not due to start would not be given a counter. */
-    pmk_linux_place place = {.cpu = -1, .leader = -1, .on_exec = true};
+    pmk_linux_place place = {.cpu = -1, .leader = -1};
     pmk_linux_refusal refusal;
     pmk_linux_event event;
     int descriptors[MOST_CPU_ROWS];
