@@ -19,7 +19,7 @@ src/routes/native/*cortex_m*) firmware thumbv7em-none-eabi cortex_m4 ;;
 src/routes/native/* | examples/boards/* | examples/firmware/* | */firmware/*)
     firmware armv7a-none-eabi cortex_a15
     ;;
-tests/fuzz/*) flags=(-- -std=c11 -D_GNU_SOURCE -Iinclude -Isrc -Icli) ;;
+tests/fuzz/* | tests/preload/*) flags=(-- -std=c11 -D_GNU_SOURCE -Iinclude -Isrc -Icli) ;;
 *) flags=(-p "$build") ;;
 esac
 clang-tidy --quiet "$file" "${flags[@]}" 2>&1 | { grep -Ev '^[0-9]+ warnings? generated' || true; }

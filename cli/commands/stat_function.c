@@ -12,7 +12,8 @@
 #define NEVER UINT64_MAX
 
 enum {
-    USUAL_CALLS = 10
+    USUAL_CALLS = 10,
+    MOST_CONNECTIONS_PER_CALL = 5
 };
 
 enum outcome {
@@ -33,8 +34,10 @@ typedef struct function_run {
     turns turns;
     uint64_t wanted, measured, abandoned;
     uint64_t deadline_ns, progress_due;
+    uint64_t connections_at_sample;
     bool in_call, said_waiting;
-    bool paused; /* the last stop was ours, to read the counters */
+    bool was_held; /* this call was stepped or paused on its way */
+    bool paused;   /* the last stop was ours, to read the counters */
     uint64_t
         seen_connections; /* when the core's place was last known to follow from the one before */
     bool joined_midway;   /* the next arrival at the entry may be a loop, not a call */
@@ -97,6 +100,8 @@ static enum outcome advance(function_run *run, const gdb_breakpoint *points, siz
     bool step = pace == GDB_STEPPED || is_among(link->pc, points, point_count);
     if (outcome != STOPPED)
         return outcome;
+    if (connections - run->connections_at_sample > MOST_CONNECTIONS_PER_CALL)
+        return link_failed(run);
     if (gdb_run(link, points, step ? 0 : point_count, step ? GDB_STEPPED : pace) != 0)
         return link_failed(run);
     run->paused = false;
@@ -111,6 +116,7 @@ static enum outcome advance(function_run *run, const gdb_breakpoint *points, siz
         if (result < 0 || (run->paused && gdb_halt(link) != 0))
             return link_failed(run);
     }
+    run->was_held |= step || run->paused;
     if (step || run->paused || link->connections != connections ||
         is_among(link->pc, points, point_count))
         return STOPPED;
@@ -182,8 +188,8 @@ static void check_against_steps(function_run *run)
 }
 
 /* Sets *whereabouts to how the call ended. */
-static enum outcome follow(function_run *run, const gdb_frame *frame, enum gdb_pace pace,
-                           bool is_sample, int *whereabouts)
+static enum outcome follow(function_run *run, gdb_frame *frame, enum gdb_pace pace, bool is_sample,
+                           int *whereabouts)
 {
     uint64_t safe_ns = is_sample ? pmk_safe_ticks(run->turns.running.set) : NEVER;
     uint64_t read_ns = pmk_now_ns();
@@ -228,6 +234,7 @@ static enum outcome measure_call(function_run *run, const gdb_breakpoint *entry)
     }
     link->pace = GDB_STEPPED;
     run->steps = 0;
+    run->was_held = false;
     run->in_call = true;
     enum outcome outcome = follow(run, &frame, pace, is_sample, &whereabouts);
     if (outcome != STOPPED)
@@ -239,8 +246,12 @@ static enum outcome measure_call(function_run *run, const gdb_breakpoint *entry)
     } else if (is_sample) {
         if (pace == GDB_STEPPED)
             check_against_steps(run);
+        if (run->was_held && link->server == GDB_RENODE && link->architecture == GDB_CORTEX_M)
+            turns_doubt(&run->turns, "Renode adds time to a call that has to be stopped midway: "
+                                     "measure a shorter one, or give --clock-hz");
         turns_keep(&run->turns);
         run->measured++;
+        run->connections_at_sample = connections;
     }
     return STOPPED;
 }

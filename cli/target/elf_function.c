@@ -63,9 +63,18 @@ static enum likeness likeness_of(const char *symbol, const char *wanted)
         return UNLIKE;
     char *signature = source_name(symbol);
     pmk_text name = qualified_name(signature);
+    char *listed = format_string("%s%s", signature, symbol + strcspn(symbol, "."));
     enum likeness found = compare(pmk_text_of(signature), wanted, WHOLE);
     if (found == UNLIKE)
+        found = compare(pmk_text_of(listed), wanted, SYMBOL);
+    free(listed);
+    if (found == UNLIKE)
         found = compare(pmk_text_of(name.at), wanted, WHOLE);
+    /* The same without a closing "const". */
+    const char *end = strrchr(name.at, ')');
+    if (found == UNLIKE && end != NULL)
+        found =
+            compare((pmk_text){name.at, (size_t)(end + 1 - name.at)}, wanted, WITHOUT_PARAMETERS);
     if (found == UNLIKE)
         found = compare(name, wanted, WITHOUT_PARAMETERS);
     if (found == UNLIKE)

@@ -289,6 +289,15 @@ void turns_drop(turns *self)
     count_of(self, entry)->numbers.dropped += entry->active != NULL;
 }
 
+void turns_doubt(turns *self, const char *reason)
+{
+    EACH_ENTRY(entry, self)
+    {
+        if (entry->active != NULL)
+            count_degrade(count_of(self, entry), PMK_SUSPECT, reason);
+    }
+}
+
 void turns_finish(turns *self, const char *why_none)
 {
     EACH_ENTRY(entry, self)

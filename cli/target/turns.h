@@ -37,6 +37,9 @@ int turns_read(turns *self, pmk_problem *problem);
 void turns_keep(turns *self);
 void turns_drop(turns *self);
 
+/* Marks the events that are on the counters as suspect. */
+void turns_doubt(turns *self, const char *reason);
+
 /* Takes an event out for good. */
 void turns_retire(turns *self, turn_entry *entry, const char *reason);
 

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from support import BUILD, ROOT, counts, pmukit, records, run
+from support import BUILD, ROOT, counts, firmware, pmukit, records, run
 from support.gdb import (Qemu, Relay, calls_elf, complaint, function_command, measure, spread,
                          start_pmukit)
 from support.openocd import wait_for
@@ -298,3 +298,14 @@ def test_the_demo():
     found = re.search(r"function fir .*^ +instructions +([\d,]+)\S* .* 20$", output,
                       re.MULTILINE | re.DOTALL)
     assert found and 3 * 512 < int(found[1].replace(",", "")) < 8 * 512, output
+
+
+def test_the_manuals_commands(tmp_path):
+    commands = re.findall(r"^pmukit (stat .*)", (ROOT / "docs/probes.md").read_text(), re.MULTILINE)
+    elf = firmware.build("r5", tmp_path / "fw.elf", "examples/firmware/fir.c", with_library=False)
+    assert len(commands) == 3
+    with Qemu("r5", elf=elf) as qemu:
+        for command in commands:
+            words = command.replace("gdb:127.0.0.1:1234", qemu.target).split()
+            output = pmukit(*words, cwd=tmp_path).stdout
+            assert "instructions" in output and re.search(r"\d,\d{3}", output), output

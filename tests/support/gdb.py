@@ -197,7 +197,6 @@ def function_command(target, elf, name, events, calls=3):
 
 def measure(machine, name, events="instructions", *more, calls=3, target=None, **options):
     """The counts of a function by event, with what pmukit said as "said"."""
-    options.setdefault("timeout", 60)
     done = pmukit(*function_command(target or machine.target, machine.elf, name, events, calls),
                   *more, **options)
     return {"said": done.stderr, **counts(records(done.stdout)[0])}

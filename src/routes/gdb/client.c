@@ -23,8 +23,9 @@ static int lose(gdb_client *client, const char *what)
 
 static int lose_socket(gdb_client *client, long code)
 {
-    client->silent = code != PMK_SOCKET_CLOSED;
-    if (code == PMK_SOCKET_CLOSED)
+    client->closed = code == PMK_SOCKET_CLOSED;
+    client->silent = !client->closed;
+    if (client->closed)
         return lose(client, "closed the connection: see its log, and start it again");
     return lose(client, "does not answer: check that this is its GDB port, and that no other "
                         "debugger is attached");
@@ -50,8 +51,8 @@ int gdb_client_open(gdb_client *client)
         client->stop != NULL && !client->stop() ? client->stop : NULL, &client->problem);
     client->broken = client->descriptor < 0;
     client->acks = true;
-    client->pipelined = client->exited = client->silent = client->stop_seen = client->owes_ack =
-        false;
+    client->pipelined = client->exited = client->closed = client->silent = client->stop_seen =
+        client->owes_ack = false;
     client->posted = client->queued = client->last_sent = client->taken = client->received = 0;
     client->reply.state = 0;
     return client->broken ? -1 : 0;

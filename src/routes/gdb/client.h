@@ -26,6 +26,7 @@ typedef struct gdb_client {
     int descriptor;
     bool broken;
     bool exited;    /* broken because the firmware ended */
+    bool closed;    /* broken by the other end */
     bool silent;    /* broken because no reply came */
     bool stop_seen; /* a stop reply came unasked */
     bool acked;     /* the last request */

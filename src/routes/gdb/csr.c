@@ -31,14 +31,18 @@ static int access_once(gdb_link *link, unsigned csr, uint64_t *value, bool write
     return gdb_settle(&link->client);
 }
 
+static int access_mending(gdb_link *link, unsigned csr, uint64_t *value, bool write)
+{
+    for (unsigned tries = 0; access_once(link, csr, value, write) != 0;) {
+        if (!gdb_mend(link, &tries))
+            return -1;
+    }
+    return 0;
+}
+
 static int access_csr(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool write)
 {
-    gdb_link *link = unit->link;
-    int result;
-    for (unsigned tries = 0;
-         (result = access_once(link, PMK_REG_NUMBER(reg), value, write)) && gdb_mend(link, &tries);)
-        continue;
-    return gdb_outcome(link, result);
+    return gdb_outcome(unit->link, access_mending(unit->link, PMK_REG_NUMBER(reg), value, write));
 }
 
 const pmk_route gdb_csr_route = {.access = access_csr, .discount = gdb_discount};
@@ -47,7 +51,7 @@ int gdb_count_hpm_counters(gdb_link *link, unsigned *count)
 {
     uint64_t value;
     for (*count = 0; *count < MOST_HPM_COUNTERS; ++*count) {
-        if (access_once(link, CSR_MHPMCOUNTER3 + *count, &value, false) != 0)
+        if (access_mending(link, CSR_MHPMCOUNTER3 + *count, &value, false) != 0)
             break;
     }
     return link->client.broken ? -1 : 0;

@@ -11,7 +11,8 @@ enum {
     STACKED_PADDING = 0x200, /* in the status word after it */
     BASIC_FRAME = 0x20,
     FPU_FRAME = 0x68,
-    SCR_SLEEP_ON_EXIT = 2
+    SCR_SLEEP_ON_EXIT = 2,
+    FIRST_LONG_THUMB = 0xE800
 };
 
 static uint32_t halfword(const uint8_t *code)
@@ -81,7 +82,12 @@ static int open_exception(gdb_link *link, const gdb_breakpoint *entry, gdb_frame
     frame->return_sp = frame->stacked_at + (status & STACKED_PADDING ? 4 : 0) +
                        (frame->link_value & EXC_RETURN_NO_FPU_STATE ? BASIC_FRAME : FPU_FRAME);
     frame->points[0].address &= ~UINT64_C(1);
-    frame->points[frame->point_count++] = *entry;
+    /* A breakpoint on the entry, to show a second one, must wait until the core has left it. */
+    uint8_t code[2];
+    if (gdb_read(link, entry->address, code, sizeof code) != 0)
+        return -1;
+    frame->entry = frame->points[frame->point_count++] = *entry;
+    frame->points[1].address += halfword(code) >= FIRST_LONG_THUMB ? 4 : 2;
     return 0;
 }
 
@@ -111,10 +117,14 @@ int gdb_frame_open(gdb_link *link, const gdb_breakpoint *entry, gdb_frame *frame
 }
 
 /* A handler whose interrupt is pending again starts over at once, on the same stacked frame. */
-static int check_reentry(gdb_link *link, const gdb_frame *frame)
+static int check_reentry(gdb_link *link, gdb_frame *frame)
 {
     gdb_frame now;
     uint64_t control;
+    if (link->pc != frame->entry.address) {
+        frame->points[1] = frame->entry;
+        return GDB_INSIDE;
+    }
     if (open_once(link, &frame->points[1], &now) != 0 ||
         read_word(link, SCR_ADDRESS, false, &control) != 0)
         return -1;
@@ -123,7 +133,7 @@ static int check_reentry(gdb_link *link, const gdb_frame *frame)
     return chained && (control & SCR_SLEEP_ON_EXIT) == 0 ? GDB_RETURNED : GDB_ABANDONED;
 }
 
-static int check_once(gdb_link *link, const gdb_frame *frame)
+static int check_once(gdb_link *link, gdb_frame *frame)
 {
     bool is_back = link->pc == frame->points[0].address;
     uint64_t sp;
@@ -139,7 +149,7 @@ static int check_once(gdb_link *link, const gdb_frame *frame)
     return is_back ? GDB_RETURNED : GDB_ABANDONED;
 }
 
-int gdb_frame_check(gdb_link *link, const gdb_frame *frame)
+int gdb_frame_check(gdb_link *link, gdb_frame *frame)
 {
     int result;
     for (unsigned tries = 0; (result = check_once(link, frame)) < 0 && gdb_mend(link, &tries);)

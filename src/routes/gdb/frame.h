@@ -10,6 +10,7 @@ typedef struct gdb_frame {
     size_t point_count;
     uint64_t entry_sp, return_sp, link_value;
     bool is_exception; /* a Cortex-M's handler */
+    gdb_breakpoint entry;
     uint64_t stacked_at;
 } gdb_frame;
 
@@ -23,7 +24,7 @@ enum gdb_whereabouts {
 int gdb_frame_open(gdb_link *link, const gdb_breakpoint *entry, gdb_frame *frame);
 
 /* At any later stop. Returns enum gdb_whereabouts. */
-int gdb_frame_check(gdb_link *link, const gdb_frame *frame);
+int gdb_frame_check(gdb_link *link, gdb_frame *frame);
 
 /* Whether this code ends as the entry of an A- or R-profile or RISC-V trap handler does: by a
  * return that no register foretells. */

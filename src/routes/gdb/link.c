@@ -85,7 +85,7 @@ static int recognise_server(gdb_link *link, bool stopped_by_us)
     if (link->server == GDB_QEMU) {
         if (stopped_by_us || gdb_monitor(client, "info version", text, sizeof text) != 0)
             return client->broken ? -1 : 0;
-        link->found_stopped = strtoul(text, NULL, 10) < FIRST_SILENT_QEMU;
+        link->found_stopped = link->connections == 1 && strtoul(text, NULL, 10) < FIRST_SILENT_QEMU;
         /* "paused" alone may be our doing, but not "paused (prelaunch)" or "paused (debug)". */
         if (!link->found_stopped && gdb_monitor(client, "info status", text, sizeof text) == 0)
             link->found_stopped = strchr(text, '(') != NULL;
@@ -190,9 +190,14 @@ static int find_byte_order(gdb_link *link)
 static int get_acquainted(gdb_link *link)
 {
     gdb_client *client = &link->client;
-    if (greet(link, &link->fingerprint) != 0)
+    link->connections++;
+    link->description.count = 0;
+    memset(link->description.architecture, 0, sizeof link->description.architecture);
+    if (greet(link, &link->fingerprint) != 0 ||
+        (!link->recognised && recognise_server(link, client->stop_seen) != 0))
         return -1;
-    if (recognise_server(link, client->stop_seen) != 0 || ask_why_stopped(link) != 0)
+    link->recognised = true;
+    if (ask_why_stopped(link) != 0)
         return -1;
     if (link->fingerprint != 0 &&
         gdb_description_read(&link->description, fetch, link, &client->problem) != 0)
@@ -208,8 +213,11 @@ int gdb_connect(gdb_link *link)
 {
     link->halted_at = pmk_now_ns();
     link->pc_register = GDB_NO_REGISTER;
-    link->connections = 1;
     int result = get_acquainted(link);
+    if (result != 0 && link->client.closed) {
+        gdb_client_close(&link->client);
+        result = get_acquainted(link);
+    }
     /* Whatever never made sense as a GDB server is not worth a second wait. */
     link->given_up = link->bytes_at_once == 0;
     return result;

@@ -86,6 +86,7 @@ typedef struct gdb_link {
     bool big_endian;                                  /* likewise */
 
     enum gdb_server server;
+    bool recognised;
     enum gdb_cp15 cp15;
     bool wide;
     int pc_register, sp_register, link_register, status_register;
@@ -96,7 +97,7 @@ typedef struct gdb_link {
 
     uint64_t connections;
     bool given_up; /* connecting again has failed */
-    bool found_stopped, running, awake;
+    bool found_stopped, running, stepping, awake;
     enum gdb_pace pace;
     uint64_t pc;
     uint64_t stops;

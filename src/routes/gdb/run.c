@@ -51,7 +51,7 @@ static int insert_breakpoint(gdb_link *link, const gdb_breakpoint *wanted)
     link->breakpoint_count--;
     return gdb_fail(link,
                     "the GDB server cannot set a breakpoint at 0x%" PRIx64
-                    ": free a hardware breakpoint, or run the code from RAM",
+                    ": two hardware breakpoints must be free, or run the code from RAM",
                     point->address);
 }
 
@@ -77,6 +77,7 @@ static int resume(gdb_link *link, char action, uint64_t thread)
     gdb_client *client = &link->client;
     gdb_forget_registers(link);
     link->running = true;
+    link->stepping = action == 's';
     link->halted_ns += pmk_now_ns() - link->halted_at;
     int result = thread != 0 ? gdb_queue(client, "vCont;%c:%" PRIx64, action, thread)
                              : gdb_queue(client, "%c", action);
@@ -112,7 +113,8 @@ static int await_stop(gdb_link *link, uint64_t deadline_ns, enum waiting how)
         if (result != 0)
             return result;
         /* Renode says S05 after every stop that it has reported already, sometimes late. */
-        bool echo = link->server == GDB_RENODE && how == PATIENTLY && strcmp(reply, "S05") == 0;
+        bool echo = link->server == GDB_RENODE && !link->stepping && strcmp(reply, "S05") == 0 &&
+                    how == PATIENTLY;
         if (gdb_is_stop(reply) && !echo)
             break;
         if (!echo && reply[0] != 'F')
@@ -196,6 +198,17 @@ int gdb_wait(gdb_link *link, uint64_t deadline_ns)
     return result >= 0 ? result : gdb_mend(link, &tries) ? 0 : -1;
 }
 
+static int interrupt(gdb_link *link)
+{
+    /* A step ends by itself, and an interrupt might then be answered as well. */
+    if (link->stepping && link->server != GDB_QEMU)
+        return await_soon(link, FOR_A_STEP);
+    if (gdb_send_interrupt(&link->client) != 0 || await_soon(link, FOR_AN_INTERRUPT) != 0)
+        return -1;
+    /* Renode's interrupt only pauses the core until the next access; a step holds it. */
+    return link->server == GDB_RENODE ? gdb_step(link) : 0;
+}
+
 int gdb_halt(gdb_link *link)
 {
     gdb_client *client = &link->client;
@@ -205,7 +218,7 @@ int gdb_halt(gdb_link *link)
     /* A core that has stopped by itself would not answer an interrupt. */
     int result = link->running ? await_stop(link, 0, PATIENTLY) : 0;
     if (result == GDB_NOT_YET)
-        result = gdb_send_interrupt(client) == 0 ? await_soon(link, FOR_AN_INTERRUPT) : -1;
+        result = interrupt(link);
     if (result == 0 && gdb_take_stock(link) == 0)
         return 0;
     return gdb_mend(link, &tries) ? 0 : -1;

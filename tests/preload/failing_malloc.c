@@ -1,0 +1,52 @@
+/* For LD_PRELOAD: fails allocation number FAIL_AT, or with 0 says at exit how many there were. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static long made, doomed = -1;
+
+__attribute__((constructor)) static void begin(void)
+{
+    const char *text = getenv("FAIL_AT");
+    doomed = text != NULL ? strtol(text, NULL, 10) : -1;
+}
+
+__attribute__((destructor)) static void end(void)
+{
+    if (doomed == 0)
+        fprintf(stderr, "allocations: %ld\n", made);
+}
+
+static bool fails(void)
+{
+    if (doomed < 0 || ++made != doomed)
+        return false;
+    errno = ENOMEM;
+    return true;
+}
+
+void *malloc(size_t size)
+{
+    static void *(*next)(size_t);
+    if (next == NULL)
+        *(void **)&next = dlsym(RTLD_NEXT, "malloc");
+    return fails() ? NULL : next(size);
+}
+
+void *calloc(size_t count, size_t size)
+{
+    static void *(*next)(size_t, size_t);
+    if (next == NULL)
+        *(void **)&next = dlsym(RTLD_NEXT, "calloc");
+    return fails() ? NULL : next(count, size);
+}
+
+void *realloc(void *block, size_t size)
+{
+    static void *(*next)(void *, size_t);
+    if (next == NULL)
+        *(void **)&next = dlsym(RTLD_NEXT, "realloc");
+    return fails() ? NULL : next(block, size);
+}
