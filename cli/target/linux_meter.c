@@ -3,7 +3,6 @@
 
 #ifdef PMK_WITH_LINUX
 
-#include <linux/perf_event.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,7 +73,7 @@ static char *pmu_of(const pmk_linux_event *event)
 {
     const pmk_linux_pmu *pmu = event->code_count > 0 ? event->codes->pmu : NULL;
     if (pmu == NULL && event->code_count > 0 && event->class != PMK_LINUX_HARDWARE)
-        return copy_string(event->codes->type == PERF_TYPE_TRACEPOINT ? "tracepoint" : "software");
+        return copy_string(pmk_linux_is_tracepoint(event) ? "tracepoint" : "software");
     if (pmu == NULL || event->code_count == 1)
         return copy_string(pmu != NULL ? pmu->name : NULL);
     pmk_text family = pmu->role == PMK_PMU_CORE ? pmk_text_of("cpu") : pmk_linux_family_of(pmu);

@@ -81,8 +81,11 @@ static int encode_built_in(const encoding *job, int index, const pmk_built_in *b
             job->event->canonical = NULL;
     }
     if (built_in->type == PMK_NO_GENERIC) {
-        snprintf(job->event->absence, sizeof job->event->absence,
-                 "the kernel has no generic event for it: pmukit list l2 shows this CPU's own");
+        snprintf(
+            job->event->absence, sizeof job->event->absence, "%s",
+            job->machine->core_count == 0
+                ? pmk_strerror(PMK_WHY(NO_CORE_UNIT))
+                : "the kernel has no generic event for it: pmukit list l2 shows this CPU's own");
         return PMK_WHY(NO_EVENT);
     }
     job->code->type = built_in->type;

@@ -29,6 +29,11 @@ void pmk_linux_event_free(pmk_linux_event *event)
     event->code_count = 0;
 }
 
+bool pmk_linux_is_tracepoint(const pmk_linux_event *event)
+{
+    return event->code_count > 0 && event->codes->type == PERF_TYPE_TRACEPOINT;
+}
+
 static int add_code(const search *job, pmk_linux_code code)
 {
     pmk_linux_event *event = job->event;

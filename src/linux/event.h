@@ -51,6 +51,8 @@ int pmk_linux_resolve(pmk_linux_machine *machine, const pmk_spec *spec, pmk_linu
                       pmk_problem *problem);
 void pmk_linux_event_free(pmk_linux_event *event);
 
+bool pmk_linux_is_tracepoint(const pmk_linux_event *event);
+
 /* Adds the nearest known names to the problem of a spec that gave PMK_E_EVENT. */
 void pmk_linux_suggest(pmk_linux_machine *machine, const pmk_spec *spec, pmk_problem *problem);
 

@@ -35,9 +35,9 @@ int pmk_tracepoint_find(pmk_text name, uint64_t *id, const char **why)
         return PMK_E_EVENT;
     pmk_text front = {name.at, (size_t)(colon - name.at)};
     pmk_text back = {colon + 1, name.length - front.length - 1};
-    /* A manual's notation, such as Com:60, or a name of libpfm4's. */
+    /* A manual's notation, such as Com:60; perf's mem:ADDRESS; or a name of libpfm4's. */
     if (front.length == 0 || back.length == 0 || memchr(back.at, ':', back.length) != NULL ||
-        pmk_parse_unsigned(back, 10, id))
+        pmk_parse_unsigned(back, 0, id))
         return PMK_E_EVENT;
     const char *folder = events_folder(why);
     if (folder == NULL)

@@ -186,7 +186,7 @@ def test_user_space_reads_are_used_when_allowed_field_case_22(done):
 
 @pytest.mark.parametrize("way", ACCESS)
 def test_threads_and_forks_field_case_22(done, way):
-    threads = [counts(record)["instructions:u"] for record in records(done[f"threads_{way}"].stdout)]
+    threads = [counts(each)["instructions:u"] for each in records(done[f"threads_{way}"].stdout)]
     assert {count["status"] for count in threads} == {"ok"}
     lowest = [count["min"] for count in threads[1::2]]
     assert len(lowest) == 16 and len({b - a for a, b in zip(lowest, lowest[1:])}) == 1
@@ -207,7 +207,7 @@ def test_a_real_cpu_goes_offline_field_case_24(files):
     switch = "/sys/devices/system/cpu/cpu1/online"
     work = "taskset 2 workload pages 5000"
     gone = guest.boot({
-        "back": f"{STAT} -a -e faults sh -c '{work}; echo 0 > {switch}; echo 1 > {switch}; sleep 1'",
+        "back": f"{STAT} -a -e faults sh -c '{work}; echo 0 >{switch}; echo 1 >{switch}; sleep 1'",
         "gone": f"{STAT} -a -e faults sh -c '{work}; echo 0 > {switch}'"}, files, cpus=2)
     assert len(gone) == 2
     for result in gone.values():

@@ -150,6 +150,7 @@ def test_the_command_inherits_nothing_of_ours(tmp_path):
     ("-e cycels true", "did you mean cycles"),
     ("-e contextswitches true", "did you mean context-switches"),
     ("-e cycles:p true", "the modifiers are :u, :k and :h"),
+    ("-e mem:0x1000 true", "no event 'mem:0x1000'"),
     ("-e cs,,faults true", "not an event list"),
     ("-e {cs true", "not an event list"),
     ("-e '' true", "-e is empty"),

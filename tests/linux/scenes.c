@@ -28,7 +28,8 @@ static int print(void *user, const char *text, size_t length)
 
 static int report(const bench *of)
 {
-    return (pmk_report_records(of->set, print, NULL) != 0) | (fflush(stdout) != 0);
+    int error = pmk_report_records(of->set, print, NULL);
+    return fflush(stdout) != 0 || error != 0;
 }
 
 static void open_bench(bench *made, const char *region)
