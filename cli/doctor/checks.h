@@ -5,6 +5,8 @@
 #include "doctor/findings.h"
 #include "target/target.h"
 
+#define ICOUNT_FIX "start QEMU with -icount shift=0"
+
 /* Identifies and tests each unit of an open target. Fails only if the target stops answering. */
 int check_units(diagnosis *into, target *on, pmk_problem *problem);
 

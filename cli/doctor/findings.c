@@ -7,7 +7,7 @@
 #include "core/record.h"
 
 #define FORMAT_VERSION 1
-#define LAST_RESORT "see the page on doctor in the manual"
+#define LAST_RESORT "check --target, --chip and --pmu, and that the unit has power and a clock"
 
 static const char *const severity_names[] = {"ok", "note", "warning", "problem"};
 

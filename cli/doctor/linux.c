@@ -9,7 +9,6 @@
 #include "linux/environment.h"
 #include "linux/machine.h"
 #include "linux/survey.h"
-#include "result/figures.h"
 
 typedef struct linux_check {
     pmk_examiner base;
@@ -148,10 +147,9 @@ static void tell(pmk_examiner *base, pmk_unit *unit, const pmk_verdict *verdict)
     bool cycles = pmk_portable_index(pmk_text_of(verdict->event)) == PMK_PORTABLE_CYCLES;
     self->cycles_counted |= cycles && verdict->reason == 0;
     if (verdict->reason == 0)
-        found(self->into, SEVERITY_OK, "self-test", NULL, NULL, "%s: counted %s", verdict->event,
-              figure_whole(verdict->value).text);
+        found(self->into, SEVERITY_OK, "self-test", NULL, NULL, "%s: counted", verdict->event);
     else if (self->cycles_counted && (self->hypervisor != NULL || self->into->emulated))
-        found(self->into, self->if_uncounted, "icount", NULL, "start QEMU with -icount shift=0",
+        found(self->into, self->if_uncounted, "icount", NULL, ICOUNT_FIX,
               "instructions are not counted, as on an emulator without instruction counting");
     else if (pmk_linux_try_event(verdict->event, false, &why) > PMK_LINUX_USER_ONLY)
         found_sentence(self->into, self->if_uncounted, "self-test", NULL, verdict->event, why.text);

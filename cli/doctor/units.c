@@ -1,9 +1,9 @@
 /* The self-test over a route, and what its results mean. */
-#include <stdlib.h>
-
 #include "core/self_test.h"
 #include "doctor/checks.h"
-#include "result/figures.h"
+#include "drivers/arm_pmu.h"
+#include "drivers/riscv.h"
+#include "events/describe.h"
 
 #define FIRST_WAIT_NS (2 * PMK_NS_PER_MS)
 
@@ -17,7 +17,8 @@ typedef struct unit_check {
     target *on;
     pmk_problem *problem;
     bool broken; /* with that problem */
-    bool identified;
+    bool identified, cycles_counted;
+    bool prohibited; /* an Arm core's cycle counter runs, and its event counters do not */
     arm_gates gates;
     uint32_t moved, stuck, untried, busy;
 } unit_check;
@@ -33,22 +34,9 @@ static bool wait_running(pmk_examiner *base, unsigned round)
     return !self->broken;
 }
 
-/* "counter 2" or "counters 0-2, 31". The caller frees it. */
-static char *name_counters(uint32_t mask)
+static const char *counter_noun(uint32_t mask)
 {
-    buffer text = {0};
-    const char *before = (mask & (mask - 1)) != 0 ? "counters " : "counter ";
-    for (unsigned first = 0, last; first < PMK_MAX_COUNTERS; first = last + 1) {
-        for (last = first; last + 1 < PMK_MAX_COUNTERS && (mask >> last & 3) == 3;)
-            last++;
-        if ((mask >> first & 1) == 0)
-            continue;
-        buffer_print(&text, "%s%u", before, first);
-        if (last > first)
-            buffer_print(&text, "-%u", last);
-        before = ", ";
-    }
-    return buffer_take(&text);
+    return (mask & (mask - 1)) != 0 ? "counters" : "counter";
 }
 
 static void tell_identity(unit_check *self, pmk_unit *unit, int reason)
@@ -68,10 +56,8 @@ static void tell_identity(unit_check *self, pmk_unit *unit, int reason)
         found_sentence(self->into, SEVERITY_PROBLEM, "unit", unit->name, title,
                        reason == PMK_E_ACCESS ? self->on->fault.text : pmk_strerror(reason));
     } else {
-        char *counters = name_counters(unit->counters);
-        found(self->into, SEVERITY_OK, "unit", unit->name, NULL, "%s with %s", title,
-              unit->counters != 0 ? counters : "no counters");
-        free(counters);
+        found(self->into, SEVERITY_OK, "unit", unit->name, NULL, "%s with %s %s", title,
+              counter_noun(unit->counters), describe_counters(unit->counters).text);
         self->busy = unit->busy;
         self->gates = read_arm_gates(unit);
     }
@@ -83,9 +69,11 @@ static void tell_of_silence(unit_check *self, const pmk_unit *unit, const pmk_ve
     bool instructions =
         pmk_portable_index(pmk_text_of(verdict->event)) == PMK_PORTABLE_INSTRUCTIONS;
     if (instructions && (emulated || verdict->reason == PMK_WHY(SILENT)))
-        found(self->into, SEVERITY_PROBLEM, "icount", unit->name, "start QEMU with -icount shift=0",
+        found(self->into, SEVERITY_PROBLEM, "icount", unit->name, ICOUNT_FIX,
               "instructions are not counted, as on an emulator "
               "without instruction counting");
+    else if (instructions && self->cycles_counted && unit->type->driver == &pmk_arm_driver)
+        self->prohibited = true;
     else
         found(self->into, SEVERITY_PROBLEM, "stuck", unit->name,
               emulated ? "this emulator does not model the counter: use another core, or a board"
@@ -97,11 +85,14 @@ static void tell_of_silence(unit_check *self, const pmk_unit *unit, const pmk_ve
 static void tell_event(unit_check *self, const pmk_unit *unit, const pmk_verdict *verdict)
 {
     int reason = verdict->reason;
+    self->cycles_counted |= reason == 0;
     if (reason == 0)
-        found(self->into, SEVERITY_OK, "self-test", unit->name, NULL, "%s: counted %s",
-              verdict->event, figure_whole(verdict->value).text);
+        found(self->into, SEVERITY_OK, "self-test", unit->name, NULL, "%s: counted",
+              verdict->event);
     else if (reason == PMK_WHY(STUCK) || reason == PMK_WHY(SILENT) || reason == PMK_WHY(UNPROVEN))
         tell_of_silence(self, unit, verdict);
+    else if (reason == PMK_WHY(PROHIBITED) || (reason == PMK_WHY(LOCKED) && self->gates.locked))
+        return; /* the gates explain these */
     else if (reason == PMK_E_BUSY)
         found(self->into, SEVERITY_PROBLEM, "in-use", unit->name,
               "have the firmware free one, or read its own results with --elf",
@@ -144,14 +135,30 @@ static void tell_counters(unit_check *self, const pmk_unit *unit, uint32_t mask,
                           enum severity severity, const char *check, const char *what,
                           const char *fix)
 {
-    char *counters = name_counters(mask);
     if (mask != 0)
-        found(self->into, severity, check, unit->name, fix, "%s: %s", counters, what);
-    free(counters);
+        found(self->into, severity, check, unit->name, fix, "%s %s: %s", counter_noun(mask),
+              describe_counters(mask).text, what);
+}
+
+/* Without instruction counting, QEMU gives a RISC-V core the host's clock in its place. That looks
+ * plausible, but goes on while the core is stopped, as it is here. */
+static void check_riscv_emulator(unit_check *self, pmk_unit *unit)
+{
+    pmk_reg instructions = RISCV_CSR(RISCV_MCOUNTER + 2);
+    pmk_word before = pmk_get(unit, instructions);
+    if (pmk_get(unit, instructions) != before && unit->fault == 0)
+        found(self->into, SEVERITY_PROBLEM, "icount", unit->name, ICOUNT_FIX,
+              "instructions follow the host's clock, as on an emulator without instruction "
+              "counting");
 }
 
 static void sum_up(unit_check *self, const pmk_unit *unit, int cause)
 {
+    if (self->prohibited || (unit->type->driver == &pmk_arm_driver && self->stuck != 0 &&
+                             self->moved == ARM_CYCLE_BIT)) {
+        cause = PMK_WHY(PROHIBITED);
+        self->stuck = 0;
+    }
     tell_counters(self, unit, self->moved, SEVERITY_OK, "counters", "seen to count", NULL);
     tell_counters(self, unit, self->stuck, SEVERITY_PROBLEM, "stuck", "never moved",
                   "keep events on the others with counter=N; if a hypervisor runs, it may have "
@@ -179,6 +186,8 @@ int check_units(diagnosis *into, target *on, pmk_problem *problem)
             return pmk_fail(problem, PMK_FAILED, "interrupted before the checks were done");
         if (self.broken)
             return -1;
+        if (self.identified && into->emulated && unit->type->driver == &pmk_riscv_driver)
+            check_riscv_emulator(&self, unit);
         if (self.identified)
             sum_up(&self, unit, cause);
         if (cause != 0 && cause != PMK_WHY(NO_ADDRESS) && diagnosis_can_count(into))

@@ -7,6 +7,7 @@
 
 enum {
     WIDEST_NAME = 24,
+    SHARE_WIDTH = 8,
     FIGURE_WIDTH = 10,
     LINE_SIZE = 2048,
     MOST_EVENTS = 32
@@ -34,7 +35,7 @@ static void add_text(account_line *line, int width, const char *text)
 static void add_figure(account_line *line, uint64_t whole, double exact, int status)
 {
     cell shown = words_whole(whole, status);
-    if (strlen(shown.text) >= FIGURE_WIDTH || (exact < 1000 && exact != (double)whole))
+    if (strlen(shown.text) >= FIGURE_WIDTH || (exact < 100 && exact != (double)whole))
         shown = words_amount(exact, NULL, "", status);
     add_text(line, FIGURE_WIDTH, shown.text);
     line->status = status > line->status ? status : line->status;
@@ -46,7 +47,7 @@ static void add_headings(account_table *into, const record *first, shape fit)
     int span = (int)fit.figures * FIGURE_WIDTH;
     account_line *line = add_line(into, "FIRMWARE", NULL);
     line->is_heading = true;
-    add_text(line, FIGURE_WIDTH, "");
+    add_text(line, SHARE_WIDTH + FIGURE_WIDTH, "");
     for (size_t event = 0; event < fit.events; event++) {
         char name[3 * FIGURE_WIDTH];
         snprintf(name, (size_t)span, "%s", first->counts[event].event);
@@ -54,6 +55,7 @@ static void add_headings(account_table *into, const record *first, shape fit)
     }
     line = add_line(into, "SCOPE", "NAME");
     line->is_heading = true;
+    add_text(line, SHARE_WIDTH, "SHARE");
     add_text(line, FIGURE_WIDTH, "PASSES");
     for (size_t index = 0; index < fit.events * fit.figures; index++)
         add_text(line, FIGURE_WIDTH, titles[index % fit.figures]);
@@ -61,45 +63,75 @@ static void add_headings(account_table *into, const record *first, shape fit)
         add_text(line, 1, ">");
 }
 
-static void add_account(account_table *into, const record *account, shape fit)
+static bool has_scope(const record *each, const char *scope)
+{
+    return strcmp(each->scope, scope) == 0;
+}
+
+/* A task has a total and no passes. */
+static void add_event(account_line *line, const count *event, bool is_task, size_t figures)
+{
+    const pmk_count *numbers = &event->numbers;
+    bool counted = numbers->status != PMK_UNAVAILABLE && numbers->samples > 0;
+    if (counted && !is_task) {
+        uint64_t rest = numbers->value % numbers->samples;
+        add_figure(line, numbers->value / numbers->samples + (rest >= numbers->samples - rest),
+                   (double)numbers->value / (double)numbers->samples, numbers->status);
+    } else {
+        add_text(line, FIGURE_WIDTH, "-");
+    }
+    if (counted && !is_task && event->has_extremes)
+        add_figure(line, numbers->max, (double)numbers->max, numbers->status);
+    else
+        add_text(line, FIGURE_WIDTH, "-");
+    if (figures > 2 && counted)
+        add_figure(line, numbers->value, (double)numbers->value, numbers->status);
+    else if (figures > 2)
+        add_text(line, FIGURE_WIDTH, "-");
+}
+
+/* Of the first event, in the total of the account's set. */
+static void add_share(account_line *line, const record *account, const record *total)
+{
+    bool known = total != NULL && account->count_count > 0 && total->count_count > 0 &&
+                 strcmp(account->counts->event, total->counts->event) == 0;
+    const pmk_count *part = known ? &account->counts->numbers : NULL;
+    const pmk_count *whole = known ? &total->counts->numbers : NULL;
+    if (!known || part->status == PMK_UNAVAILABLE || whole->status == PMK_UNAVAILABLE ||
+        whole->value == 0) {
+        add_text(line, SHARE_WIDTH, "-");
+        return;
+    }
+    add_text(line, SHARE_WIDTH,
+             words_percent((double)part->value / (double)whole->value,
+                           part->status > whole->status ? part->status : whole->status)
+                 .text);
+}
+
+static void add_account(account_table *into, const record *account, const record *total, shape fit)
 {
     account_line *line = add_line(into, account->scope, account->name);
+    bool is_task = has_scope(account, "task");
     uint64_t passes = 0;
     for (size_t event = 0; event < account->count_count; event++) {
         const pmk_count *numbers = &account->counts[event].numbers;
         if (numbers->status != PMK_UNAVAILABLE && numbers->samples > passes)
             passes = numbers->samples;
     }
-    add_figure(line, passes, (double)passes, PMK_OK);
-    for (const count *each = account->counts; each != account->counts + fit.events; each++) {
-        const pmk_count *numbers = &each->numbers;
-        bool counted = numbers->status != PMK_UNAVAILABLE && numbers->samples > 0;
-        double mean = counted ? (double)numbers->value / (double)numbers->samples : 0;
-        uint64_t rest = counted ? numbers->value % numbers->samples : 0;
-        uint64_t wholes[] = {counted ? numbers->value / numbers->samples : 0, numbers->max,
-                             numbers->value};
-        wholes[0] += rest != 0 && rest >= numbers->samples - rest;
-        for (size_t index = 0; index < fit.figures; index++) {
-            if (!counted || (index == 1 && !each->has_extremes))
-                add_text(line, FIGURE_WIDTH, "-");
-            else
-                add_figure(line, wholes[index], index == 0 ? mean : (double)wholes[index],
-                           numbers->status);
-        }
-    }
+    add_share(line, account, total);
+    if (is_task)
+        add_text(line, FIGURE_WIDTH, "-");
+    else
+        add_figure(line, passes, (double)passes, PMK_OK);
+    for (size_t event = 0; event < fit.events; event++)
+        add_event(line, &account->counts[event], is_task, fit.figures);
 }
 
 static void add_load(account_table *into, const record *load)
 {
     account_line *line = add_line(into, "load", load->name);
-    snprintf(line->figures, LINE_SIZE, " %8.1f%%   mean %.1f%%, lowest %.1f%%, highest %.1f%%",
+    snprintf(line->figures, LINE_SIZE, " %6.1f%%   mean %.1f%%, lowest %.1f%%, highest %.1f%%",
              load->load.last, load->load.mean, load->load.min, load->load.max);
-}
-
-static bool is_account(const record *each)
-{
-    return strcmp(each->scope, "region") == 0 || strcmp(each->scope, "task") == 0 ||
-           strcmp(each->scope, "interrupt") == 0;
 }
 
 static bool has_same_events(const record *one, const record *other)
@@ -125,23 +157,26 @@ account_table accounts_of(const session *of, int width)
     size_t record_count = 0;
     const record *records = of->firmware ? live_records(of->firmware, &record_count) : NULL;
     const record *heading = NULL;
+    const record *total = NULL;
     for (size_t index = 0; index < record_count; index++) {
         size_t length = records[index].name != NULL ? strlen(records[index].name) : 0;
         if (length > (size_t)made.name_width)
             made.name_width = length < WIDEST_NAME ? (int)length : WIDEST_NAME;
     }
     for (size_t index = 0; index < record_count; index++) {
-        if (records[index].has_load)
-            add_load(&made, &records[index]);
-    }
-    for (size_t index = 0; index < record_count; index++) {
         const record *each = &records[index];
-        shape fit = shape_for(each, width - ACCOUNT_SCOPE_WIDTH - made.name_width);
-        if (!is_account(each))
+        shape fit = shape_for(each, width - ACCOUNT_SCOPE_WIDTH - made.name_width - SHARE_WIDTH);
+        /* A set's total comes before its accounts. */
+        total = has_scope(each, "duration") ? each : total;
+        if (!has_scope(each, "region") && !has_scope(each, "task") && !has_scope(each, "interrupt"))
             continue;
         if (heading == NULL || !has_same_events(heading, each))
             add_headings(&made, heading = each, fit);
-        add_account(&made, each, fit);
+        add_account(&made, each, total, fit);
+    }
+    for (size_t index = 0; index < record_count; index++) {
+        if (records[index].has_load)
+            add_load(&made, &records[index]);
     }
     return made;
 }

@@ -7,7 +7,7 @@
 enum {
     AXIS_WIDTH = 12,
     NARROWEST_CHART = 60,
-    LOWEST_CHART = 5,
+    LOWEST_CHART = 4,
     GOOD_HEIGHT = 9
 };
 

@@ -5,13 +5,11 @@
 #include <string.h>
 #include <wchar.h>
 
+#include "commands/list.h"
 #include "top/offer.h"
 
 enum {
-    CONTROL_U = 21,
-    USUAL_WIDTH = 76,
-    SEARCH_WIDTH = 120,
-    FOOTNOTE_LINES = 3
+    CONTROL_U = 21
 };
 
 choice *dialog_add(dialog *self, const char *label, const char *detail, int value)
@@ -60,6 +58,19 @@ static int rank(const choice *each, const char *words)
     return worst;
 }
 
+/* As `pmukit list` reads a phrase, such as "instructions executed". */
+static void search_by_meaning(dialog *self)
+{
+    listing all = {0};
+    for (size_t index = 0; index < self->count; index++)
+        listing_add(&all, ENTRY_EVENT, self->choices[index].label, self->choices[index].detail)
+            ->order = index;
+    listing_search(&all, (char *[]){self->typed, NULL});
+    for (size_t index = 0; index < all.count; index++)
+        self->matches[self->match_count++] = all.entries[index].order;
+    listing_free(&all);
+}
+
 static void search(dialog *self)
 {
     /* Typed text that is no search stands in place of the choices. */
@@ -72,6 +83,8 @@ static void search(dialog *self)
                 self->matches[self->match_count++] = index;
         }
     }
+    if (self->match_count == 0 && self->kind->searches && strchr(self->typed, ' ') != NULL)
+        search_by_meaning(self);
 }
 
 void dialog_open(dialog *self, const dialog_kind *kind, session *running, size_t row)
@@ -89,8 +102,7 @@ void dialog_close(dialog *self)
     self->kind = NULL;
 }
 
-/* Asks the target about some matches, stopping its core at most once. */
-static void ask_target(dialog *self, size_t first, size_t span)
+void dialog_ask_target(dialog *self, size_t first, size_t span)
 {
     for (size_t index = first; index < first + span && index < self->match_count; index++) {
         choice *each = &self->choices[self->matches[index]];
@@ -101,16 +113,20 @@ static void ask_target(dialog *self, size_t first, size_t span)
     offer_done(self->running);
 }
 
-static void accept(dialog *self, pmk_problem *outcome)
+const choice *dialog_choice(const dialog *self)
 {
-    const choice *taken = self->match_count ? &self->choices[self->matches[self->cursor]] : NULL;
+    return self->match_count > 0 ? &self->choices[self->matches[self->cursor]] : NULL;
+}
+
+static void accept(dialog *self, const choice *taken, pmk_problem *outcome)
+{
     pmk_problem *refusal = &self->refusal;
     view wanted = self->running->setup;
     if (self->kind->accept == NULL) {
         dialog_close(self);
         return;
     }
-    ask_target(self, self->cursor, 1);
+    dialog_ask_target(self, self->cursor, 1);
     if (taken != NULL && taken->lack != NULL) {
         pmk_describe(refusal, PMK_BAD_INPUT, "%s", taken->lack);
         return;
@@ -160,7 +176,9 @@ void dialog_press(dialog *self, int key, pmk_problem *outcome)
     if (key == PRESS_ESCAPE)
         dialog_close(self);
     else if (key == PRESS_ENTER || (key == ' ' && !types))
-        accept(self, outcome);
+        accept(self, dialog_choice(self), outcome);
+    else if (key == '\t' && self->kind->searches)
+        accept(self, NULL, outcome);
     else if (key == PRESS_UP || key == PRESS_PAGE_UP || key == PRESS_HOME || (key == 'k' && !types))
         self->cursor -= step < self->cursor ? step : self->cursor;
     else if (key == PRESS_DOWN || key == PRESS_PAGE_DOWN || key == PRESS_END ||
@@ -168,116 +186,4 @@ void dialog_press(dialog *self, int key, pmk_problem *outcome)
         self->cursor += step < last - self->cursor ? step : last - self->cursor;
     else if (types)
         edit(self, key);
-}
-
-static void draw_caption(int line, area box, enum style look, const char *text)
-{
-    char *padded = format_string(" %s ", text);
-    terminal_text(line, box.left + 2, box.width - 4, look, padded);
-    free(padded);
-}
-
-static void draw_frame(const dialog *self, area box)
-{
-    static const char *const pieces[][2] = {{"╭", "+"}, {"─", "-"}, {"╮", "+"},
-                                            {"│", "|"}, {" ", " "}, {"│", "|"},
-                                            {"╰", "+"}, {"─", "-"}, {"╯", "+"}};
-    for (int line = 0; line < box.height; line++) {
-        size_t piece = line == 0 ? 0 : line + 1 < box.height ? 3 : 6;
-        const int lefts[] = {0, 1, box.width - 1, box.width};
-        terminal_fill(box.top + line, box.left - 2, box.width + 4, STYLE_PLAIN, " ");
-        for (size_t part = 0; part < 3; part++)
-            terminal_fill(box.top + line, box.left + lefts[part], lefts[part + 1] - lefts[part],
-                          STYLE_ACCENT,
-                          terminal_symbol(pieces[piece + part][0], pieces[piece + part][1]));
-    }
-    draw_caption(box.top, box, STYLE_STRONG, self->kind->title);
-    draw_caption(box.top + box.height - 1, box, STYLE_FAINT, self->kind->hint);
-    if (self->match_count > self->page) {
-        char position[48];
-        int length = snprintf(position, sizeof position, " %zu of %zu ", self->cursor + 1,
-                              self->match_count);
-        terminal_text(box.top, box.left + box.width - 2 - length, length, STYLE_FAINT, position);
-    }
-}
-
-static void draw_prompt(const dialog *self, area line)
-{
-    const char *tail = self->typed;
-    int used = 1 + terminal_text(line.top, line.left, line.width, STYLE_ACCENT, self->kind->prompt);
-    while (*tail != '\0' && terminal_text_width(tail) >= line.width - used)
-        tail++;
-    used += terminal_text(line.top, line.left + used, line.width - used, STYLE_STRONG, tail);
-    terminal_fill(line.top, line.left + used, 1, STYLE_SELECTED, " ");
-}
-
-static void draw_choices(dialog *self, area list)
-{
-    int label_width = 0;
-    if (self->first > self->cursor)
-        self->first = self->cursor;
-    if (self->first + self->page <= self->cursor)
-        self->first = self->cursor + 1 - self->page;
-    ask_target(self, self->first, self->page);
-    size_t end = self->first + self->page;
-    end = end < self->match_count ? end : self->match_count;
-    for (size_t index = self->first; index < end; index++) {
-        int width = terminal_text_width(self->choices[self->matches[index]].label);
-        label_width = width > label_width ? width : label_width;
-    }
-    label_width = label_width < list.width * 2 / 3 ? label_width : list.width * 2 / 3;
-    for (size_t index = self->first; index < end; index++) {
-        const choice *each = &self->choices[self->matches[index]];
-        const char *box = each->lack != NULL && !each->marked ? "[-] " : "[ ] ";
-        const char *mark =
-            self->kind->toggles ? (each->marked ? "[x] " : box) : (each->marked ? "* " : "  ");
-        bool selected = index == self->cursor && self->kind->accept != NULL;
-        enum style look = each->lack != NULL ? STYLE_FAINT : STYLE_PLAIN;
-        enum style label_look = selected             ? STYLE_SELECTED
-                                : self->kind->accept ? look
-                                                     : STYLE_ACCENT;
-        int line = list.top + (int)(index - self->first);
-        int left = list.left + terminal_text(line, list.left, list.width, label_look, mark);
-        terminal_fill(line, left, label_width + 1, label_look, " ");
-        terminal_text(line, left, label_width, label_look, each->label);
-        left += label_width + 2;
-        terminal_text(line, left, list.left + list.width - left, look,
-                      each->lack != NULL ? each->lack : each->detail);
-    }
-}
-
-static void draw_footnote(const dialog *self, area lines)
-{
-    const choice *at = self->match_count ? &self->choices[self->matches[self->cursor]] : NULL;
-    if (self->refusal.text[0] != '\0')
-        terminal_paragraph(lines, STYLE_BAD, self->refusal.text, true);
-    else if (at != NULL && at->lack != NULL)
-        terminal_paragraph(lines, STYLE_DOUBT, at->lack, true);
-    else if (self->kind->searches)
-        terminal_paragraph(lines, STYLE_FAINT,
-                           at != NULL ? at->detail
-                                      : "Nothing matches. Enter takes the text as an event, such "
-                                        "as r3c or unit/event=1/.",
-                           true);
-}
-
-void dialog_draw(dialog *self, area all)
-{
-    int prompt_lines = self->kind->prompt != NULL;
-    int footnote_lines = self->kind->accept != NULL && all.height >= 12 ? FOOTNOTE_LINES : 0;
-    int trimmings = 2 + prompt_lines + footnote_lines;
-    int room = all.height - 2 - trimmings;
-    int listed = room < 1 ? 1 : self->count < (size_t)room ? (int)self->count : room;
-    int width = self->kind->searches ? SEARCH_WIDTH : USUAL_WIDTH;
-    width = width < all.width - 4 ? width : all.width - 4;
-    area box = {(all.height - listed - trimmings + 1) / 2, (all.width - width) / 2,
-                listed + trimmings, width};
-    area inside = {box.top + 1, box.left + 2, 1, box.width - 4};
-    self->page = listed > 0 ? (size_t)listed : 1;
-    draw_frame(self, box);
-    if (prompt_lines > 0)
-        draw_prompt(self, inside);
-    inside.top += prompt_lines;
-    draw_choices(self, inside);
-    draw_footnote(self, (area){inside.top + listed, inside.left, footnote_lines, inside.width});
 }

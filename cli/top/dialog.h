@@ -50,6 +50,12 @@ void dialog_close(dialog *self);
 /* For fill(). The pointer lasts until the next call. */
 choice *dialog_add(dialog *self, const char *label, const char *detail, int value);
 
+/* The choice under the cursor, or null. */
+const choice *dialog_choice(const dialog *self);
+
+/* Finds out which of some matches the target lacks, stopping its core at most once. */
+void dialog_ask_target(dialog *self, size_t first, size_t span);
+
 /* `outcome` gets what to tell the user, if the key closed the dialog with something to tell. */
 void dialog_press(dialog *self, int key, pmk_problem *outcome);
 void dialog_draw(dialog *self, area all);

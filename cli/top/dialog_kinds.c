@@ -7,8 +7,8 @@
 #include "top/spelling.h"
 #include "top/view_file.h"
 
-#define CHOOSE_HINT "Enter chooses, Esc closes"
-#define TOGGLE_HINT "Space switches, Esc closes"
+#define CHOOSE_HINT "Esc closes, Enter chooses"
+#define TOGGLE_HINT "Esc closes, Space switches"
 #define USUAL_VIEW_FILE "pmukit-view.json"
 
 enum {
@@ -46,7 +46,7 @@ static int accept_event(dialog *self, const choice *taken, view *wanted, pmk_pro
 
 const dialog_kind event_dialog = {.title = "Event",
                                   .prompt = "Search:",
-                                  .hint = CHOOSE_HINT,
+                                  .hint = "Esc closes, Enter chooses, Tab takes the text as typed",
                                   .searches = true,
                                   .fill = fill_events,
                                   .accept = accept_event};
@@ -239,12 +239,12 @@ static int accept_load(dialog *self, const choice *taken, view *wanted, pmk_prob
 
 const dialog_kind save_dialog = {.title = "Save the view",
                                  .prompt = "Type a file name, or take:",
-                                 .hint = "Enter saves, Esc closes",
+                                 .hint = "Esc closes, Enter saves",
                                  .fill = fill_files,
                                  .accept = accept_save};
 
 const dialog_kind load_dialog = {.title = "Load a view",
                                  .prompt = "Type a file name, or take:",
-                                 .hint = "Enter loads, Esc closes",
+                                 .hint = "Esc closes, Enter loads",
                                  .fill = fill_files,
                                  .accept = accept_load};

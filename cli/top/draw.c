@@ -13,7 +13,8 @@ enum {
     NARROWEST_EVENT = 8,
     USUAL_EVENT = 24,
     NARROWEST_HISTORY = 10,
-    MOST_REMARK_LINES = 3
+    MOST_REMARK_LINES = 3,
+    CRAMPED_LINES = 5 /* a chart this low may touch the last line */
 };
 
 /* A width of 0 leaves a column out. */
@@ -289,7 +290,7 @@ static void draw_body(screen *shown, area free_space)
     skip_lines(&free_space, shown->metric_lines);
     draw_accounts(shown, &accounts, &free_space, free_space.height - for_remarks);
     skip_lines(&free_space, draw_remarks(&causes, free_space, true) + 1);
-    free_space.height--;
+    free_space.height -= free_space.height > CRAMPED_LINES;
     if (!of->setup.hidden[COLUMN_HISTORY])
         draw_charts(of, shown->row, free_space);
     free(metrics);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/reason.h"
+
 static void replace(char **field, const char *text)
 {
     free(*field);
@@ -58,26 +60,46 @@ void model_reset(model *self)
     }
 }
 
+bool count_tells_of(const count *taken, int reason)
+{
+    return taken->reason != NULL && strstr(taken->reason, pmk_strerror(reason)) != NULL;
+}
+
 static point add_count(tally *into, const count *taken, uint64_t elapsed_ns)
 {
     count *sum = &into->sum;
     int status = taken->numbers.status;
-    into->status = status;
-    replace(&into->reason, taken->reason);
+    /* These two doubt a counter that has read only zeros, so its first count settles them. */
+    bool stuck = count_tells_of(taken, PMK_WHY(STUCK));
+    bool unproven = count_tells_of(taken, PMK_WHY(UNPROVEN));
+    into->status = unproven && sum->numbers.value > 0 ? PMK_OK : status;
+    replace(&into->reason, into->status != PMK_OK ? taken->reason : NULL);
     replace(&sum->id, taken->id);
     replace(&sum->pmu, taken->pmu);
     replace(&sum->unit, taken->unit);
     sum->scale = taken->scale;
-    /* A count with no sample had its value thrown away, so the total lacks that time. */
-    if (status == PMK_UNAVAILABLE || taken->numbers.samples == 0) {
-        if (status != PMK_UNAVAILABLE || sum->numbers.samples > 0)
+    if (status == PMK_UNAVAILABLE) {
+        if (!stuck)
             count_degrade(sum, PMK_SUSPECT, taken->reason);
-        return (point){status == PMK_UNAVAILABLE ? POINT_NONE : POINT_MISSED, status, 0};
+        return (point){POINT_NONE, status, 0};
     }
-    count_add_sample(sum, taken->numbers.value, status, taken->reason);
+    /* A count with no sample had its value thrown away. */
+    if (taken->numbers.samples == 0) {
+        count_degrade(sum, PMK_SUSPECT, taken->reason);
+        return (point){POINT_MISSED, status, 0};
+    }
+    count_add_sample(sum, taken->numbers.value, unproven ? PMK_OK : status, taken->reason);
     into->counted_ns += elapsed_ns;
     double amount = (double)taken->numbers.value * taken->scale;
-    return (point){POINT_RATE, status, amount * PMK_NS_PER_SECOND / (double)elapsed_ns};
+    return (point){POINT_RATE, into->status, amount * PMK_NS_PER_SECOND / (double)elapsed_ns};
+}
+
+int tally_total_status(const tally *of)
+{
+    const pmk_count *sum = &of->sum.numbers;
+    if (sum->samples == 0)
+        return PMK_UNAVAILABLE;
+    return of->status >= PMK_SUSPECT && sum->status < PMK_SUSPECT ? PMK_SUSPECT : sum->status;
 }
 
 void model_add(model *self, const view *setup, const record *sample, bool shown)

@@ -32,6 +32,12 @@ typedef struct tally {
     point history[MODEL_HISTORY]; /* a ring */
 } tally;
 
+/* PMK_UNAVAILABLE while there is no total. */
+int tally_total_status(const tally *of);
+
+/* Whether that reason code is why a meter's count is not ok. */
+bool count_tells_of(const count *taken, int reason);
+
 typedef struct model {
     tally *tallies; /* one per row of the view */
     size_t count;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "events/describe.h"
 #include "target/event_set.h"
 
 #ifdef PMK_WITH_LINUX
@@ -66,23 +67,42 @@ static bool names_a_unit(const target *on, const char *event)
     return false;
 }
 
+/* The target is reached only for a unit that nothing has probed yet, since on some cores each
+ * access is a halt. */
+static int plan_event(target *on, const char *event, pmk_slot *slot)
+{
+    pmk_spec_reader reader;
+    pmk_spec spec;
+    pmk_problem ignored;
+    event_set planned;
+    pmk_spec_reader_start(&reader, event);
+    int reason = pmk_next_spec(&reader, &spec) == 1 ? pmk_resolve_slot(slot, &spec) : PMK_E_EVENT;
+    if (reason != 0 || slot->dead != 0)
+        return reason != 0 ? reason : slot->dead;
+    if (slot->unit->counters != 0)
+        return plan_alone(slot->unit, &slot->request, NULL);
+    if (target_enter(on, &ignored) != 0)
+        return 0;
+    reason = event_set_plan(&planned, on, event, &ignored) != 0 ? planned.set->failure
+                                                                : planned.set->slots->dead;
+    (void)event_set_close(&planned, &ignored);
+    return reason;
+}
+
 static char *lack_on_target(target *on, const char *event)
 {
-    event_set planned;
-    pmk_problem problem;
-    if (target_enter(on, &problem) != 0)
+    pmk_set set = {.context = on->context};
+    pmk_slot slot = {.set = &set};
+    int reason = plan_event(on, event, &slot);
+    /* Whether a counter is free shows only when top has given its own back; and an event of
+     * several like units is counted on all. */
+    if (reason == 0 || reason == PMK_E_BUSY || reason == PMK_WHY(AMBIGUOUS))
         return NULL;
-    (void)event_set_plan(&planned, on, event, &problem);
-    const pmk_slot *slot = planned.set->slots;
-    int reason = planned.set->failure != 0 ? planned.set->failure : slot->dead;
-    /* Whether a counter is free shows only when top has given its own back. */
-    bool lacks = reason != 0 && reason != PMK_E_BUSY && reason != PMK_E_ACCESS;
-    char *lack = lacks ? event_set_reason(&planned, slot, reason) : NULL;
+    char *lack = event_set_reason(&(event_set){.on = on, .set = &set}, &slot, reason);
     /* That remedy is for something typed. */
-    char *remedy = lack != NULL ? strstr(lack, ": drop ") : NULL;
+    char *remedy = strstr(lack, ": drop ");
     if (remedy != NULL)
         *remedy = '\0';
-    (void)event_set_close(&planned, &problem);
     return lack;
 }
 

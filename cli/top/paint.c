@@ -60,7 +60,16 @@ static const attr_t emphases[STYLE_COUNT] = {
     [STYLE_SELECTED] = A_REVERSE, [STYLE_ACCENT] = A_BOLD, [STYLE_BAD] = A_BOLD};
 
 static attr_t looks[STYLE_COUNT];
+static cchar_t bars[STYLE_COUNT][8]; /* ready made, since charts take thousands in each frame */
 static bool unicode;
+
+static cchar_t cell_of(enum style look, wchar_t letter)
+{
+    cchar_t cell;
+    wchar_t string[] = {letter, 0};
+    setcchar(&cell, string, looks[look] & ~A_COLOR, (short)PAIR_NUMBER(looks[look]), NULL);
+    return cell;
+}
 
 const char *terminal_colourless(void)
 {
@@ -83,6 +92,10 @@ void terminal_set_theme(enum theme chosen)
         init_pair((short)look, (short)(COLORS >= 256 ? colour->rich : colour->basic), USUAL);
         /* Grey is faint enough. */
         looks[look] = (looks[look] & ~(COLORS >= 256 ? A_DIM : 0)) | (attr_t)COLOR_PAIR(look);
+    }
+    for (enum style look = 0; look < STYLE_COUNT; look++) {
+        for (int step = 0; step < 8; step++)
+            bars[look][step] = cell_of(look, unicode ? LOWEST_BLOCK + step : L"_.-=+*%#"[step]);
     }
 }
 
@@ -119,14 +132,6 @@ static int next_letter(const char **text, wchar_t *letter)
     return width > 0 ? width : 1;
 }
 
-static void put(int line, int column, enum style look, wchar_t letter)
-{
-    cchar_t cell;
-    wchar_t string[] = {letter, 0};
-    setcchar(&cell, string, looks[look] & ~A_COLOR, (short)PAIR_NUMBER(looks[look]), NULL);
-    mvadd_wch(line, column, &cell);
-}
-
 int terminal_text_width(const char *text)
 {
     int width = 0;
@@ -142,7 +147,8 @@ static int put_run(int line, int column, int width, enum style look, const char 
         int wide = next_letter(&text, &letter);
         if (used + wide > width)
             break;
-        put(line, column + used, look, letter);
+        cchar_t cell = cell_of(look, letter);
+        mvadd_wch(line, column + used, &cell);
         used += wide;
     }
     return used;
@@ -190,13 +196,14 @@ void terminal_fill(int line, int column, int width, enum style look, const char 
 {
     wchar_t letter;
     next_letter(&symbol, &letter);
+    cchar_t cell = cell_of(look, letter);
     for (int at = 0; at < width; at++)
-        put(line, column + at, look, letter);
+        mvadd_wch(line, column + at, &cell);
 }
 
 void terminal_bar(int line, int column, enum style look, int eighths)
 {
-    put(line, column, look, unicode ? LOWEST_BLOCK + eighths - 1 : L"_.-=+*%#"[eighths - 1]);
+    mvadd_wchnstr(line, column, &bars[look][eighths - 1], 1);
 }
 
 #endif

@@ -9,6 +9,8 @@
 #include "top/accounts.h"
 #include "top/words.h"
 
+#define LONGEST_FIRMWARE_WAIT_NS (100 * PMK_NS_PER_MS) /* counters go untended meanwhile */
+
 enum {
     FIRST_FIGURE = 2 /* after the number and the event */
 };
@@ -91,6 +93,9 @@ int plain_run(session *running, pmk_problem *problem)
 {
     /* There is no key to ask for an update with. */
     running->setup.automatic = true;
+    running->firmware_wait_ns = running->setup.interval_ns / 2;
+    if (running->firmware_wait_ns > LONGEST_FIRMWARE_WAIT_NS)
+        running->firmware_wait_ns = LONGEST_FIRMWARE_WAIT_NS;
     if (running->counters == NULL && running->firmware == NULL)
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "no counter is on: name events with -e, which pmukit list shows");

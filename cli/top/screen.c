@@ -6,7 +6,8 @@
 #include "top/snippet.h"
 
 enum {
-    ACCOUNTS_PER_PAGE = 5
+    ACCOUNTS_PER_PAGE = 5,
+    MOST_KEYS_AT_ONCE = 64
 };
 
 static void fill_help(dialog *self)
@@ -141,20 +142,36 @@ static bool show_notes(screen *shown)
     return any;
 }
 
+/* Takes all the keys that are waiting, so that typing ahead is not drawn key by key. Returns
+ * whether there was one. */
+static bool take_keys(screen *shown)
+{
+    int key = terminal_key(session_due(shown->running));
+    bool any = key != PRESS_NOTHING;
+    for (unsigned taken = 1; key != PRESS_NOTHING; key = terminal_key(0), taken++) {
+        if (key != PRESS_REDRAW)
+            press(shown, key);
+        if (shown->quitting || taken == MOST_KEYS_AT_ONCE)
+            break;
+    }
+    return any;
+}
+
 void screen_run(session *running)
 {
     screen shown = {.running = running};
     bool changed = true;
     terminal_set_theme(running->setup.theme);
-    while (!shown.quitting && !session_is_over(running)) {
+    while (!session_is_over(running)) {
         enum reading before = running->reading;
+        uint64_t asked_ns = running->firmware_asked_ns;
         if (show_notes(&shown) || changed)
             draw_screen(&shown);
-        int key = terminal_key(session_due(running));
-        if (key != PRESS_NOTHING && key != PRESS_REDRAW)
-            press(&shown, key);
-        changed = !shown.quitting &&
-                  (session_work(running) || key != PRESS_NOTHING || running->reading != before);
+        changed = take_keys(&shown);
+        if (shown.quitting)
+            break;
+        changed |= session_work(running);
+        changed |= running->reading != before || running->firmware_asked_ns != asked_ns;
     }
     dialog_close(&shown.asking);
 }

@@ -6,6 +6,7 @@
 #define NEVER UINT64_MAX
 #define RETRY_NS (250 * PMK_NS_PER_MS)
 #define FIRMWARE_WAIT_NS (20 * PMK_NS_PER_MS)
+#define FIRMWARE_PATIENCE_NS (2 * PMK_NS_PER_SECOND)
 
 static bool wants_counters(const view *setup)
 {
@@ -58,32 +59,26 @@ static int stop_counters(session *self, pmk_problem *problem)
     return counters != NULL ? counters->close(counters, problem) : 0;
 }
 
-static bool tells_of_lost_state(const count *taken)
+static void discard(count *taken, const char *cause)
 {
-    return taken->reason != NULL && strstr(taken->reason, pmk_strerror(PMK_WHY(STATE_LOST)));
+    free(taken->reason);
+    taken->reason = format_string("%s, and the total lacks that time", cause);
+    taken->numbers = (pmk_count){.status = PMK_SUSPECT};
 }
 
 /* Throws away the values that are no counts: those across a reset of the unit, and those across a
  * gap that was long enough to hide one, or a wrap. Returns whether state was lost. */
-static bool sift(const session *self, record *sample)
+static bool sift(record *sample)
 {
     bool lost = false;
-    for (count *each = sample->counts; each != sample->counts + sample->count_count; each++) {
-        bool unbounded = each->reason != NULL &&
-                         strstr(each->reason, pmk_strerror(PMK_WHY(MAY_HAVE_WRAPPED))) != NULL;
-        if (tells_of_lost_state(each)) {
+    for (size_t index = 0; index < sample->count_count; index++) {
+        count *each = &sample->counts[index];
+        if (count_tells_of(each, PMK_WHY(STATE_LOST))) {
+            discard(each, "state lost: the unit was reset or reprogrammed");
             lost = true;
-        } else if (!self->interrupted || !unbounded) {
-            continue;
+        } else if (count_tells_of(each, PMK_WHY(MAY_HAVE_WRAPPED))) {
+            discard(each, "the counter may have wrapped unseen between two reads");
         }
-        const char *reason = tells_of_lost_state(each)
-                                 ? "state lost: the unit was reset or reprogrammed, and the total "
-                                   "lacks that time"
-                                 : "the counter may have wrapped while it could not be read, and "
-                                   "the total lacks that time";
-        free(each->reason);
-        each->reason = copy_string(reason);
-        each->numbers = (pmk_count){.status = PMK_SUSPECT};
     }
     return lost;
 }
@@ -123,7 +118,7 @@ static int take_sample(session *self, bool shown)
     if (result == 0) {
         uint64_t now = pmk_now_ns();
         sample.elapsed_ns = now > self->taken_ns ? now - self->taken_ns : 1;
-        self->reading = sift(self, &sample) ? READING_STATE_LOST : READING_GOOD;
+        self->reading = sift(&sample) ? READING_STATE_LOST : READING_GOOD;
         self->losses += self->reading == READING_STATE_LOST;
         if (!self->before_reset)
             believe(self, &sample, shown);
@@ -159,20 +154,34 @@ static void read_counters(session *self)
         program_again(self);
 }
 
-static void read_firmware(session *self)
+/* Firmware answers when it next passes PMK_LIVE(), so an open question is followed up for a while
+ * before anything is said of it. */
+static void read_firmware(session *self, uint64_t wait_ns)
 {
-    pmk_problem *delay = &self->firmware_delay;
-    target *on = self->counting.on;
-    int got = live_poll(self->firmware, on, FIRMWARE_WAIT_NS, delay);
-    if (got > 0)
-        delay->text[0] = '\0';
-    self->counted |= got > 0;
-    if (wants_counters(&self->setup))
-        return;
+    pmk_problem why;
+    size_t known;
+    if (self->firmware_asked_ns == 0)
+        self->firmware_asked_ns = pmk_now_ns();
+    int got = live_poll(self->firmware, self->counting.on, wait_ns, &why);
+    uint64_t now = pmk_now_ns();
+    bool patient = got == 0 && now - self->firmware_asked_ns < FIRMWARE_PATIENCE_NS;
+    (void)live_records(self->firmware, &known);
+    self->firmware_due = patient ? now + RETRY_NS / 2 : NEVER;
+    if (got > 0) {
+        self->firmware_delay.text[0] = '\0';
+        self->firmware_asked_ns = 0;
+        self->counted = true;
+    } else if (!patient) {
+        self->firmware_delay = why;
+    } else if (known == 0) {
+        pmk_describe(&self->firmware_delay, PMK_FAILED, "waiting for its first answer");
+    }
     /* With no counters to read, this is all that tells of the connection. */
-    self->reading = got >= 0 ? READING_GOOD : READING_FAILED;
-    self->missed += got < 0;
-    self->trouble = *delay;
+    if (!wants_counters(&self->setup)) {
+        self->reading = got >= 0 ? READING_GOOD : READING_FAILED;
+        self->missed += got < 0;
+        self->trouble = self->firmware_delay;
+    }
 }
 
 void session_update(session *self)
@@ -188,7 +197,7 @@ void session_update(session *self)
     if (self->firmware != NULL && session_is_failing(self) && wants_counters(&self->setup))
         self->firmware_delay = self->trouble;
     else if (self->firmware != NULL)
-        read_firmware(self);
+        read_firmware(self, self->firmware_wait_ns);
     if (ended)
         self->reading = READING_ENDED;
     /* Keeps to the grid, unless that would leave only a sliver of time to take a rate from. */
@@ -211,6 +220,8 @@ uint64_t session_due(const session *self)
         return due;
     if (self->setup.automatic && self->update_due < due)
         due = self->update_due;
+    if (self->firmware_due < due)
+        due = self->firmware_due;
     return self->tend_due < due ? self->tend_due : due;
 }
 
@@ -223,6 +234,8 @@ bool session_work(session *self)
         session_update(self);
         return true;
     }
+    if (now >= self->firmware_due)
+        read_firmware(self, FIRMWARE_WAIT_NS);
     if (now >= self->tend_due) {
         if (reach(self, NULL) == 0 && session_is_failing(self))
             self->reading = READING_NONE_YET;
@@ -312,7 +325,7 @@ static int start_usual_counters(session *self, pmk_problem *problem)
     return 0;
 }
 
-int session_start(session *self, const view *setup, bool fill, pmk_problem *problem)
+static int start(session *self, const view *setup, bool fill, pmk_problem *problem)
 {
     char *asked = view_events(setup);
     /* The chosen events are those asked for, then what the metrics need or the usual ones. */
@@ -321,6 +334,8 @@ int session_start(session *self, const view *setup, bool fill, pmk_problem *prob
     free(asked);
     self->setup = *setup;
     self->counting.quiet = true;
+    self->firmware_wait_ns = FIRMWARE_WAIT_NS;
+    self->firmware_due = NEVER;
     added += *added == ',';
     if ((fill && *added != '\0' && view_add_events(&self->setup, added, problem) != 0) ||
         (usual ? start_usual_counters(self, problem)
@@ -343,7 +358,7 @@ int session_open(session *self, const top_settings *settings, const view *setup,
     if (result == 0)
         result = counting_open(&self->counting, &settings->target, &events, &metrics, problem);
     free((char *)texts[0]);
-    if (result != 0 || session_start(self, setup, fill, problem) != 0)
+    if (result != 0 || start(self, setup, fill, problem) != 0)
         return -1;
     if (settings->scope.pids != NULL)
         self->processes = process_watch_open(settings->scope.pids);

@@ -43,6 +43,8 @@ typedef struct session {
 
     live *firmware;             /* null unless --elf publishes records */
     pmk_problem firmware_delay; /* why they are not up to date; empty if they are */
+    uint64_t firmware_wait_ns;  /* how long an update waits for them */
+    uint64_t firmware_asked_ns, firmware_due;
 
     meter *counters; /* null while nothing counts */
     process_watch *processes;
@@ -55,9 +57,6 @@ typedef struct session {
  * set. Close the session after a failure too. */
 int session_open(session *self, const top_settings *settings, const view *setup, bool fill,
                  pmk_problem *problem);
-
-/* The same on a self->counting that is open already. */
-int session_start(session *self, const view *setup, bool fill, pmk_problem *problem);
 int session_close(session *self, pmk_problem *problem);
 
 /* Changes the set-up. After a failure the old one is still in force. */

@@ -86,21 +86,19 @@ static void add_option(buffer *to, const char *name, const char *value)
 static void add_given(buffer *to, const option_row *row, const void *field)
 {
     char *name = format_string("--%s", row->name);
-    const string_list *list = field;
-    string_list one = {(const char **)field, 1};
+    string_list values = {0};
     if (row->type == OPTION_FLAG && *(const bool *)field)
         add_option(to, name, NULL);
-    if (row->type == OPTION_HERTZ && *(const uint64_t *)field != 0) {
-        char *rate = format_string("%" PRIu64, *(const uint64_t *)field);
-        add_option(to, name, rate);
-        free(rate);
-    }
-    list = row->type == OPTION_STRING ? &one : row->type == OPTION_LIST ? list : NULL;
-    list = row->type == OPTION_EVENTS ? events_file_paths() : list;
-    for (size_t index = 0; list != NULL && index < list->count && list->items[index]; index++) {
+    else if (row->type == OPTION_HERTZ && *(const uint64_t *)field != 0)
+        buffer_print(to, "    \"%s\", \"%" PRIu64 "\",\n", name, *(const uint64_t *)field);
+    else if (row->type == OPTION_STRING)
+        values = (string_list){(const char **)field, *(const char *const *)field != NULL};
+    else if (row->type == OPTION_LIST || row->type == OPTION_EVENTS)
+        values = *(row->type == OPTION_LIST ? (const string_list *)field : events_file_paths());
+    for (size_t index = 0; index < values.count; index++) {
         /* The program may be run from another folder. */
-        char *path = strcmp(row->value_name, "FILE") ? NULL : realpath(list->items[index], NULL);
-        add_option(to, name, path != NULL ? path : list->items[index]);
+        char *path = strcmp(row->value_name, "FILE") ? NULL : realpath(values.items[index], NULL);
+        add_option(to, name, path != NULL ? path : values.items[index]);
         free(path);
     }
     free(name);

@@ -124,6 +124,9 @@ int terminal_open(pmk_problem *problem)
     leaveok(stdscr, TRUE);
     typeahead(-1);
     set_escdelay(ESCAPE_DELAY_MS);
+    /* Until it has been ended once, ncurses makes a system call for every move of the cursor. */
+    endwin();
+    refresh();
     curs_set(0);
     return 0;
 }
@@ -158,7 +161,8 @@ static int read_key(void)
         if (named[index].code == code)
             return named[index].key;
     }
-    clearok(curscr, kind == OK);
+    if (kind == OK)
+        clearok(curscr, TRUE);
     return PRESS_REDRAW;
 }
 

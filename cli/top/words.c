@@ -36,6 +36,11 @@ cell words_whole(uint64_t value, int status)
     return marked(status, "%s", figure_whole(value).text);
 }
 
+cell words_percent(double fraction, int status)
+{
+    return marked(status, "%.1f%%", 100 * fraction);
+}
+
 cell words_amount(double value, const char *unit, const char *suffix, int status)
 {
     static const char *const multiples[] = {"", "k", "M", "G", "T", "P", "E"};
@@ -49,7 +54,7 @@ cell words_amount(double value, const char *unit, const char *suffix, int status
     const char *named = is_bytes ? "B" : unit != NULL && !is_time ? unit : "";
     const char *multiple = is_time ? times[step] : multiples[step];
     const char *space = *multiple != '\0' || *named != '\0' || *suffix != '\0' ? " " : "";
-    if (value != 0 && fabs(value) < 1)
+    if (value != 0 && fabs(value) < 0.9995)
         return marked(status, "%#.3g%s%s%.12s%s", value, space, multiple, named, suffix);
     int decimals = value == 0 ? 0 : fabs(value) < 9.9995 ? 3 : fabs(value) < 99.995 ? 2 : 1;
     return marked(status, "%.*f%s%s%.12s%s", decimals, value, space, multiple, named, suffix);
@@ -67,14 +72,11 @@ const char *words_event(const session *of, size_t row)
     return is_narrowed(seen) ? seen->sum.id : seen->event;
 }
 
-static cell total_cell(const count *sum)
+static cell total_cell(const count *sum, int status)
 {
-    if (sum->numbers.samples == 0 || sum->numbers.status == PMK_UNAVAILABLE)
-        return missing;
     if (sum->scale == 1 && sum->unit == NULL)
-        return words_whole(sum->numbers.value, sum->numbers.status);
-    return words_amount((double)sum->numbers.value * sum->scale, sum->unit, "",
-                        sum->numbers.status);
+        return words_whole(sum->numbers.value, status);
+    return words_amount((double)sum->numbers.value * sum->scale, sum->unit, "", status);
 }
 
 static cell ratio_cell(const session *of, size_t row)
@@ -111,12 +113,13 @@ cell words_cell(const session *of, size_t row, enum column which)
     const tally *seen = &of->seen.tallies[row];
     const count *sum = &seen->sum;
     point latest = model_point(&of->seen, row, 0);
-    bool has_total = sum->numbers.samples > 0 && sum->numbers.status != PMK_UNAVAILABLE;
+    int status = tally_total_status(seen);
+    bool has_total = status != PMK_UNAVAILABLE;
     switch (which) {
     case COLUMN_UNIT:
         return word(PMK_OK, sum->pmu != NULL ? sum->pmu : "");
     case COLUMN_TOTAL:
-        return total_cell(sum);
+        return has_total ? total_cell(sum, status) : missing;
     case COLUMN_RATE:
         if (!view_counts(&of->setup, row) || seen->status == PMK_UNAVAILABLE)
             return status_cell(of, row);
@@ -127,12 +130,12 @@ cell words_cell(const session *of, size_t row, enum column which)
             return missing;
         return words_amount((double)sum->numbers.value * sum->scale * PMK_NS_PER_SECOND /
                                 (double)seen->counted_ns,
-                            sum->unit, "/s", sum->numbers.status);
+                            sum->unit, "/s", status);
     case COLUMN_PEAK:
         if (!has_total || (seen->peak == 0 && sum->numbers.value != 0))
             return missing;
         return words_amount(seen->peak, sum->unit, "/s",
-                            seen->peak != 0 ? seen->peak_status : sum->numbers.status);
+                            seen->peak != 0 ? seen->peak_status : status);
     case COLUMN_RATIO:
         return ratio_cell(of, row);
     default:
@@ -199,6 +202,9 @@ char *words_reading(const session *of)
         append(&text, ", ", marked(PMK_OK, "%" PRIu64 " missed", of->missed).text);
     if (of->losses > 0)
         append(&text, ", ", marked(PMK_OK, "%" PRIu64 " lost state", of->losses).text);
+    if (of->firmware != NULL && live_restarts(of->firmware) > 0)
+        append(&text, ", ",
+               marked(PMK_OK, "firmware restarts: %u", live_restarts(of->firmware)).text);
     if (latest->halted_ns > 0) {
         cell halted = words_amount((double)latest->halted_ns, "ns", "", PMK_OK);
         append(&text, ", ",
@@ -265,7 +271,8 @@ remarks words_remarks(const session *of)
         const tally *seen = &of->seen.tallies[row];
         if (view_counts(&of->setup, row))
             add_remark(&made, seen->status, seen->event, seen->reason);
-        add_remark(&made, seen->sum.numbers.status, seen->event, seen->sum.reason);
+        if (seen->sum.numbers.samples > 0 || seen->status != PMK_UNAVAILABLE)
+            add_remark(&made, seen->sum.numbers.status, seen->event, seen->sum.reason);
         if (is_narrowed(seen))
             add_remark(&made, PMK_SUSPECT, seen->event,
                        "only user mode is counted (:u): pmukit doctor tells how to allow more");

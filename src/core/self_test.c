@@ -26,27 +26,48 @@ static bool let_time_pass(pmk_examiner *examiner, unsigned round)
     return round == 0;
 }
 
+/* Whether the counter moves while the route makes the core do a little work. That spares a stopped
+ * core from being set running. */
+static bool moves_with_exercise(pmk_slot *slot)
+{
+    pmk_unit *unit = slot->unit;
+    if (slot->dead != 0 || unit->route->exercise == NULL)
+        return false;
+    uintptr_t lock = pmk_lock();
+    unit->fault = 0;
+    uint64_t before = unit->type->driver->read(slot);
+    (void)pmk_exercise(unit);
+    bool moved = unit->type->driver->read(slot) != before && unit->fault == 0;
+    pmk_unlock(lock);
+    return moved;
+}
+
 /* Counts the slot's event until it is seen to move, or to be unable to. */
-static int try_slot(pmk_examiner *examiner, pmk_slot *slot, pmk_verdict *verdict)
+static int watch(pmk_examiner *examiner, pmk_slot *slot, const pmk_verdict *verdict)
 {
     pmk_count count;
-    int error = pmk_set_start(slot->set);
-    verdict->value = 0;
-    if (error != 0)
-        return verdict->reason = error;
-    (void)pmk_exercise(slot->unit);
-    unsigned round = 0;
-    do
-        error = pmk_read(slot->set, &count, 1);
-    while (error == 0 && slot->dead == 0 && count.value == 0 && verdict->check != PMK_CHECK_CACHE &&
-           let_time_pass(examiner, round++));
+    if (moves_with_exercise(slot))
+        return 0;
+    for (unsigned round = 0;; round++) {
+        int error = pmk_read(slot->set, &count, 1);
+        if (error != 0 || count.reason == PMK_WHY(STATE_LOST) || slot->dead != 0)
+            return error != 0 ? error : count.reason;
+        if (count.value != 0)
+            return 0;
+        if (verdict->check == PMK_CHECK_CACHE)
+            return count.reason == PMK_WHY(UNPROVEN) ? count.reason : 0;
+        if (!let_time_pass(examiner, round))
+            return PMK_WHY(STUCK);
+    }
+}
+
+static int try_slot(pmk_examiner *examiner, pmk_slot *slot, pmk_verdict *verdict)
+{
+    verdict->reason = pmk_set_start(slot->set);
+    if (verdict->reason != 0)
+        return verdict->reason;
+    int error = watch(examiner, slot, verdict);
     int closing = pmk_close(slot->set);
-    verdict->value = count.value;
-    /* No count is used, so it does not matter whether a wrap could be ruled out. */
-    if (error == 0 && (count.value == 0 || count.reason == PMK_WHY(STATE_LOST)))
-        error = count.reason != PMK_WHY(MAY_HAVE_WRAPPED) ? count.reason : 0;
-    if (error == 0 && count.value == 0 && verdict->check != PMK_CHECK_CACHE)
-        error = PMK_WHY(STUCK);
     return verdict->reason = error != 0 ? error : closing;
 }
 
@@ -94,6 +115,7 @@ static int try_events(pmk_examiner *examiner, pmk_unit *unit, pmk_verdict *verdi
         pmk_slot *slot = fresh_slot(examiner, unit);
         verdict->check = events[index] == PORTABLE_L1D_ACCESSES ? PMK_CHECK_CACHE : PMK_CHECK_EVENT;
         verdict->event = pmk_portable_name(events[index]);
+        slot->portable = (uint8_t)(events[index] + 1);
         if (pmk_request_portable(unit->type, events[index], &slot->request) != 0)
             continue;
         tried = true;
@@ -139,7 +161,6 @@ int pmk_examine_unit(pmk_examiner *examiner, pmk_unit *unit)
     verdict.check = PMK_CHECK_IDENTITY;
     verdict.event = NULL;
     verdict.counter = ANY_COUNTER;
-    verdict.value = 0;
     uintptr_t lock = pmk_lock();
     unit->fault = 0;
     verdict.reason = unit->route != NULL ? unit->type->driver->probe(unit) : PMK_WHY(NO_ADDRESS);

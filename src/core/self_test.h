@@ -17,7 +17,6 @@ typedef struct pmk_verdict {
     const char *event;
     unsigned counter;
     int reason; /* 0 if it passed */
-    uint64_t value;
 } pmk_verdict;
 
 typedef struct pmk_examiner pmk_examiner;
