@@ -77,7 +77,7 @@ int main(void)
     pmk_set *set;
     pmk_collection *collection;
     if (pmk_init(&context, &config, context_memory, sizeof context_memory) != 0 ||
-        pmk_open(&set, context, "instructions", set_memory, sizeof set_memory) != 0 ||
+        pmk_open(&set, context, "cycles", set_memory, sizeof set_memory) != 0 ||
         pmk_load_open(&load, context, &watch, load_memory, sizeof load_memory) != 0 ||
         pmk_collect_start(&collection, set, &collect, collection_memory, sizeof collection_memory))
         return 1;

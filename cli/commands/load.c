@@ -12,6 +12,7 @@
 typedef struct load_settings {
     uint64_t interval_ns, duration_ns;
     bool per_cpu;
+    const char *cpus;
     output_options output;
 } load_settings;
 
@@ -23,6 +24,7 @@ static const option_row option_rows[] = {
     {"duration", 0, OPTION_TIME, FIELD(duration_ns), "TIME",
      "End with the last interval that fits in this time"},
     {"per-cpu", 'A', OPTION_FLAG, FIELD(per_cpu), NULL, "Write each CPU after the total"},
+    {"cpu", 'C', OPTION_STRING, FIELD(cpus), "LIST", "Show only these CPUs, such as 0-3,8"},
     {0},
 };
 
@@ -35,6 +37,7 @@ static const option_group groups[] = {
 
 #ifdef PMK_WITH_LINUX
 
+#include "linux/cpu_list.h"
 #include "linux/cpu_times.h"
 
 typedef struct load_run {
@@ -42,6 +45,7 @@ typedef struct load_run {
     uint64_t window_ns, started_ns;
     load_row *rows; /* the total, then CPUs by number */
     size_t count;
+    pmk_cpu_list chosen; /* by -C */
     output *out;
     load_view view; /* its terminal is null unless it is in use */
 } load_run;
@@ -74,6 +78,9 @@ static int take_times(load_run *run, uint64_t now, pmk_problem *problem)
         return pmk_fail(problem, PMK_FAILED, "cannot read /proc/stat: %s; mount /proc",
                         strerror(errno));
     while ((found = pmk_cpu_times_next(stat, &times)) > 0) {
+        if (run->settings->cpus != NULL && times.cpu != PMK_ALL_CPUS &&
+            !pmk_cpu_list_has(&run->chosen, times.cpu))
+            continue;
         load_row *row = row_of(run, times.cpu, &position);
         row->seen = true;
         row->meter.window_end = window_end;
@@ -120,14 +127,28 @@ static int write_row(load_run *run, const load_row *row, uint64_t now, pmk_probl
 
 static int show(load_run *run, uint64_t now, pmk_problem *problem)
 {
+    size_t first = run->settings->cpus != NULL; /* the total then only keeps time */
+    size_t end = first != 0 || run->settings->per_cpu ? run->count : 1;
     if (run->view.terminal != NULL) {
-        load_view_draw(&run->view, run->rows, run->count);
+        load_view_draw(&run->view, run->rows + first, run->count - first);
         return ferror(run->view.terminal) ? pmk_fail(problem, PMK_FAILED, "the terminal is gone")
                                           : 0;
     }
-    for (size_t index = 0; index < (run->settings->per_cpu ? run->count : 1); index++) {
+    for (size_t index = first; index < end; index++) {
         if (write_row(run, &run->rows[index], now, problem) != 0)
             return -1;
+    }
+    return 0;
+}
+
+/* After the first reading, the rows are those of the chosen CPUs that are online. */
+static int check_chosen(const load_run *run, pmk_problem *problem)
+{
+    size_t index = 1;
+    for (int cpu = -1; (cpu = pmk_cpu_list_next(&run->chosen, cpu)) >= 0; index++) {
+        if (index == run->count || run->rows[index].cpu != cpu)
+            return pmk_fail(problem, PMK_BAD_INPUT, "-C %d: %s", cpu,
+                            pmk_strerror(PMK_WHY(LOAD_OFFLINE)));
     }
     return 0;
 }
@@ -136,7 +157,7 @@ static int watch(load_run *run, pmk_problem *problem)
 {
     uint64_t duration = run->settings->duration_ns;
     run->started_ns = pmk_now_ns();
-    if (take_times(run, run->started_ns, problem) != 0 ||
+    if (take_times(run, run->started_ns, problem) != 0 || check_chosen(run, problem) != 0 ||
         (run->view.terminal != NULL && show(run, run->started_ns, problem) != 0))
         return -1;
     do {
@@ -173,6 +194,10 @@ static int measure(const load_settings *settings, pmk_problem *problem)
                         settings->interval_ns != 0 ? "-I" : "--duration");
     if (duration != 0 && duration < run.window_ns)
         return pmk_fail(problem, PMK_BAD_INPUT, "no interval fits in --duration: shorten -I");
+    if (settings->cpus != NULL && (!pmk_cpu_list_parse(&run.chosen, settings->cpus) ||
+                                   pmk_cpu_list_next(&run.chosen, -1) < 0))
+        return pmk_fail(problem, PMK_BAD_INPUT, "-C takes CPUs, such as 0-3,8, not '%s'",
+                        settings->cpus);
     run.out = output_open(&settings->output, "text,json,csv", stdout, problem);
     if (run.out == NULL)
         return -1;

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import BUILD, ROOT, SHARED, firmware, guest, run
+from support import BUILD, ROOT, SHARED, firmware, guest, linux, run
 
 PROGRAMS = BUILD / "tests" / "compat"
 HEADERS = ROOT / "include" / "compat"
@@ -75,6 +75,30 @@ def test_the_80312_on_an_xscale(tmp_path):
         assert count == pytest.approx(number * stamp / 50000, rel=0.01)
 
 
+def test_mon_counts_equivalents_on_a_cortex_r5(tmp_path):
+    elf = firmware.build("r5-thumb", tmp_path / "mon.elf", "tests/firmware/mon.c",
+                         firmware.library("r5-thumb", "-Os", "pmukit-mon"), optimise="-Os",
+                         flags=f"-I{HEADERS / 'mon'}")
+    firmware.emulate("r5-thumb", elf, icount=2)
+
+
+def test_pmc_reaches_one_controller_of_the_kernels_field_case_25(tmp_path):
+    machine = linux.Machine(tmp_path)
+    machine.dmc620("10008c000", 20)
+    machine.dmc620("10008c400", 21)
+    for spec, unit in (("DMC620_CD2_clkdiv2_rdwr,mask=0xff,match=0x10,inv,inc=2", 20),
+                       ("arm_dmc620_10008c400/clkdiv2_rdwr,mask=255,match=16,count=2,invert/", 21)):
+        (tmp_path / "opened").write_text("")
+        shown = run(PROGRAMS / "fake_pmc", spec, 0, env=machine.env).stdout
+        assert shown.endswith("(class DMC620_PMU_CD2)\n") and int(shown.split()[0]) > 0
+        opened, = [each for each in machine.opened() if each["type"] >= 20]
+        assert opened["type"] == unit and opened["task"] == -1
+        assert opened["config"] == [0xFF, 0x10, 1 | 2 << 1 | 0x12 << 3 | 1 << 9]
+    refused = run(PROGRAMS / "fake_pmc", f"clk_request,mask={1 << 45}", 0, env=machine.env,
+                  status=1)
+    assert "Invalid argument" in refused.stderr and "mask" in refused.stderr
+
+
 @pytest.fixture(scope="module")
 def in_guest():
     def program(source, library):
@@ -142,7 +166,8 @@ def test_racing_threads_under_thread_sanitizer():
             ROOT / "tests" / "compat" / f"{name}.c", *sources, *libraries, "-pthread", "-ldl",
             "-o", folder / name, timeout=600)
         # Older sanitizers cannot start where addresses are more random than they expect.
-        fixed = ["setarch", "-R"] if run("setarch", "-R", "true", status=None).returncode == 0 else []
+        allowed = run("setarch", "-R", "true", status=None).returncode == 0
+        fixed = ["setarch", "-R"] if allowed else []
         assert run(*fixed, folder / name, timeout=600).stderr == ""
 
 
@@ -164,7 +189,8 @@ def test_installed_libraries_link_by_pkg_config_and_cmake(tmp_path):
         run("cc", *own_flags.split(), tmp_path / f"{name}.c", *flags.split(), "-o", tmp_path / name)
         run(tmp_path / name)
         assert "DIFFERENCES" in next(prefix.rglob(f"man3/pmukit-{name}.3")).read_text()
-        project += f"add_executable({name} {name}.c)\ntarget_link_libraries({name} pmukit::{name})\n"
+        project += f"add_executable({name} {name}.c)\n"
+        project += f"target_link_libraries({name} pmukit::{name})\n"
     (tmp_path / "CMakeLists.txt").write_text(project)
     run("cmake", "-S", tmp_path, "-B", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}",
         f"-DCMAKE_C_FLAGS={own_flags}")

@@ -34,8 +34,15 @@ def test_a_cpu_that_is_kept_busy_reads_nearly_full():
         assert max(load["last"], load["mean"]) <= load["max"] <= 100
 
 
+def test_chosen_cpus_come_without_the_total():
+    cpu = max(os.sched_getaffinity(0))
+    shown = pmukit("load", "-C", cpu, "--duration", "100ms", "--format", "json").stdout
+    assert [each["cpu"] for each in records(shown)] == [cpu]
+
+
 def test_text_csv_and_a_saved_file(tmp_path):
-    assert re.search(r"load %.*\n *[\d.]+( +[\d.]+){4}\n", pmukit("load", "--duration=100ms").stdout)
+    text = pmukit("load", "--duration=100ms").stdout
+    assert re.search(r"load %.*\n *[\d.]+( +[\d.]+){4}\n", text)
     table = pmukit("load", "--duration", "100ms", "--format", "csv").stdout.splitlines()
     assert [row["metric"] for row in csv.DictReader(table)] == ["", "load"]
     saved = tmp_path / "load.json"
@@ -47,6 +54,8 @@ def test_text_csv_and_a_saved_file(tmp_path):
     ("-I 99", 2, "-I 100ms or more"),
     ("--duration 50ms", 2, "--duration 100ms or more"),
     ("-I 2s --duration 1s", 2, "shorten -I"),
+    ("-C 0,8000", 2, "-C 8000: the CPU is offline"),
+    ("-C first", 2, "such as 0-3,8"),
     ("--format xml", 2, "json"),
     ("sleep", 2, "pmukit stat"),
     ("--duration 100ms -o /dev/full", 3, "/dev/full"),
@@ -98,6 +107,7 @@ def test_firmware_asleep_in_wfi_field_case_16(board, tmp_path):
     elf = firmware.build(board, tmp_path / "load.elf", "examples/load_riscv.c")
     shown = firmware.emulate(board, elf, icount="4,sleep=off")
     assert shown.count("load is above 25%") == 1
+    assert re.search(r"cycles +\d", shown)  # From the collection's callback.
     assert re.search(r"load: last 30\.\d\d%", shown)
     load, = [each for each in records(shown) if each["scope"] == "load"]
     assert load["load"]["last"] == pytest.approx(30, abs=0.3)
@@ -105,6 +115,8 @@ def test_firmware_asleep_in_wfi_field_case_16(board, tmp_path):
     assert load["elapsed_ns"] == pytest.approx(500e6, rel=0.01)
     assert counts(load)["busy-time"]["status"] == "ok"
     assert counts(load)["busy-time"]["value"] == pytest.approx(150e6, rel=0.03)
+    (tmp_path / "uart.log").write_text(shown)
+    assert re.search(r"load %.*\n.* 30\.\d", pmukit("report", tmp_path / "uart.log").stdout)
 
 
 @pytest.fixture(scope="module")
@@ -141,7 +153,7 @@ def test_softdog_fed_survives_and_starved_resets(in_guest):
 
 
 @pytest.mark.parametrize("check, said", [
-    ("taken", "open already"), ("denied", "run as root"), ("too long", "does not take that timeout"),
-    ("no way out", "cannot be stopped")])
+    ("taken", "open already"), ("denied", "run as root"),
+    ("too long", "does not take that timeout"), ("no way out", "cannot be stopped")])
 def test_softdog_refusals_name_their_cause(in_guest, check, said):
     assert in_guest[check].status is not None and said in in_guest[check].stderr

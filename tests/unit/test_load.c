@@ -5,7 +5,7 @@
 
 #include "check.h"
 #include "core/load.h"
-#include "models/bench.h"
+#include "models/plain_unit.h"
 
 static test_bench bench;
 static pmk_load *load;
@@ -122,6 +122,21 @@ TEST(nested_interrupts_and_a_switch_inside_one)
     bench.now += 600;
     assert_figures(4000, 4000, 4000, 4000);
     assert_code(pmk_load_interrupt_exit(load), PMK_E_STATE);
+}
+
+TEST(the_hooks_of_a_set_make_an_interrupt_work_too)
+{
+    plain_unit core = {.width = 64};
+    pmk_task *uart;
+    start(1000, 64, (pmk_load_options){0});
+    plain_attach(&bench, "core", &core);
+    assert_code(bench_open(&bench, "r7"), 0);
+    assert_code(pmk_interrupt_add(&uart, bench.set, "uart"), 0);
+    pmk_idle_enter(load);
+    bench.now += 500;
+    PMK_INTERRUPT(uart, bench.now += 200);
+    bench.now += 300;
+    assert_figures(2000, 2000, 2000, 2000);
 }
 
 TEST(only_the_last_minute_is_remembered)
@@ -261,6 +276,7 @@ int main(void)
         cmocka_unit_test(two_hours_on_a_32_bit_clock_field_case_14),
         cmocka_unit_test(interrupts_are_work_and_sleep_spans_windows_field_case_16),
         cmocka_unit_test(nested_interrupts_and_a_switch_inside_one),
+        cmocka_unit_test(the_hooks_of_a_set_make_an_interrupt_work_too),
         cmocka_unit_test(only_the_last_minute_is_remembered),
         cmocka_unit_test(agrees_with_counting_tick_by_tick),
         cmocka_unit_test(says_what_it_does_not_know),

@@ -62,7 +62,7 @@ static int open_on_unit(const pmc_counter *counter, pmc_source *source)
     (void)pmk_resolve(slot->unit, &counter->spec, &slot->request, &error);
     if (error == 0 && (error = pmk_set_start(set)) == 0) {
         source->set = set;
-        error = slot->dead;
+        error = (int)slot->dead;
     }
     if (error != 0)
         return pmk_pmc_fail(error == PMK_WHY(NO_FILTER) ? EOPNOTSUPP : EINVAL, "%s: %s",
@@ -173,8 +173,8 @@ static bool is_free(const pmc_counter *wanted, unsigned row)
 {
     for (const pmc_counter *other = pmk_pmc.counters; other != NULL; other = other->next) {
         if (PMC_ID_TO_ROWINDEX(other->id) == row &&
-            (wanted->whole_system || other->cpu == wanted->cpu || other->cpu == PMC_CPU_ANY ||
-             wanted->cpu == PMC_CPU_ANY))
+            (wanted->whole_system || other->whole_system || other->cpu == wanted->cpu ||
+             other->cpu == PMC_CPU_ANY || wanted->cpu == PMC_CPU_ANY))
             return false;
     }
     return true;
@@ -194,7 +194,8 @@ static int place(pmc_counter *counter, enum pmc_mode mode)
         int error = pmk_pmc_open_source(counter, 0);
         return error != 0 ? error : pmk_pmc_fail(EINVAL, "pmc_init found no such counters");
     }
-    int error = pmk_pmc_fail(EINVAL, "no suitable counter is free: release one");
+    int error = EINVAL;
+    bool tried = false;
     for (unsigned row = 0; row < class->pm_num && error == EINVAL; row++) {
         if (!is_free(counter, first + row))
             continue;
@@ -207,12 +208,16 @@ static int place(pmc_counter *counter, enum pmc_mode mode)
         }
         counter->id = (pmc_id_t)counter->cpu << 20 | (pmc_id_t)mode << 16 |
                       (pmc_id_t)counter->class << 8 | (first + row);
+        tried = true;
         error = pmk_pmc_open_source(counter, 0);
         if (per_controller == 0)
             break;
         /* Another program may have this controller's counters: try the next one's. */
         row += per_controller - 1 - row % per_controller;
     }
+    if (!tried)
+        return pmk_pmc_fail(EINVAL, "no suitable counter is free: release one%s",
+                            named.length != 0 ? ", or check the unit's name" : "");
     if (error == 0 && mode == PMC_MODE_TC)
         pmk_pmc_close_source(&counter->sources);
     return error;
