@@ -240,6 +240,20 @@ def test_a_core_that_sleeps_between_interrupts():
         qemu.assert_unharmed()
 
 
+def test_a_core_that_sleeps_for_good(tmp_path):
+    (tmp_path / "idle.c").write_text('int main(void) { for (;;) __asm__ volatile("wfi"); }')
+    elf = firmware.build("r5", tmp_path / "fw.elf", tmp_path / "idle.c", with_library=False)
+    with Qemu("r5", elf=elf, running=True) as qemu:
+        def is_asleep():
+            with qemu.debugger() as debugger:
+                return b"halted" in bytes.fromhex(debugger.ask("qThreadExtraInfo,1"))
+        wait_for(is_asleep, "the core to sleep")
+        before = qemu.snapshot()
+        assert "sleeps" in complaint(pmukit("stat", "--target", qemu.target, "--timeout", "2s",
+                                            status=3))
+        assert qemu.snapshot() == before
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("name", ["work", "never_called"])
 def test_a_signal_ends_it_with_what_was_counted(number, name):

@@ -5,7 +5,7 @@ import pytest
 
 from support import counts, debug_chips, openocd, pmukit, records
 from support.gdb import complaint, frame, spread, start_pmukit
-from support.gdb_probe import ENTRY, Probe
+from support.gdb_probe import BACK, ENTRY, Probe
 
 A9_PMU = "arm-pmu@0x80091000"
 
@@ -39,6 +39,25 @@ def test_cycles_per_call_on_a_cortex_m(kind):
         result = calls(probe, "cycles")
         assert spread(result["cycles"]) == ("ok", 3, 1000, 1000)
         assert probe.core.unit.state() == before and not probe.core.halted
+
+
+@pytest.mark.parametrize("exc_return, padding, frame_size, after", [
+    (0xFFFFFFFD, 0, 0x20, BACK), (0xFFFFFFED, 0x200, 0x6C, BACK), (0xFFFFFFFD, 0, 0x20, ENTRY)],
+    ids=["basic frame", "padded frame with FPU state", "chained to itself"])
+def test_a_handler_that_interrupts_a_task(exc_return, padding, frame_size, after):
+    with Probe("pyocd", debug_chips.CortexM4()) as probe:
+        psp = debug_chips.RAM + 0x100
+        probe.chip.ram.words.update({0x118: BACK, 0x11C: 0x01000000 | padding})
+        probe.program = {BACK: (ENTRY, 500), ENTRY: (ENTRY + 2, 1), ENTRY + 2: (after, 299)}
+
+        def handler_state(request):
+            sp = psp + frame_size if probe.pc == BACK else debug_chips.RAM + 0x1000
+            value = {"pd": sp, "pe": exc_return, "p11": psp}.get(request)
+            if request == f"m{ENTRY:x},2":
+                return ["10b5"]  # push {r4, lr}
+            return value and [value.to_bytes(4, "little").hex()]
+        probe.meddle = handler_state
+        assert spread(calls(probe, "cycles")["cycles"]) == ("ok", 3, 300, 300)
 
 
 def test_too_few_hardware_breakpoints():

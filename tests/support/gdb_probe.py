@@ -12,7 +12,8 @@ from support.gdb import Packets, Server, frame
 CALL, BACK, ENTRY = 0x8100, 0x8104, 0x8200
 NEXT = {CALL: (ENTRY, 4), ENTRY: (BACK, 1000), BACK: (CALL, 500)}
 DESCRIPTION = """<?xml version="1.0"?><target><architecture>arm</architecture>
-<!-- }*#$ --><feature name="org.gnu.gdb.arm.core">%s<reg name="%s" bitsize="32"/></feature></target>"""
+<!-- }*#$ --><feature name="org.gnu.gdb.arm.core">%s<reg name="%s" bitsize="32"/>
+<reg name="psp" bitsize="32"/></feature></target>"""
 NAMES = [*(f"r{number}" for number in range(13)), "sp", "lr", "pc"]
 
 
@@ -33,6 +34,7 @@ class Probe(Server):
         self.requests, self.meddle = [], lambda request: None
         self.cycles_per_halted_request = 0
         self.cycles_per_run = 1000
+        self.program = NEXT  # from each address, the next and the cycles until then
 
     def serve(self, connection):
         packets, ack = Packets(connection), b"+"
@@ -83,7 +85,7 @@ class Probe(Server):
             self.core.run(self.cycles_per_run)
             return []
         while True:
-            self.pc, cycles = NEXT[self.pc]
+            self.pc, cycles = self.program[self.pc]
             self.core.run(cycles)
             if once or self.pc in self.breakpoints:
                 self.core.set_halted(True)

@@ -6,10 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "hosted/clock.h"
-
-#define PATIENCE_WHEN_STOPPING_NS (2 * PMK_NS_PER_SECOND)
-
 enum {
     MOST_RESENDS = 3,
     MOST_NOISE = 64
@@ -101,7 +97,7 @@ static long refill(gdb_client *client, uint64_t deadline_ns, bool insist)
     long count = pmk_socket_receive(client->descriptor, client->input, sizeof client->input,
                                     deadline_ns, client->stop);
     if (count == PMK_SOCKET_STOPPED && insist) {
-        uint64_t soon = pmk_now_ns() + PATIENCE_WHEN_STOPPING_NS;
+        uint64_t soon = pmk_now_ns() + GDB_PATIENCE_WHEN_STOPPING_NS;
         count = pmk_socket_receive(client->descriptor, client->input, sizeof client->input,
                                    soon < deadline_ns ? soon : deadline_ns, NULL);
     }

@@ -5,8 +5,11 @@
 #ifndef PMK_ROUTES_GDB_CLIENT_H
 #define PMK_ROUTES_GDB_CLIENT_H
 
+#include "hosted/clock.h"
 #include "routes/gdb/packet.h"
 #include "routes/socket.h"
+
+#define GDB_PATIENCE_WHEN_STOPPING_NS (2 * PMK_NS_PER_SECOND)
 
 enum {
     GDB_LONGEST_REQUEST = 640,

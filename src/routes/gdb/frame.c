@@ -9,6 +9,7 @@ enum {
     EXC_RETURN_NO_SECURE_STATE = 0x20,
     STACKED_PC = 24,
     STACKED_PADDING = 0x200, /* in the status word after it */
+    STACKED_THUMB = 0x1000000,
     BASIC_FRAME = 0x20,
     FPU_FRAME = 0x68,
     SCR_SLEEP_ON_EXIT = 2,
@@ -63,22 +64,33 @@ static int read_word(gdb_link *link, uint64_t address, bool big_endian, uint64_t
     return 0;
 }
 
-static int open_exception(gdb_link *link, const gdb_breakpoint *entry, gdb_frame *frame)
+/* Returns 0, 1 if the server does not show the frame, or -1. */
+static int find_stacked(gdb_link *link, gdb_frame *frame, uint64_t *status)
 {
     const gdb_register *psp = gdb_register_named(&link->description, "psp");
-    uint64_t status;
-    frame->is_exception = true;
+    bool on_process_stack = (frame->link_value & EXC_RETURN_PROCESS_STACK) != 0;
+    uint64_t *pc = &frame->points[0].address;
     frame->stacked_at = frame->entry_sp;
-    if ((frame->link_value & EXC_RETURN_NO_SECURE_STATE) == 0 ||
-        ((frame->link_value & EXC_RETURN_PROCESS_STACK) != 0 && psp == NULL))
-        return gdb_fail(link, "the GDB server does not show the stack that this handler returns "
-                              "by: measure a function that it calls");
-    if (((frame->link_value & EXC_RETURN_PROCESS_STACK) != 0 &&
-         gdb_get(link, psp->number, &frame->stacked_at) != 0) ||
-        read_word(link, frame->stacked_at + STACKED_PC, link->big_endian,
-                  &frame->points[0].address) != 0 ||
-        read_word(link, frame->stacked_at + STACKED_PC + 4, link->big_endian, &status) != 0)
+    if ((frame->link_value & EXC_RETURN_NO_SECURE_STATE) == 0 || (on_process_stack && psp == NULL))
+        return 1;
+    if ((on_process_stack && gdb_get(link, psp->number, &frame->stacked_at) != 0) ||
+        read_word(link, frame->stacked_at + STACKED_PC, link->big_endian, pc) != 0 ||
+        read_word(link, frame->stacked_at + STACKED_PC + 4, link->big_endian, status) != 0)
         return -1;
+    /* Renode lists the process stack pointer, but gives 0 for it. */
+    return frame->stacked_at == 0 || (*status & STACKED_THUMB) == 0;
+}
+
+static int open_exception(gdb_link *link, const gdb_breakpoint *entry, gdb_frame *frame)
+{
+    uint64_t status = 0;
+    int found = find_stacked(link, frame, &status);
+    if (found != 0)
+        return found < 0
+                   ? -1
+                   : gdb_fail(link, "the GDB server does not show the stack that this handler "
+                                    "returns by: measure a function that it calls");
+    frame->is_exception = true;
     frame->return_sp = frame->stacked_at + (status & STACKED_PADDING ? 4 : 0) +
                        (frame->link_value & EXC_RETURN_NO_FPU_STATE ? BASIC_FRAME : FPU_FRAME);
     frame->points[0].address &= ~UINT64_C(1);

@@ -48,9 +48,11 @@ static int step(gdb_link *link)
     if (gdb_post(client, "Qqemu.sstep=3") != 0)
         return -1;
     link->loan.timers_freed = true;
-    link->awake = gdb_step(link) == 0;
-    if (link->awake || !client->silent)
-        return link->awake ? 0 : -1;
+    int result = link->asleep ? GDB_NOT_YET : gdb_step_if_woken(link);
+    link->awake = result == 0;
+    link->asleep = result == GDB_NOT_YET;
+    if (!link->asleep)
+        return result;
     return gdb_fail(link,
                     "the core sleeps and no interrupt wakes it, so QEMU cannot reach its PMU: "
                     "count while the firmware is at work");

@@ -297,6 +297,8 @@ static int let_go(gdb_link *link)
 
 int gdb_disconnect(gdb_link *link)
 {
+    /* One last try, unless that would be another long wait. */
+    link->given_up &= link->client.silent || link->bytes_at_once == 0;
     int result = link->client.exited ? 0 : gdb_halt(link);
     for (unsigned tries = 0; result == 0 && !link->client.exited && let_go(link) != 0;)
         result = gdb_mend(link, &tries) ? 0 : -1;

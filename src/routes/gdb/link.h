@@ -97,7 +97,8 @@ typedef struct gdb_link {
 
     uint64_t connections;
     bool given_up; /* connecting again has failed */
-    bool found_stopped, running, stepping, awake;
+    bool found_stopped, running, stepping;
+    bool awake, asleep; /* known to be, at this stop */
     enum gdb_pace pace;
     uint64_t pc;
     uint64_t stops;
@@ -170,7 +171,7 @@ static inline unsigned gdb_word_bits(const gdb_link *link)
     return link->wide ? 64 : 32;
 }
 
-/* ---- run.c: these mend, except the last two ---- */
+/* ---- run.c: these mend, except the last three ---- */
 
 /* Lets the core run, with breakpoints that last until it stops; or has it take one step. */
 int gdb_run(gdb_link *link, const gdb_breakpoint *points, size_t count, enum gdb_pace pace);
@@ -181,8 +182,10 @@ int gdb_wait(gdb_link *link, uint64_t deadline_ns);
 /* Does nothing to a stopped core. */
 int gdb_halt(gdb_link *link);
 
-/* Runs one instruction, and waits for it. */
+/* Runs one instruction, and waits for it. The second returns GDB_NOT_YET, with the core stopped
+ * again, if it sleeps on. */
 int gdb_step(gdb_link *link);
+int gdb_step_if_woken(gdb_link *link);
 
 /* Removes the breakpoints, and reads the PC. */
 int gdb_take_stock(gdb_link *link);

@@ -150,7 +150,7 @@ static int start(gdb_link *link, const gdb_breakpoint *points, size_t count, enu
             return -1;
     }
     link->pace = pace > link->pace ? pace : link->pace;
-    link->awake = link->selector_known = false;
+    link->awake = link->asleep = link->selector_known = false;
     return resume(link, pace == GDB_STEPPED ? 's' : 'c', pace == GDB_FREELY ? 0 : link->thread);
 }
 
@@ -207,6 +207,22 @@ static int interrupt(gdb_link *link)
         return -1;
     /* Renode's interrupt only pauses the core until the next access; a step holds it. */
     return link->server == GDB_RENODE ? gdb_step(link) : 0;
+}
+
+int gdb_step_if_woken(gdb_link *link)
+{
+    gdb_client *client = &link->client;
+    pmk_stop_test stop = client->stop;
+    int result = resume(link, 's', link->thread);
+    if (result == 0)
+        result = await_stop(link, pmk_now_ns() + client->patience_ns, PATIENTLY);
+    /* When told to stop, there are still registers to put back. */
+    if (result == GDB_NOT_YET && stop != NULL && stop()) {
+        client->stop = NULL;
+        result = await_stop(link, pmk_now_ns() + GDB_PATIENCE_WHEN_STOPPING_NS, PATIENTLY);
+        client->stop = stop;
+    }
+    return result == GDB_NOT_YET && interrupt(link) != 0 ? -1 : result;
 }
 
 int gdb_halt(gdb_link *link)
