@@ -112,7 +112,7 @@ static own_chip *copy_chip(size_t index, const pmk_chip_names *from)
 own_chip *additions_edit_chip(const pmk_chip_names *chip)
 {
     size_t index = 0;
-    while (catalogue_chip_at(index) != chip)
+    while (strcmp(catalogue_chip_at(index)->name, chip->name) != 0)
         index++;
     return added.chips[index] != NULL ? added.chips[index] : copy_chip(index, chip);
 }
@@ -154,7 +154,7 @@ own_kind *additions_edit_kind(const pmk_kind *kind)
 {
     const pmk_chip_names *chip;
     size_t index = 0;
-    while (catalogue_kind_at(index) != kind)
+    while (strcmp(catalogue_kind_at(index)->name, kind->name) != 0)
         index++;
     if (added.mapped[index] != NULL)
         return added.mapped[index];

@@ -44,7 +44,7 @@ char *event_set_reason(const event_set *events, const pmk_slot *slot, int reason
 static int refuse(const event_set *events, pmk_problem *problem)
 {
     const pmk_slot *culprit = events->set->culprit;
-    int failure = events->set->failure;
+    int failure = (int)events->set->failure;
     char *reason = event_set_reason(events, culprit, failure);
     bool target_failed =
         failure == PMK_E_ACCESS || failure == PMK_E_BUSY || failure == PMK_WHY(NO_ANSWER);

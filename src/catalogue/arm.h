@@ -10,8 +10,6 @@ extern const pmk_qualifier pmk_arm_qualifiers[];
 extern const pmk_portable_code pmk_arm_portable[], pmk_armv7r_portable[], pmk_armv8r_m_portable[],
     pmk_r82_portable[], pmk_a9_portable[], pmk_a5_a8_portable[], pmk_armv8_2_portable[];
 
-#define ARM_V1_IMAGE (!PMK_HOSTED && PMK_JOIN(ARM_V1_IMAGE_, PMUKIT_CHIP))
-
 /* The features of each version of the PMU. */
 #define ARM_PMUV1 ARM_CYCLE_EVENT
 #define ARM_PMUV2 (ARM_PMUV1 | ARM_FILTERS)

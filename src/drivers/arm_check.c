@@ -23,7 +23,7 @@ int pmk_arm_check(pmk_slot *slot)
     uint32_t *notes = &unit->state[NOTES];
     uint32_t code = slot->request.code;
     unsigned counter = slot->counter;
-    bool can_run = unit->route->exercise != NULL;
+    bool can_run = ARM_V1_IMAGE || unit->route->exercise != NULL;
     bool certain = code == EVENT_CPU_CYCLES || code == EVENT_INST_RETIRED;
     if (counter == ARM_CYCLE_COUNTER)
         return !can_run || responds(unit, counter, code) ? 0 : PMK_WHY(STUCK);
@@ -31,7 +31,7 @@ int pmk_arm_check(pmk_slot *slot)
         if (responds(unit, counter, EVENT_SW_INCR))
             *notes |= NOTE_INCREMENTS;
         if (can_run && (responds(unit, counter, EVENT_LD_RETIRED) ||
-                        responds(unit, counter, EVENT_MEM_ACCESS)))
+                        (!ARM_V1_IMAGE && responds(unit, counter, EVENT_MEM_ACCESS))))
             *notes |= NOTE_SEES_LOADS;
         *notes = unit->fault == 0 ? *notes | NOTE_CHECKED
                                   : *notes & ~(uint32_t)(NOTE_INCREMENTS | NOTE_SEES_LOADS);

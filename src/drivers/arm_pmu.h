@@ -24,8 +24,10 @@ enum {
 #define ARM_V1_IMAGE_cortex_r4 1
 #define ARM_V1_IMAGE_cortex_r5 1
 #if !PMK_HOSTED && PMK_JOIN(ARM_V1_IMAGE_, PMUKIT_CHIP)
+#define ARM_V1_IMAGE 1
 #define ARM_POSSIBLE_FEATURES ARM_CYCLE_EVENT
 #else
+#define ARM_V1_IMAGE 0
 #define ARM_POSSIBLE_FEATURES UINT32_MAX
 #endif
 

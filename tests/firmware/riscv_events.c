@@ -4,6 +4,11 @@
 #include "boards/board.h"
 #include "firmware/known_loop.h"
 
+#ifndef EVENTS
+#define EVENTS "cycles"
+#define INHIBIT 0UL
+#endif
+
 enum {
     PAGE = 4096,
     PAGES_READ = 40,

@@ -45,9 +45,7 @@ static void access_register(void *self, uint32_t offset, uint32_t *value, bool w
     bool ran = is_counting(model, 0);
     if (offset == 0xE000ED00 - 0xE0001000 && !write) {
         *value = model->cpuid;
-    } else if (model->absent) {
-        *value = 0;
-    } else if (offset == 0xE000EDFC - 0xE0001000) {
+    } else if (offset == 0xE000EDFC - 0xE0001000 && !model->absent) {
         strict_require(!write || ((*value ^ model->regs.demcr) & ~(uint32_t)TRCENA) == 0,
                        "the debugger's bits of DEMCR changed", *value);
         strict_plain(&model->regs.demcr, UINT32_MAX, value, write);

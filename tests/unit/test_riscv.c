@@ -15,8 +15,6 @@ static pmk_unit *attach(unsigned xlen, bool sscofpmf)
     return unit;
 }
 
-#define EACH_XLEN(xlen) for (unsigned xlen = 32; (xlen) <= 64; (xlen) += 32)
-
 TEST(start_lifts_only_the_inhibits_that_it_needs_field_case_2)
 {
     attach(64, false);
@@ -82,8 +80,7 @@ TEST(what_the_hart_lacks_is_refused_before_any_write)
 
 TEST(sscofpmf_filters_split_a_count)
 {
-    EACH_XLEN(xlen)
-    {
+    for (unsigned xlen = 32; xlen <= 64; xlen += 32) {
         attach(xlen, true);
         assert_opens("r42:u,r42:k,r42,minh=1,r42,high=3");
         for (unsigned mode = RISCV_MODEL_U; mode <= RISCV_MODEL_M; mode++) {
@@ -112,8 +109,7 @@ TEST(a_narrow_counter_is_suspect_when_unattended_field_case_8)
 
 TEST(the_interrupt_alone_keeps_two_sets_right_field_case_8)
 {
-    EACH_XLEN(xlen)
-    {
+    for (unsigned xlen = 32; xlen <= 64; xlen += 32) {
         pmk_set *second;
         pmk_count count;
         attach(xlen, true)->interrupts = true;
