@@ -97,6 +97,8 @@ static int refuse_no_match(const listing *searched, const list_settings *given, 
     pmk_problem_append(problem, "': try fewer words%s",
                        searched->chip == NULL && !given->chips ? ", or name a chip with --chip"
                                                                : "");
+    if (searched->absence != NULL)
+        pmk_problem_append(problem, " (%s)", searched->absence);
     return -1;
 }
 

@@ -42,7 +42,7 @@ typedef struct listing {
     listed_unit *units;
     size_t unit_count;
     const char *chip;
-    char *remark; /* said last, to people */
+    char *absence; /* why the kernel has no hardware events, or null */
 } listing;
 
 void list_chips(listing *into);

@@ -48,7 +48,7 @@ void listing_free(listing *gone)
         entry_free(&gone->entries[index]);
     free(gone->entries);
     free(gone->units);
-    free(gone->remark);
+    free(gone->absence);
 }
 
 static void add_to_names(char **names, const char *name)
@@ -283,11 +283,8 @@ int list_kernel(listing *into, bool with_tracepoints, pmk_problem *problem)
     listing_add_metrics(into, core != NULL ? core->metrics : NULL);
     PMK_EACH_PMU (pmu, &machine)
         listing_add_metrics(into, pmu->kind != NULL ? pmu->kind->metrics : NULL);
-    bool counts = pmk_linux_try_event("cycles", false, &why) < PMK_LINUX_FORBIDDEN;
-    into->remark =
-        format_string("%s%s%sTracepoints show in a search, such as: pmukit list sched",
-                      counts ? "" : "No hardware event can be counted: ", counts ? "" : why.text,
-                      counts ? "" : "\n");
+    if (pmk_linux_try_event("cycles", false, &why) >= PMK_LINUX_FORBIDDEN)
+        into->absence = copy_string(why.text);
     pmk_linux_machine_free(&machine);
     return 0;
 }

@@ -34,7 +34,7 @@ static const char *const kindred[] = {
     " stor writ ",
     " interrupt irq fiq ",
     " memory ddr dram ram ",
-    " access hit referenc ",
+    " access referenc ",
     " error err fault ",
     " float fp vfp fpu ",
     " vector simd neon mve ",

@@ -132,8 +132,10 @@ void show_as_text(const listing *shown, bool whole, buffer *to)
         any_unit |= has_events_on(shown, &shown->units[index]);
     for (size_t index = 0; any_unit && index < shown->unit_count; index++)
         show_unit(shown, &shown->units[index], whole, to);
-    if (whole && shown->remark != NULL)
-        buffer_print(to, "\n%s\n", shown->remark);
+    if (whole && shown->absence != NULL)
+        buffer_print(to, "\nNo hardware event can be counted: %s\n", shown->absence);
+    if (whole && shown->unit_count == 0 && shown->count > 0 && shown->entries->type != ENTRY_CHIP)
+        buffer_put(to, "\nTracepoints show in a search, such as: pmukit list sched\n");
 }
 
 /* Takes one name off a list that is separated by ", ". */
