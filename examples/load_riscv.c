@@ -68,7 +68,7 @@ int main(void)
 {
     static const pmk_config config = {.size = sizeof config,
                                       .clock = read_clock,
-                                      .clock_hz = 1000 * TICKS_PER_MS,
+                                      .clock_hz = UINT64_C(1000) * TICKS_PER_MS,
                                       .clock_bits = 32};
     static const pmk_load_options watch = {
         .size = sizeof watch, .window_ms = 100, .threshold = 2500, .on_threshold = on_threshold};
