@@ -87,7 +87,7 @@ typedef struct pmk_config {
     unsigned clock_bits;           /* the clock's width if under 64; poll before it wraps */
     unsigned interrupt_units;      /* bit n: unit n's overflow interrupt calls pmk_poll() */
     unsigned riscv_counters;       /* how many mhpmcounters exist: probing for them can trap */
-    unsigned emulated;             /* nonzero marks records as taken on an emulator */
+    unsigned emulated;             /* marks records so; Cortex-A and -R find out by themselves */
 } pmk_config;
 
 /* The length of a uint64_t array for a context with that many units added by pmk_add_unit(). */

@@ -207,7 +207,7 @@ struct pmk_unit {
     bool wide;                      /* its system registers are 64 bits: AArch64, RV64 */
     bool acquired;
     int8_t refusal;    /* what acquire() returned */
-    uint32_t state[8]; /* the driver's */
+    uint32_t state[9]; /* the driver's */
     pmk_word base;
     void *link;
     const pmk_kind *kind; /* names; null until something needs them */

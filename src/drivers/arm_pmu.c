@@ -170,6 +170,7 @@ static int program(pmk_slot *slot)
     uint32_t bits = bits_of(slot);
     pmk_word fresh[4] = {arm_filter(unit, 0), 0, arm_filter(unit, 0) | EVENT_CHAIN, 0};
     slot->saved[SAVED_ALL] = false;
+    unit->state[UPPER_HALF] &= ~bits;
     if (arm_has(unit, ARM_M_PROFILE) && (bits & ~unit->counters) != 0)
         return PMK_WHY(NO_COUNTER);
     slot->saved[SAVED_INTERRUPTS] = arm_get(unit, ARM_PMINTENSET) & bits;
@@ -196,6 +197,8 @@ static int program(pmk_slot *slot)
     } else if (arm_has(unit, ARM_V3) && (unit->state[LIVE_PMCR] & ARM_PMCR_LP)) {
         slot->flag = PMK_FLAG_NONE; /* the flag rises at 64 bits, of which we use 32 */
     }
+    if (!PMK_HOSTED && verdict == 0)
+        pmk_arm_suit_emulator(slot);
     if (unit->interrupts && verdict == 0 && slot->flag == PMK_FLAG_OWNED && slot->width < 64)
         arm_put(unit, ARM_PMINTENSET, PMK_BIT(slot->counter_high));
     return verdict;
@@ -267,6 +270,8 @@ static int status(pmk_unit *unit, uint32_t counters, uint32_t *wrapped)
     uint32_t owned = *wrapped & ~(*notes & NOTE_CYCLES_BORROWED ? ARM_CYCLE_BIT : 0);
     if (owned != 0)
         arm_put(unit, ARM_PMOVSR, owned);
+    if (!PMK_HOSTED)
+        pmk_arm_keep_in_upper_half(unit, owned);
     uint32_t control = arm_get(unit, ARM_PMCR);
     if (control == 0 && !answers(unit))
         return PMK_WHY(NO_ANSWER);

@@ -22,6 +22,7 @@ enum {
     CYCLE_FILTER,
     ADMITTED_LOW, /* PMCEID0 and PMCEID1 */
     ADMITTED_HIGH,
+    UPPER_HALF, /* the counters that are kept there: see arm_emulator.c */
     NOTES
 };
 
@@ -67,6 +68,14 @@ static inline uint32_t arm_m_counters(pmk_unit *unit)
 
 int pmk_arm_probe(pmk_unit *unit);
 int pmk_arm_plan(pmk_slot *slot);
+
+/* Fills in NOTE_INCREMENTS and NOTE_SEES_LOADS, once, using a running event counter. */
+void pmk_arm_examine(pmk_unit *unit, unsigned counter);
+
+/* In firmware: notices an emulator and adapts a newly programmed slot to it; and does so again for
+ * the counters that have wrapped. */
+void pmk_arm_suit_emulator(pmk_slot *slot);
+void pmk_arm_keep_in_upper_half(pmk_unit *unit, uint32_t counters);
 
 /* The known-answer checks on the slot's running counter, whose type they overwrite. */
 int pmk_arm_check(pmk_slot *slot);

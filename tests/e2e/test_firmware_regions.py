@@ -67,6 +67,13 @@ def test_totals_stay_right_past_many_wraps_field_case_10(attend, tmp_path):
     assert step["cycles"]["samples"] == 20000 and step["cycles"]["max"] < 5000 * 1024
 
 
+def test_records_say_that_an_arm_core_is_emulated(tmp_path):
+    elf = firmware.build("r5", tmp_path / "test.elf", "tests/firmware/regions.c",
+                         flags="""'-DEVENTS="cycles"'""")
+    assert {(record["chip"], record["emulated"])
+            for record in records(firmware.emulate("r5", elf))} == {("cortex-r5", True)}
+
+
 def test_unattended_wraps_are_suspect(tmp_path):
     whole = results("a15", "wraps.c", tmp_path, "-DATTEND=0", icount=10)["whole"]
     assert (whole["cycles"]["status"], whole["instructions"]["status"]) == ("suspect", "ok")
