@@ -275,6 +275,7 @@ static enum ending count_once(stat_run *run, record *into, pmk_problem *problem)
     if (job->command != NULL && child_prepare(&run->child, job->command, problem) != 0)
         return BROKEN;
     scope.command = run->child.pid;
+    scope.program = job->command != NULL ? job->command[0] : NULL;
     run->meter = counting_meter(&job->counting, &scope, problem);
     job->counting.quiet = true;
     run->started_ns = run->taken_ns = pmk_now_ns();

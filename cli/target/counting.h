@@ -9,10 +9,11 @@
 
 /* Whose work the kernel's events count. All zero means every CPU. */
 typedef struct meter_scope {
-    const char *pids; /* -p: a comma-separated list */
-    const char *cpus; /* -C: such as 0-3,8 */
-    bool all_cpus;    /* -a */
-    pid_t command;    /* a child that has yet to exec; counted unless one of the above is set */
+    const char *pids;    /* -p: a comma-separated list */
+    const char *cpus;    /* -C: such as 0-3,8 */
+    bool all_cpus;       /* -a */
+    pid_t command;       /* a child that has yet to exec; counted unless one of the above is set */
+    const char *program; /* what it will run */
 } meter_scope;
 
 /* -p, -a and -C. */

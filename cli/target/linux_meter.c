@@ -181,6 +181,19 @@ static void take_stock(const linux_meter *self, counting *from)
         note("%s counts for the whole machine while the command runs, not for it alone", shared);
 }
 
+static void give_up_on_command(pmk_linux_counters *counters)
+{
+    for (size_t index = 0; index < counters->tally_count; index++) {
+        pmk_linux_event *event = &counters->tallies[index].event;
+        if (event->whole_system || event->class == PMK_LINUX_TIME)
+            continue;
+        pmk_linux_event_free(event);
+        snprintf(event->absence, sizeof event->absence,
+                 "the kernel counts no program that is set-user-ID, gains capabilities or cannot "
+                 "be read: run pmukit with the same privileges, or use -a");
+    }
+}
+
 static int start(linux_meter *self, counting *from, const meter_scope *scope, pmk_problem *problem)
 {
     pmk_linux_counters *counters = &self->events.counters;
@@ -197,6 +210,8 @@ static int start(linux_meter *self, counting *from, const meter_scope *scope, pm
     counters->cpus = scope->cpus;
     if (scope->pids == NULL && scope->cpus == NULL && !scope->all_cpus)
         counters->command = scope->command;
+    if (counters->command != 0 && pmk_program_is_protected(scope->program))
+        give_up_on_command(counters);
     if (pmk_linux_counters_open(counters, problem) != 0)
         return -1;
     if (self->events.mapped != NULL &&

@@ -124,9 +124,6 @@ static void judge(const pmk_linux_tally *tally, const progress *sums, pmk_linux_
     reading->status = PMK_UNAVAILABLE;
     if (sums->too_large) {
         reading->reason = "the count passes 2^64 - 1: count for a shorter time";
-    } else if (tally->counters->from_exec && tally->counters->enabled_ns == 0) {
-        reading->reason = "it never started, as happens when the command is set-user-ID or "
-                          "unreadable: run pmukit as the command's user";
     } else if (sums->shared && sums->running_ns == 0) {
         reading->reason = elsewhere ? "the task never ran on the kind of core that has this event"
                                     : "it never got a counter: count fewer events at once, or for "

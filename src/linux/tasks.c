@@ -7,9 +7,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
-#include "core/syntax.h"
+#include "linux/files.h"
 
 enum {
     FIELDS_FROM_STATE_TO_THREADS = 17 /* in /proc/PID/stat */
@@ -96,6 +99,40 @@ int pmk_task_list_threads(const pmk_task_list *processes, pmk_task_list *threads
     }
     sort(threads);
     return result;
+}
+
+static bool find_program(const char *name, char path[PATH_MAX], struct stat *file)
+{
+    const char *folders = strchr(name, '/') != NULL ? "" : getenv("PATH");
+    for (folders = folders != NULL ? folders : "/bin:/usr/bin";; folders++) {
+        int length = (int)strcspn(folders, ":");
+        snprintf(path, PATH_MAX, "%.*s%s%s", length, folders, length > 0 ? "/" : "", name);
+        if (stat(path, file) == 0 && S_ISREG(file->st_mode) && access(path, X_OK) == 0)
+            return true;
+        folders += length;
+        if (*folders == '\0')
+            return false;
+    }
+}
+
+bool pmk_program_is_protected(const char *name)
+{
+    char path[PATH_MAX];
+    char dumpable[8];
+    struct stat file;
+    struct statvfs mount;
+    if (!find_program(name, path, &file))
+        return false;
+    if (access(path, R_OK) == 0) {
+        bool gains = ((file.st_mode & S_ISUID) != 0 && file.st_uid != getuid()) ||
+                     ((file.st_mode & S_ISGID) != 0 && file.st_gid != getgid()) ||
+                     (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
+        if (!gains || prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1 ||
+            (statvfs(path, &mount) == 0 && (mount.f_flag & ST_NOSUID) != 0))
+            return false;
+    }
+    pmk_read_file(dumpable, sizeof dumpable, "/proc/sys/fs/suid_dumpable");
+    return *dumpable != '1';
 }
 
 int pmk_process_open(pid_t id)

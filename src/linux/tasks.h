@@ -23,6 +23,10 @@ int pmk_task_list_threads(const pmk_task_list *processes, pmk_task_list *threads
 
 bool pmk_task_list_has(const pmk_task_list *list, pid_t id);
 
+/* Whether the kernel will drop a task's counters when it runs this program, as found in PATH. It
+ * does so without a sign, for one that gains privileges or that the user cannot read. */
+bool pmk_program_is_protected(const char *name);
+
 /* A descriptor that stays with this process even if its id is used again; or -1. */
 int pmk_process_open(pid_t id);
 bool pmk_process_alive(int process);

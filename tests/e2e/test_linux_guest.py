@@ -48,6 +48,7 @@ CHECKS = {
     "level_2_library": at_level(2, f"scenes pages {MIXED}; scenes table {MIXED}"),
     "set_user_id": "cp /bin/workload /tmp; chmod u+s /tmp/workload; "
                    + at_level(2, f"{STAT} -e instructions /tmp/workload spin 1000"),
+    "own_user_id": f"{STAT} -e instructions /tmp/workload spin 1000",
     "level_3": at_level(3, f"{STAT} -e {MIXED} true"),
     "level_4": at_level(4, f"{STAT} -e {MIXED} true"),
     "too_many": f"scenes loops {SEVEN}",
@@ -145,6 +146,7 @@ def test_paranoia_2_forbids_cpus_and_other_users_field_case_18(done):
 
 def test_a_set_user_id_command_is_not_an_ok_zero(done):
     assert "set-user-ID" in counted(done["set_user_id"], 3)["instructions"]["reason"]
+    assert counted(done["own_user_id"])["instructions"]["value"] > 2000
 
 
 @pytest.mark.parametrize("level", [3, 4])

@@ -1,4 +1,5 @@
 """The library on this machine's own kernel."""
+import mmap
 import re
 
 from support import counts, records, run
@@ -61,11 +62,8 @@ def test_a_suspended_set_does_not_count():
 
 
 def test_an_edge_is_one_read_of_the_group():
-    """Each of 20 passes has two edges."""
-    def reads(scene):
-        trace = run("strace", "-e", "trace=read,mmap", "-y", SCENES, scene, "faults,cs,task-clock",
-                    status=None).stderr
-        between_passes = trace.split("mmap(")[-20:-1]
-        return [piece.count("perf_event") for piece in between_passes]
-
-    assert reads("pages") == [2] * 19
+    trace = run("strace", "-e", "trace=read,mmap", "-y", SCENES, "pages", "faults,cs,task-clock",
+                status=None).stderr
+    # Each of the 20 passes maps 101 pages. Between two of those lie an end and a begin.
+    between_passes = trace.split(f"mmap(NULL, {101 * mmap.PAGESIZE},")[-20:-1]
+    assert [piece.count("perf_event") for piece in between_passes] == [2] * 19

@@ -19,7 +19,7 @@ pytestmark = needs_perf()
 needs_cpus = needs_perf(whole_cpus=True)
 JSON = ("--format", "json")
 NO_EVENT = "software/config=0x7fff/"
-START_UP = 3000  # Page faults that starting a program may take, even under a sanitizer.
+START_UP = 3000  # Page faults that starting a program may take.
 
 
 def stat(*arguments, **options):

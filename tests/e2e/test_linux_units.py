@@ -125,6 +125,7 @@ def test_each_refusal_by_the_kernel_has_its_reason(plain, error, words):
     (0, 300, 0, None, "unavailable"),
     (2**40, 2**40, 2**39, 2**41, "estimated"),
     (2**62, 8, 1, None, "unavailable"),
+    (0, 0, 0, 0, "ok"),  # The task slept throughout.
 ])
 def test_multiplexing_field_case_20(plain, value, enabled, running, expected, status):
     plain.rules(Rule(value=value, enabled=enabled, running=running))

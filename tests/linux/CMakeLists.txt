@@ -16,4 +16,5 @@ linux_program(linux_fake_pmukit pmukit_command ${PROJECT_SOURCE_DIR}/cli/main.c 
 
 # A sanitizer's own page faults would spoil the counts.
 target_compile_options(linux_workload PRIVATE -fno-sanitize=all)
+target_link_options(linux_workload PRIVATE -fno-sanitize=all)
 target_compile_options(linux_scenes PRIVATE -fno-sanitize=all)
