@@ -174,11 +174,15 @@ int pmk_set_program(pmk_set *set)
             slot->width = 8 * sizeof(pmk_raw);
             slot->flag = PMK_FLAG_NONE;
         }
-        if (slot->dead == 0) {
-            slot->top = (pmk_raw)-1 >> (8 * sizeof(pmk_raw) - slot->width);
-            slot->last = (pmk_raw)driver->read(slot);
-        }
         error = unit->fault;
+    }
+    /* Only now, or one event's count would take in the known-answer checks of the next. */
+    PMK_EACH_SLOT (slot, set) {
+        if (slot->dead == 0 && error == 0) {
+            slot->top = (pmk_raw)-1 >> (8 * sizeof(pmk_raw) - slot->width);
+            slot->last = (pmk_raw)slot->unit->type->driver->read(slot);
+            error = slot->unit->fault;
+        }
     }
     int releasing = settle_claims(set->context);
     return error != 0 ? error : releasing;

@@ -115,9 +115,7 @@ TEST(saving_around_a_power_down_gives_5020_field_case_6)
     assert_code(pmk_resume(bench.context), 0);
     run(20);
     assert_counted(bench.set->count - 1, 5020);
-    /* Cycles also take in the known-answer checks of the events after them. */
-    assert_int_equal(bench_read(&bench, 0).status, PMK_OK);
-    assert_in_range(bench_read(&bench, 0).value, 5020, 5022);
+    assert_counted(0, 5020);
 }
 
 static unsigned long due;
