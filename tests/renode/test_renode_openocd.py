@@ -2,6 +2,9 @@
 
 Renode runs only when told, for a known number of instructions, each of one cycle.
 """
+import re
+import struct
+
 from support import counts, debug_chips, openocd, pmukit, records, renode
 from support.debug_chips import PrivateBus
 from support.watching import Watching
@@ -20,6 +23,26 @@ class RenodeBlock:
 
     def write(self, offset, value, _=None):
         self.machine.monitor(f"sysbus WriteDoubleWord {self.base + offset:#x} {value:#x}")
+
+
+class RenodeRam(RenodeBlock):
+    """Read a page at a time. The core runs for a while after each write, and only then."""
+
+    def __init__(self, machine):
+        super().__init__(machine, 0, 0x400000)
+        self.pages = {}
+
+    def read(self, offset):
+        page, within = divmod(offset, 1024)
+        if page not in self.pages:
+            dump = self.machine.monitor(f"sysbus ReadBytes {page * 1024} 1024")
+            self.pages[page] = bytes.fromhex("".join(re.findall(r"0x(\w\w),", dump)))
+        return struct.unpack_from("<I", self.pages[page], within)[0]
+
+    def write(self, offset, value, _=None):
+        super().write(offset, value)
+        self.machine.run_for(0.003)
+        self.pages.clear()
 
 
 def run_for(machine, server, milliseconds):
@@ -59,8 +82,7 @@ def stm32_around(machine):
     """Renode has no debug registers, so those stay simulated; the DWT and the RAM are its own."""
     server = openocd.stm32f4()
     bus = server.chip.system_bus
-    bus.blocks = {0: RenodeBlock(machine, 0, 0x400000),
-                  0xE0001000: RenodeBlock(machine, 0xE0001000, 8), **bus.blocks}
+    bus.blocks = {0: RenodeRam(machine), 0xE0001000: RenodeBlock(machine, 0xE0001000, 8), **bus.blocks}
     return server
 
 
@@ -79,9 +101,6 @@ def test_an_m4s_regions_are_read_from_its_ram_with_no_halt(tmp_path):
                        flags="'-DEVENTS=\"cycles\"'")
     with renode.Renode("m4", elf) as machine, stm32_around(machine) as server:
         machine.run_for(0.002)
-        ram = server.chip.system_bus.blocks[0]
-        write = ram.write
-        ram.write = lambda *request: (write(*request), machine.run_for(0.005))
         found = records(pmukit("stat", "--target", server.target, "--elf", elf, "--format",
                                "json").stdout)
         assert server.chip.cores[0].halts == 0
