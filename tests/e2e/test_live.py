@@ -213,7 +213,7 @@ def test_firmware_without_the_line_is_told_so(board):
 def test_a_big_endian_core_writes_the_same_bytes(tmp_path):
     program = tmp_path / "publisher"
     run("powerpc-linux-gnu-gcc", "-O2", "-static", "-no-pie", f"-I{ROOT}/include", f"-I{ROOT}/src",
-        ROOT / "tests/firmware/live_big_endian.c", ROOT / "src/core/publish.c", "-o", program)
+        ROOT / "tests/live/big_endian.c", ROOT / "src/core/publish.c", "-o", program)
     chip = debug_chips.cortex_r5()
     ram = chip.system_bus.blocks[area_of(program)] = SharedRam(tmp_path / "ram")
     with openocd.OpenOcd(chip, *openocd.ONE_PORT, "target create sim.bus mem_ap -endian big -dap "
@@ -226,7 +226,8 @@ def test_a_big_endian_core_writes_the_same_bytes(tmp_path):
 
 
 @pytest.mark.parametrize("compiler", [
-    "arm-none-eabi-gcc -O2 -flto", "clang --target=armv7r-none-eabi -O2", "arm-none-eabi-g++ -x c++"])
+    "arm-none-eabi-gcc -O2 -flto", "clang --target=armv7r-none-eabi -O2",
+    "arm-none-eabi-g++ -x c++"])
 def test_the_example_in_the_manual_leaves_an_area_that_can_be_found(compiler, tmp_path):
     example = re.search(r"```c\n(.*?)```", (ROOT / "docs/openocd.md").read_text(), re.DOTALL)[1]
     (tmp_path / "example.c").write_text(example)

@@ -28,6 +28,6 @@ def test_known_loops_read_exactly_and_what_cannot_count_is_not_ok(platform, even
 
 def test_the_r52s_dead_pmu_is_unavailable_field_case_4(tmp_path):
     loop = regions_on("r52", tmp_path, "instructions,cycles")["loop"]
-    assert [(each["status"], each["value"]) for each in loop.values()] == [("unavailable", None)] * 2
+    assert {(each["status"], each["value"]) for each in loop.values()} == {("unavailable", None)}
     assert "no counter" in loop["instructions"]["reason"]
     assert "never moved" in loop["cycles"]["reason"]

@@ -82,7 +82,8 @@ def stm32_around(machine):
     """Renode has no debug registers, so those stay simulated; the DWT and the RAM are its own."""
     server = openocd.stm32f4()
     bus = server.chip.system_bus
-    bus.blocks = {0: RenodeRam(machine), 0xE0001000: RenodeBlock(machine, 0xE0001000, 8), **bus.blocks}
+    bus.blocks = {0: RenodeRam(machine), 0xE0001000: RenodeBlock(machine, 0xE0001000, 8),
+                  **bus.blocks}
     return server
 
 

@@ -78,7 +78,8 @@ def program():
     """Renode's path and the variables that it needs, or None if it is absent."""
     prefix = os.environ.get("PMUKIT_RENODE")
     if prefix and Path(prefix, "bin/renode").exists():
-        return f"{prefix}/bin/renode", {"CONDA_PREFIX": prefix, "DOTNET_ROOT": f"{prefix}/lib/dotnet"}
+        return f"{prefix}/bin/renode", {"CONDA_PREFIX": prefix,
+                                        "DOTNET_ROOT": f"{prefix}/lib/dotnet"}
     return (shutil.which("renode"), {}) if shutil.which("renode") else None
 
 

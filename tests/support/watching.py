@@ -20,8 +20,10 @@ class Watching:
     def __enter__(self):
         self.process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, text=True,
                                         stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-        self.readers = [threading.Thread(target=self.collect, args=each, daemon=True) for each in (
-            (self.process.stdout, self.records, json.loads), (self.process.stderr, self.notes, str))]
+        streams = [(self.process.stdout, self.records, json.loads),
+                   (self.process.stderr, self.notes, str)]
+        self.readers = [threading.Thread(target=self.collect, args=each, daemon=True)
+                        for each in streams]
         for reader in self.readers:
             reader.start()
         self.settle()

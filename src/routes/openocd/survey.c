@@ -19,9 +19,8 @@ enum port_kind {
 };
 
 typedef struct access_port {
-    uint64_t number;
+    uint64_t number, base, configuration;
     enum port_kind kind;
-    uint64_t base, configuration;
     bool usable; /* its registers are where ADIv5 has them */
 } access_port;
 

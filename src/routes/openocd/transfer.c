@@ -212,8 +212,8 @@ int ocd_transfer(ocd_session *session, const ocd_access *accesses, size_t count,
     ocd_client *client = &session->client;
     ocd_script script;
     pmk_text reply;
-    uint64_t found;
-    uint64_t ours;
+    uint64_t found = FOUND_RUNNING;
+    uint64_t ours = 0;
     bool halts = false;
     for (const ocd_access *access = accesses; access != accesses + count; access++) {
         halts |= needs_halt(access);

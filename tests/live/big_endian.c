@@ -1,5 +1,4 @@
 /* The firmware's side of the live area as a Linux program, with the area mapped onto a file. */
-#define _POSIX_C_SOURCE 200809L
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <time.h>
