@@ -21,8 +21,8 @@ typedef struct decode_job {
     string_list warnings;
 } decode_job;
 
-static int refuse_unknown(const paper_chip *chip, pmk_text name, pmk_text typed,
-                          pmk_problem *problem)
+static void describe_unknown(const paper_chip *chip, pmk_text name, pmk_text typed,
+                             pmk_problem *problem)
 {
     pmk_nearest nearest;
     pmk_nearest_start(&nearest, name);
@@ -31,17 +31,17 @@ static int refuse_unknown(const paper_chip *chip, pmk_text name, pmk_text typed,
         const register_row *row = register_named(map, name);
         if (row != NULL) {
             pmk_problem_append(problem, "; did you mean %s.%s?", map->unit->name, row->name);
-            return -1;
+            return;
         }
         for (size_t index = 0; index < map->count; index++)
             pmk_nearest_offer(&nearest, map->rows[index].name);
     }
     if (!pmk_nearest_suggest(&nearest, problem))
         pmk_problem_append(problem, "; pmukit decode with no register lists them");
-    return -1;
 }
 
-static int refuse_ambiguous(const explanation *one, const explanation *other, pmk_problem *problem)
+static void describe_ambiguous(const explanation *one, const explanation *other,
+                               pmk_problem *problem)
 {
     pmk_describe(problem, PMK_BAD_INPUT, "two units have a register %s: write", one->row->name);
     for (const explanation *each = one; each != NULL; each = each == one ? other : NULL) {
@@ -53,7 +53,6 @@ static int refuse_ambiguous(const explanation *one, const explanation *other, pm
                                                                      : each->row->help);
         buffer_free(&purpose);
     }
-    return -1;
 }
 
 /* Explains [UNIT.]REGISTER=VALUE. */
@@ -85,12 +84,16 @@ static int read_operand(decode_job *job, const char *operand, explanation *made,
                             !pmk_same_name(unit, map->unit->kind->name)))
             continue;
         explain(&found, map, row, job->selected, value);
-        if (made->row != NULL)
-            return refuse_ambiguous(made, &found, problem);
+        if (made->row != NULL) {
+            describe_ambiguous(made, &found, problem);
+            return -1;
+        }
         *made = found;
     }
-    if (made->row == NULL)
-        return refuse_unknown(&job->chip, name, typed, problem);
+    if (made->row == NULL) {
+        describe_unknown(&job->chip, name, typed, problem);
+        return -1;
+    }
     if (value > UINT32_MAX && made->row->present <= UINT32_MAX)
         return pmk_fail(problem, PMK_BAD_INPUT, "%s has 32 bits, and %s has more", made->row->name,
                         digits);

@@ -48,9 +48,12 @@ void buffer_print(buffer *to, const char *format, ...)
 
 void buffer_unsigned(buffer *to, uint64_t value)
 {
-    pmk_writer writer;
-    pmk_writer_start(&writer, buffer_write, to);
-    pmk_write_digits(&writer, value, 10);
+    char digits[20];
+    size_t at = sizeof digits;
+    do {
+        digits[--at] = (char)('0' + value % 10);
+    } while ((value /= 10) != 0);
+    buffer_add(to, digits + at, sizeof digits - at);
 }
 
 void buffer_harmless(buffer *to, const char *string)

@@ -69,6 +69,11 @@ static const count *find_count(const record *in, pmk_text name, const char *mode
 {
     const count *inside = NULL;
     size_t insides = 0;
+    for (size_t index = 0; *modes == '\0' && index < in->count_count; index++) {
+        const char *typed = in->counts[index].event;
+        if (strncmp(typed, name.at, name.length) == 0 && typed[name.length] == '\0')
+            return &in->counts[index];
+    }
     for (size_t index = 0; index < in->count_count; index++) {
         const count *each = &in->counts[index];
         if (is_spelt(each->event, name, modes) || (each->id && is_spelt(each->id, name, modes)))
@@ -232,7 +237,7 @@ static bool may_have_inputs(const metric_plan *plan, const definition *of, const
             plan_find(plan, name) == NULL)
             return false;
     }
-    return true;
+    return !of->is_parameter;
 }
 
 /* The modes in a name such as "ipc:u", or "". */
@@ -247,9 +252,7 @@ static void add_defined(const metric_plan *plan, const definition *each, record 
                         const char *modes)
 {
     bool asked = each->asked && *modes == '\0';
-    if (!asked && (each->is_parameter || !may_have_inputs(plan, each, on, modes)))
-        return;
-    char *name = format_string("%s%s", each->name, modes);
+    char *name = *modes ? format_string("%s%s", each->name, modes) : copy_string(each->name);
     metric *saved = record_find_metric(on, pmk_text_of(name));
     if (saved == NULL || saved->formula == NULL || each->from_user) {
         metric made = evaluate(plan, on, name, each->formula, modes);
@@ -264,6 +267,26 @@ static void add_defined(const metric_plan *plan, const definition *each, record 
     free(name);
 }
 
+static const bool *find_applicable(const metric_plan *plan, const record *on)
+{
+    applicable *latest = plan->latest;
+    buffer events = latest->next_events;
+    buffer_cut(&events, 0);
+    for (size_t index = 0; index < on->count_count; index++) {
+        buffer_add(&events, on->counts[index].event, strlen(on->counts[index].event) + 1);
+        buffer_add(&events, count_id(&on->counts[index]), strlen(count_id(&on->counts[index])) + 1);
+    }
+    if (latest->definitions == NULL || events.length != latest->events.length ||
+        memcmp(events.text, latest->events.text, events.length) != 0) {
+        latest->definitions = reallocate(latest->definitions, plan->count, sizeof(bool));
+        for (size_t index = 0; index < plan->count; index++)
+            latest->definitions[index] = may_have_inputs(plan, &plan->all[index], on, "");
+    }
+    latest->next_events = latest->events;
+    latest->events = events;
+    return latest->definitions;
+}
+
 void metrics_compute(const metric_plan *plan, record *on)
 {
     if (on->count_count == 0)
@@ -276,12 +299,15 @@ void metrics_compute(const metric_plan *plan, record *on)
         metric_free(saved);
         *saved = made;
     }
-    for (size_t index = 0; index < plan->count; index++)
-        add_defined(plan, &plan->all[index], on, "");
+    const bool *may_apply = find_applicable(plan, on);
+    for (size_t index = 0; index < plan->count; index++) {
+        if (plan->all[index].asked || may_apply[index])
+            add_defined(plan, &plan->all[index], on, "");
+    }
     /* Events that were all asked for in one mode give the built-in metrics of that mode. */
     const char *modes = modes_of(on->counts[0].event);
     for (size_t index = 0; *modes != '\0' && index < plan->count; index++) {
-        if (!plan->all[index].from_user)
+        if (!plan->all[index].from_user && may_have_inputs(plan, &plan->all[index], on, modes))
             add_defined(plan, &plan->all[index], on, modes);
     }
 }

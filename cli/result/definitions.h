@@ -3,10 +3,12 @@
 #define CLI_RESULT_DEFINITIONS_H
 
 #include "core/formula.h"
+#include "result/buffer.h"
 #include "result/metrics.h"
 
 typedef struct definition {
     char *name, *formula;
+    size_t name_length;
     const char *group;
     bool asked;     /* shown even when it has no value */
     bool from_user; /* given as name=formula */
@@ -15,7 +17,15 @@ typedef struct definition {
     size_t input_count;
 } definition;
 
+/* Which definitions may have their inputs among some events. Records mostly repeat their events,
+ * and matching names took a third of the time of a long report. */
+typedef struct applicable {
+    buffer events, next_events;
+    bool *definitions;
+} applicable;
+
 struct metric_plan {
+    applicable *latest;
     definition *all;
     size_t count;
 };

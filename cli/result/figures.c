@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/writer.h"
+
 static const char digits[] = "0123456789";
 
 /* Whatever the locale wrote between the digits becomes a full stop. */
@@ -103,6 +105,19 @@ figure figure_mean(const count *of)
 figure figure_plain(double value)
 {
     figure plain;
+    double thousandths = round(value * 1000);
+    /* Most means are short, and printf's exact arithmetic is slow. */
+    if (value >= 1 && value < 1e12 && thousandths / 1000 == value) {
+        pmk_buffer text;
+        pmk_write_digits(pmk_buffer_start(&text, plain.text, sizeof plain.text),
+                         (uint64_t)thousandths, 10);
+        char *point = plain.text + text.writer.written - 3;
+        size_t decimals = point[2] != '0' ? 3 : point[1] != '0' ? 2 : point[0] != '0';
+        memmove(point + 1, point, decimals);
+        point[0] = decimals > 0 ? '.' : '\0';
+        point[decimals + 1] = '\0';
+        return plain;
+    }
     snprintf(plain.text, sizeof plain.text, "%.15g", value == 0 ? 0 : value);
     return with_full_stop(plain);
 }

@@ -171,7 +171,8 @@ static char *check(const limit *rule, const change *each)
 
 static void judge_change(gate *self, change *each)
 {
-    for (limit *rule = self->limits; rule != self->limits + self->count; rule++) {
+    for (size_t index = 0; index < self->count; index++) {
+        limit *rule = &self->limits[index];
         bool has_base = rule->kind == LIMIT_CEILING
                             ? each->newer.present || is_trusted(&each->older, false)
                             : is_trusted(&each->older, rule->on_worst);

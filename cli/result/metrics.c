@@ -33,6 +33,7 @@ bool definition_start(definition *made, pmk_text name, pmk_text formula)
 {
     pmk_number ignored;
     *made = (definition){.name = copy_text(name.at, name.length),
+                         .name_length = name.length,
                          .formula = copy_text(formula.at, formula.length)};
     int result = pmk_formula_evaluate(made->formula, note_input, made, &ignored);
     made->is_parameter = made->input_count == 0 && result >= 0;
@@ -51,7 +52,8 @@ void definition_free(definition *gone)
 definition *plan_find(const metric_plan *plan, pmk_text name)
 {
     for (size_t index = 0; index < plan->count; index++) {
-        if (pmk_same_name(name, plan->all[index].name))
+        if (name.length == plan->all[index].name_length &&
+            pmk_same_name(name, plan->all[index].name))
             return &plan->all[index];
     }
     return NULL;
@@ -222,6 +224,7 @@ metric_plan *metrics_plan(const string_list *asked, const pmk_kind *const *kinds
                           pmk_problem *problem)
 {
     metric_plan *plan = allocate(1, sizeof *plan);
+    plan->latest = allocate(1, sizeof *plan->latest);
     int result = define_table(plan, pmk_portable_metrics, problem);
     result = result != 0 ? result : define_table(plan, catalogue_metrics(), problem);
     for (; result == 0 && kinds != NULL && *kinds != NULL; kinds++)
@@ -240,6 +243,10 @@ void metrics_free(metric_plan *plan)
     for (size_t index = 0; index < plan->count; index++)
         definition_free(&plan->all[index]);
     free(plan->all);
+    buffer_free(&plan->latest->events);
+    buffer_free(&plan->latest->next_events);
+    free(plan->latest->definitions);
+    free(plan->latest);
     free(plan);
 }
 

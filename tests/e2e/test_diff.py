@@ -106,8 +106,8 @@ def test_metrics_are_compared_and_gated_only_by_name(diff):
     (record("fir", {**count("cycles", None), "status": "unavailable", "reason": "off"}), "off"),
 ])
 def test_a_count_that_is_no_longer_ok_fails(diff, limit, new, cause):
-    done = diff([steady(1000), steady(5, "other")], [new, steady(5, "other")], "--fail-above", limit,
-                status=1)
+    done = diff([steady(1000), steady(5, "other")], [new, steady(5, "other")],
+                "--fail-above", limit, status=1)
     assert re.search(f"region fir: cycles .*{cause}", done.stderr)
 
 
@@ -143,7 +143,8 @@ def test_stretches_of_different_lengths_warn(diff):
     assert "different times" in diff(old, new).stderr
 
 
-@pytest.mark.parametrize("limit", ["2", "-2%", "2,5%", "cycles=", "cycles=1.2.3", "nan%", "2%x", ""])
+@pytest.mark.parametrize("limit",
+                         ["2", "-2%", "2,5%", "cycles=", "cycles=1.2.3", "nan%", "2%x", ""])
 def test_a_bad_limit_is_refused(diff, limit):
     assert "limit" in diff(steady(1), steady(1), "--fail-above", limit, status=2).stderr
 

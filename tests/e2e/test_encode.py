@@ -193,7 +193,8 @@ def test_the_snippet_is_strict_c89(chip, events, tmp_path):
 
 
 def test_the_e500_snippet_disassembles_to_its_registers(tmp_path):
-    pmukit("encode", "--chip", "p1013", "-e", "instructions", "--format", "c", "-o", tmp_path / "s.c")
+    pmukit("encode", "--chip", "p1013", "-e", "instructions", "--format", "c", "-o", "s.c",
+           cwd=tmp_path)
     run("powerpc-linux-gnu-gcc", *STRICT.split(), "s.c", cwd=tmp_path)
     code = run("powerpc-linux-gnu-objdump", "-d", "-Me500", "s.o", cwd=tmp_path).stdout
     assert re.findall(r"mtpmr\s+(\d+)", code) == ["272", "16", "144", "400"]

@@ -189,7 +189,8 @@ def test_csv_has_a_row_for_each_count_metric_and_load():
 
 def test_no_locale_changes_a_byte_field_case_23(tmp_path):
     run("localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8")
-    german = {**os.environ, "LOCPATH": str(tmp_path), "LC_ALL": "de_DE.UTF-8"}
+    german = {**os.environ, "LOCPATH": str(tmp_path), "LC_ALL": "de_DE.UTF-8",
+              "ASAN_OPTIONS": "detect_leaks=0"}  # glibc's newlocale() leaks LOCPATH
     assert run("locale", "decimal_point", env=german).stdout == ",\n"
     given = record("a", count("cpu/event=1,umask=2/", 7, samples=2, scale=0.5, stddev=1.5))
     for form in ("json", "csv"):
@@ -336,7 +337,8 @@ def test_output_follows_a_link_keeps_the_mode_and_may_be_the_input(older):
 def test_output_to_devices(older):
     assert "cycles" in pmukit("report", "-o", "/dev/stdout", VERSION_1).stdout
     with older.open("a") as appended:
-        subprocess.run([PMUKIT, "report", "-o", "/dev/stdout", VERSION_1], stdout=appended, check=True)
+        subprocess.run([PMUKIT, "report", "-o", "/dev/stdout", VERSION_1], stdout=appended,
+                       check=True)
     assert older.read_text().startswith("goodinterval")
     assert "No space" in pmukit("report", "-o", "/dev/full", VERSION_1, status=3).stderr
     pmukit("report", "-o", older.parent / "absent" / "file", VERSION_1, status=3)
@@ -350,3 +352,15 @@ def test_an_interrupted_series_leaves_whole_records(number, older):
         child.send_signal(number)
     text = older.read_text()
     assert len(records(text)) == text.count("\n") >= 3 and text.endswith("\n")
+
+
+def test_each_record_gets_the_metrics_of_its_own_events():
+    work, both = [count("instructions", 1)], [count("instructions", 1), count("cycles", 2)]
+    found = pooled(*[record("a", *each) for each in (work, both, both, work)], options=["--each"])
+    assert [list(metrics(each)) for each in found] == [[], ["ipc"], ["ipc"], []]
+
+
+@pytest.mark.parametrize("text", ["1", "10", "1.5", "100.01", "7.125", "0.25", "1.0625", "1e+20"])
+def test_reals_are_written_in_their_shortest_form(text):
+    shown = report(TIMED, options=("--format", "json", "-M", f"m={text} + 0 * cycles")).stdout
+    assert f'"name":"m","status":"ok","value":{text},' in shown
