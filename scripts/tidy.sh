@@ -16,14 +16,10 @@ src/routes/native/*riscv*) firmware riscv32-none-elf riscv ;;
 src/routes/native/*powerpc*) firmware powerpc-none-eabi ppc750 ;;
 src/routes/native/*xscale*) firmware armv5te-none-eabi iop310 ;;
 src/routes/native/*cortex_m*) firmware thumbv7em-none-eabi cortex_m4 ;;
-<<<<<<< Updated upstream
 examples/load_riscv.c) firmware riscv32-none-elf riscv ;;
 examples/compat/iop310.c) firmware armv5te-none-eabi iop310 -Iinclude/compat/iop310 ;;
 tests/firmware/mon.c) firmware armv7a-none-eabi cortex_a15 -Iinclude/compat/mon ;;
-src/routes/native/* | examples/boards/* | examples/firmware/* | */firmware/*)
-=======
 src/routes/native/* | examples/boards/* | examples/firmware/* | examples/gate/* | */firmware/*)
->>>>>>> Stashed changes
     firmware armv7a-none-eabi cortex_a15
     ;;
 tests/fuzz/* | tests/preload/*) flags=(-- -std=c11 -D_GNU_SOURCE -Iinclude -Isrc -Icli) ;;
