@@ -57,17 +57,6 @@ static PMK_NOINLINE int admit(pmk_region *region)
     return fold_at_begin(region);
 }
 
-static PMK_NOINLINE int retry(pmk_region *region)
-{
-    pmk_set *set = region->set;
-    for (unsigned folds = 0; folds < MOST_FOLDS_AT_BEGIN; folds++) {
-        int error = fold_at_begin(region);
-        if (error != 0 || set->snapshot(set, region->start) == 0)
-            return error;
-    }
-    return PMK_E_ACCESS;
-}
-
 PMK_NOINLINE int pmk_begin(pmk_region *region)
 {
     if (region == NULL)
@@ -77,14 +66,14 @@ PMK_NOINLINE int pmk_begin(pmk_region *region)
     int error = 0;
     if (PMK_UNLIKELY(set->gated | region->open))
         error = admit(region);
-    while (error == 0) {
+    for (unsigned folds = 0; error == 0; folds++) {
         if (!PMK_UNLIKELY(set->snapshot(set, region->start))) {
             region->open = true;
             region->parent = set->innermost;
             set->innermost = region;
             break;
         }
-        error = retry(region);
+        error = folds < MOST_FOLDS_AT_BEGIN ? fold_at_begin(region) : PMK_E_ACCESS;
     }
     pmk_unlock(lock);
     return error;

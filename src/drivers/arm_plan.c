@@ -32,6 +32,9 @@ static bool is_vouched_for(const pmk_slot *slot)
     uint32_t code = slot->request.code;
     if (tells_its_events(unit) && code < FIRST_UNDESCRIBED_EVENT)
         return true;
+    /* Its table is the architecture's, and caches, vectors and TCMs are each optional. */
+    if (arm_has(unit, ARM_M_PROFILE))
+        return code == EVENT_SW_INCR || code == EVENT_INST_RETIRED || code == EVENT_CPU_CYCLES;
     if (arm_has(unit, ARM_UNLISTED) && unit->type->identity == 0 &&
         (PMK_HOSTED || code < FIRST_UNDESCRIBED_EVENT))
         return code < 32 && (EVENTS_OF_EVERY_CORE >> code & 1) != 0;

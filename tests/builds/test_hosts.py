@@ -1,4 +1,7 @@
 """The command for other machines."""
+import re
+import shutil
+
 import pytest
 
 from support import BUILD, ROOT, run
@@ -24,3 +27,15 @@ def test_the_command_builds_without_linux(tmp_path):
     run("cmake", "--build", tmp_path, timeout=850)
     assert "PMUKIT_LINUX" in run(tmp_path / "pmukit", "stat", "true", status=2).stderr
     assert "p1013" in run(tmp_path / "pmukit", "list", "--chips").stdout
+
+
+def test_adding_a_chip_as_the_manual_says(tmp_path):
+    page = (ROOT / "docs/architecture.md").read_text()
+    copy = shutil.copytree(ROOT, tmp_path / "copy", ignore=shutil.ignore_patterns(".git", "build"))
+    (copy / "src/catalogue/my_core.c").write_text(re.search(r"```c\n(.*?)```", page, re.S)[1])
+    with open(copy / "src/catalogue/chips.def", "a") as chips:
+        chips.write("CHIP(my_core)\n")
+    run("make", "-C", copy, "BUILD=build", "CMAKE_FLAGS=-DCMAKE_BUILD_TYPE=None", timeout=850)
+    listed, encoded = (run(copy / "build/pmukit", *command.split(), cwd=copy).stdout
+                       for command in re.findall(r"`build/pmukit (.*?)`", page))
+    assert "STALL_EXAMPLE" in listed and "0x080000C0" in encoded

@@ -147,7 +147,7 @@ TEST(an_m55_has_the_counters_that_it_says_once_powered_field_case_4)
     ATTACH(m55, M_PROFILE);
     model.core.counters = 2;
     assert_opens("l1d-misses,l1i-misses");
-    assert_counted(0, 0);
+    assert_not_ok(bench_read(&bench, 0), PMK_SUSPECT, UNPROVEN);
     assert_not_ok(bench_read(&bench, 1), PMK_UNAVAILABLE, NO_COUNTER);
     model.regs.demcr = 0;
     assert_not_ok(bench_read(&bench, 0), PMK_SUSPECT, STATE_LOST);
