@@ -19,7 +19,7 @@ typedef struct load_settings {
 #define FIELD(name) offsetof(load_settings, name)
 
 static const option_row option_rows[] = {
-    {"interval-print", 'I', OPTION_INTERVAL, FIELD(interval_ns), "MS",
+    {"interval", 'I', OPTION_INTERVAL, FIELD(interval_ns), "MS",
      "Measure in intervals of this length, 100 ms or more, instead of seconds"},
     {"duration", 0, OPTION_TIME, FIELD(duration_ns), "TIME",
      "End with the last interval that fits in this time"},
@@ -240,7 +240,8 @@ const command load_command = {
     .details =
         "On a terminal it draws the last minute as a graph; with --format, -o or a pipe it writes\n"
         "one line for each interval. Without --duration it ends at Ctrl-C. 100% is all CPUs busy.\n"
-        "Firmware's load is part of its own report: see pmukit report and pmukit top.\n\n"
+        "Firmware's load is part of its own report: see pmukit report and pmukit top.\n"
+        "Formats: text, json and csv.\n\n"
         "Examples:\n"
         "  pmukit load\n"
         "  pmukit load -A -I 500 --duration 10s --format json\n",

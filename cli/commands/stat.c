@@ -15,8 +15,9 @@ static const option_row rows[] = {
     {"metrics", 'M', OPTION_LIST, FIELD(metrics), "METRIC,...",
      "A metric, a group such as cache, or name=formula; may repeat"},
     {"repeat", 'r', OPTION_COUNT, FIELD(repeats), "N", "Run N times and show the mean"},
-    {"interval-print", 'I', OPTION_INTERVAL, FIELD(interval_ns), "MS",
+    {"interval", 'I', OPTION_INTERVAL, FIELD(interval_ns), "MS",
      "Show the counts of each interval"},
+    {"interval-print", 0, OPTION_INTERVAL, FIELD(interval_ns), "MS", NULL}, /* perf's name */
     {"duration", 0, OPTION_TIME, FIELD(duration_ns), "TIME", "Count for this long: 250ms, 2s, ..."},
     {"function", 0, OPTION_STRING, FIELD(function), "NAME",
      "Count each call of a function in the firmware of --elf"},
@@ -156,7 +157,8 @@ const command stat_command = {
     .details =
         "Results go to standard output, or to standard error while a command runs. With no\n"
         "command and no --duration, counting ends at Ctrl-C. --duration and --timeout end a\n"
-        "command with SIGTERM; only the second counts as its failure.\n\n"
+        "command with SIGTERM; only the second counts as its failure.\n"
+        "Formats: text, json and csv.\n\n"
         "Examples:\n"
         "  pmukit stat -e task-clock,page-faults,instructions -r 5 -- gzip -kf some.file\n"
         "  pmukit stat -a -I 1000 -e '{cycles,instructions}'\n"

@@ -12,7 +12,7 @@ enum {
 
 const option_row output_option_rows[] = {
     {"format", 0, OPTION_STRING, offsetof(output_options, format), "FORMAT",
-     "text (the default), json, or another that the command offers"},
+     "text (the default), or another of the formats below"},
     {"output", 'o', OPTION_STRING, offsetof(output_options, path), "FILE",
      "Write the results to this file"},
     {0},

@@ -10,12 +10,6 @@
 #include "linux/pfm.h"
 #include "linux/tracepoints.h"
 
-const pmk_chip_names *pmk_linux_detect_chip(void)
-{
-    pmk_linux_machine machine = {0};
-    return pmk_linux_identify(&machine, -1);
-}
-
 static enum pmk_linux_access try_code(pmk_linux_machine *machine, pmk_linux_event *event,
                                       bool on_cpu, pmk_problem *why)
 {

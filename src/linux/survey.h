@@ -28,9 +28,6 @@ enum {
 
 void pmk_linux_list_events(unsigned sources, pmk_linux_visitor visit, void *user);
 
-/* The catalogue's chip for this machine's (first) CPU, or null. */
-const pmk_chip_names *pmk_linux_detect_chip(void);
-
 enum pmk_linux_access {
     PMK_LINUX_ALL_MODES,
     PMK_LINUX_USER_ONLY,
