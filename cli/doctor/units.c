@@ -76,9 +76,10 @@ static void tell_of_silence(unit_check *self, const pmk_unit *unit, const pmk_ve
         self->prohibited = true;
     else
         found(self->into, SEVERITY_PROBLEM, "stuck", unit->name,
-              emulated ? "this emulator does not model the counter: use another core, or a board"
-                       : "let the core run (it may be halted or asleep), and check the unit's "
-                         "clock and power",
+              unit->type->portable == NULL ? "check the unit's address, clock and power"
+              : emulated ? "this emulator does not model the counter: use another core, or a board"
+                         : "let the core run (it may be halted or asleep), and check the unit's "
+                           "clock and power",
               "%s: the counter never moved", verdict->event);
 }
 

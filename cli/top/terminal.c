@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -99,15 +100,24 @@ bool terminal_take_note(char *text, size_t size)
     return true;
 }
 
+/* Asked apart, since newterm() leaks when it fails. */
+static bool can_place_cursor(void)
+{
+    int error;
+    if (setupterm(NULL, STDOUT_FILENO, &error) != OK)
+        return false;
+    bool can = *capability("cup") != '\0';
+    del_curterm(cur_term);
+    return can;
+}
+
 int terminal_open(pmk_problem *problem)
 {
     /* Nothing else comes from the locale: numbers and saved views look the same everywhere. */
     setlocale(LC_CTYPE, "");
     tcgetattr(STDIN_FILENO, &held.found);
-    held.screen = newterm(NULL, stdout, stdin);
-    if (held.screen == NULL || *capability("cup") == '\0') {
+    if (!can_place_cursor() || (held.screen = newterm(NULL, stdout, stdin)) == NULL) {
         const char *name = getenv("TERM");
-        terminal_close();
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "the terminal '%s' cannot show the live view: set TERM, such as to xterm",
                         name != NULL ? name : "");

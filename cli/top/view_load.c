@@ -78,13 +78,26 @@ static void read_flag(const field *from, bool *flag)
         *flag = json_object_get_boolean(from->value);
 }
 
+/* Tools that rewrite JSON may make 1.0 or "1" of a 1. Gives -1 for anything else. */
+static int64_t whole_number(json_object *value)
+{
+    const char *text = value != NULL ? json_object_get_string(value) : "";
+    pmk_text digits = {text, strspn(text, "0123456789")};
+    const char *rest = text + digits.length;
+    uint64_t number;
+    rest += *rest == '.' ? 1 + strspn(rest + 1, "0") : 0;
+    return *rest == '\0' && pmk_parse_unsigned(digits, 10, &number) && number <= INT32_MAX
+               ? (int64_t)number
+               : -1;
+}
+
 static int read_ratio(json_object *value, size_t counters, int *ratio, pmk_problem *problem)
 {
     pmk_text text = pmk_text_of(json_object_get_string(value));
-    uint64_t number = 0;
+    int64_t number = whole_number(value);
     if (pmk_same_name(text, "none") || pmk_same_name(text, "cycles"))
         *ratio = pmk_same_name(text, "none") ? RATIO_NONE : RATIO_CYCLES;
-    else if (pmk_parse_unsigned(text, 10, &number) && number >= 1 && number <= counters)
+    else if (number >= 1 && (size_t)number <= counters)
         *ratio = (int)number;
     else
         return pmk_fail(problem, PMK_BAD_INPUT,
@@ -100,15 +113,15 @@ static int read_counter(json_object *object, size_t counters, view_counter *into
     field fields[COUNTER_FIELDS] = {{"event", json_type_string, "an event's name", NULL},
                                     {"enabled", json_type_boolean, "true or false", NULL},
                                     {"ratio", json_type_null, "a name or a number", NULL},
-                                    {"group", json_type_int, "a whole number", NULL}};
+                                    {"group", json_type_null, "a whole number", NULL}};
     *into = (view_counter){.enabled = true};
     if (json_object_is_type(object, json_type_object) &&
         gather(object, fields, COUNTER_FIELDS, problem) != 0)
         return -1;
     if (fields[EVENT].value == NULL)
         return pmk_fail(problem, PMK_BAD_INPUT, "it has no event: write {\"event\": \"cycles\"}");
-    int64_t group = json_object_get_int64(fields[GROUP].value);
-    if (group < 0 || group > INT32_MAX)
+    int64_t group = fields[GROUP].value != NULL ? whole_number(fields[GROUP].value) : 0;
+    if (group < 0)
         return pmk_fail(problem, PMK_BAD_INPUT, "\"group\" takes a small number from 1 up");
     into->group = (unsigned)group;
     read_flag(&fields[ENABLED], &into->enabled);
@@ -151,12 +164,16 @@ static int read_hidden(json_object *list, view *into, pmk_problem *problem)
 static int check_version(json_object *top, pmk_problem *problem)
 {
     json_object *value = json_object_object_get(top, VIEW_FILE_KEY);
-    int64_t version = json_object_is_type(value, json_type_int) ? json_object_get_int64(value) : 0;
+    int64_t version = whole_number(value);
     if (version > VIEW_FILE_VERSION)
         return pmk_fail(
             problem, PMK_BAD_INPUT,
             "it is a view of format %s, and this pmukit reads up to %d: use a newer one",
             shown(value), VIEW_FILE_VERSION);
+    if (version < 1 && value != NULL)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "\"" VIEW_FILE_KEY "\" takes the format's number, 1, not %.60s",
+                        shown(value));
     if (version < 1)
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "it is not a saved view, as it lacks \"" VIEW_FILE_KEY
@@ -166,7 +183,7 @@ static int check_version(json_object *top, pmk_problem *problem)
 
 static int read_view(json_object *top, view *into, pmk_problem *problem)
 {
-    field fields[VIEW_FIELDS] = {{VIEW_FILE_KEY, json_type_int, "a number", NULL},
+    field fields[VIEW_FIELDS] = {{VIEW_FILE_KEY, json_type_null, "a number", NULL},
                                  {"interval", json_type_string, "a time such as \"250ms\"", NULL},
                                  {"automatic", json_type_boolean, "true or false", NULL},
                                  {"enabled", json_type_boolean, "true or false", NULL},

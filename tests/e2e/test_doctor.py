@@ -59,14 +59,16 @@ def test_why_the_kernel_has_no_core_unit_field_case_19(tmp_path, changes, check,
 def test_the_surroundings(tmp_path, changes, check, words):
     remarks = ("note", "warning", "problem")
     assert check not in findings(examine(tmp_path / "sound", {}, "--format", "json"), *remarks)
-    assert words in findings(examine(tmp_path / "odd", changes, "--format", "json"), *remarks)[check]
+    report = examine(tmp_path / "odd", changes, "--format", "json")
+    assert words in findings(report, *remarks)[check]
 
 
 def test_text_gives_each_finding_with_its_fix(tmp_path):
     lines = examine(tmp_path, {}).splitlines()
     at = lines.index("  problem  the device tree has no node for the cores' PMU")
     assert lines[at + 1].startswith("           fix: add one with the core's compatible string")
-    assert (lines[0], lines[-1]) == ("Target: linux, chip cortex-a53", "Hardware events cannot count.")
+    assert lines[0] == "Target: linux, chip cortex-a53"
+    assert lines[-1] == "Hardware events cannot count."
 
 
 def test_this_machine_is_judged_as_stat_finds_it():

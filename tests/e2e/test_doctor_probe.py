@@ -15,7 +15,8 @@ def examine(server, *arguments, status=0, hz=1_000_000):
     """Also checks that the unit and the core are left as found."""
     core = server.chip.cores[0]
     core.hz, found = hz, core.unit.state()
-    done = pmukit("doctor", "--target", server.target, "--format", "json", *arguments, status=status)
+    done = pmukit("doctor", "--target", server.target, "--format", "json", *arguments,
+                  status=status)
     assert (core.unit.state(), core.halted) == (found, False)
     return done.stdout
 

@@ -232,7 +232,7 @@ def show_view(path, process, **options):
 @pytest.mark.parametrize("respell", [
     lambda text: text.encode(),
     lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-    lambda text: text.encode("utf-16"),
+    lambda text: re.sub(r": 1\b", ": 1.0", text).encode("utf-16"),
     lambda text: text.encode("utf-16-be"),
     lambda text: ("// mine\n" + text.replace('"cycles"}', '"Cycles"},')).encode()])
 def test_a_version_1_view_opens_as_editors_save_it(tmp_path, process, respell):
@@ -248,6 +248,7 @@ def test_a_version_1_view_opens_as_editors_save_it(tmp_path, process, respell):
 
 @pytest.mark.parametrize("old, new, message", [
     ('view": 1', 'view": 2', "a view of format 2, and this pmukit reads up to 1"),
+    ('view": 1', 'view": 1.5', "takes the format's number, 1, not 1.5"),
     ('"pmukit_view"', '"pmukit"', "not a saved view"),
     ('"theme":', '"theme"', "view.json:6: not JSON"),
     ("]\n}", "]", "the text ends too soon"),
@@ -298,6 +299,13 @@ def test_plain_tables_without_a_terminal(process):
 def test_plain_tables_end_quietly_with_their_reader(process):
     done = run("bash", "-o", "pipefail", "-c", f"{PMUKIT} top -p {process.pid} -I 10 | head -n 1")
     assert done.stdout.count("\n") == 1 and not done.stderr
+
+
+def test_a_mapped_unit_that_never_counts_is_no_zero_field_case_4(tmp_path):
+    (tmp_path / "memory").write_bytes(bytes(8192))
+    unit = ["--target", f"mem:{tmp_path}/memory", "--pmu", "dmc620@0x1000"]
+    table = pmukit("top", *unit, "-e", "clk_cycle_count", "-n", 1, "-I", 10, status=3).stdout
+    assert shape(table)[1].endswith("- unavailable - - unavailable") and "never moved" in table
 
 
 @pytest.mark.parametrize("arguments, status, message", [

@@ -84,7 +84,8 @@ def test_a_counter_that_firmware_took_over_stays_its_own_field_case_3(tmp_path, 
         if seen:
             top.refresh("state lost")
         top.quit()
-    assert (unit.event(counter), unit.words[PMCNTENSET], unit.words[PMCR]) == (0x12, 1 << counter, 1)
+    assert unit.event(counter) == 0x12
+    assert (unit.words[PMCNTENSET], unit.words[PMCR]) == (1 << counter, 1)
 
 
 @pytest.mark.parametrize("trouble", ["fault", "zeros"])
