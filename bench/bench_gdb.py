@@ -1,4 +1,4 @@
-"""200 calls measured by stat --function, beside a GDB script that does the same on the same QEMU."""
+"""200 calls measured by stat --function, beside a GDB script that does the same on QEMU."""
 import statistics
 import tempfile
 import time

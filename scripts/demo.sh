@@ -9,6 +9,7 @@ work=$(mktemp -d)
 qemu=
 status=0
 
+# shellcheck disable=SC2317 # the trap calls it
 finish() {
     if [ -n "$qemu" ]; then
         kill "$qemu" 2>/dev/null || true

@@ -138,9 +138,10 @@ static bool same_source_name(const elf_symbol *one, const elf_symbol *other)
 static bool are_copies(const elf_symbol *one, const elf_symbol *other)
 {
     long numbers[] = {private_number(one->name), private_number(other->name)};
-    bool apart = (one->file != NULL && other->file != NULL && strcmp(one->file, other->file)) ||
-                 (numbers[0] >= 0 && numbers[1] >= 0 && numbers[0] != numbers[1]) ||
-                 strcmp(one->name, other->name) == 0;
+    bool apart =
+        (one->file != NULL && other->file != NULL && strcmp(one->file, other->file) != 0) ||
+        (numbers[0] >= 0 && numbers[1] >= 0 && numbers[0] != numbers[1]) ||
+        strcmp(one->name, other->name) == 0;
     return !apart && same_source_name(one, other);
 }
 

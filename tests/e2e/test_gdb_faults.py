@@ -11,7 +11,7 @@ from support.gdb import (Packets, Qemu, Relay, Server, complaint, frame, functio
 from support.gdb_probe import ENTRY, Probe
 from support.openocd import wait_for
 
-# Every packet takes minutes, so a usual run tries one in this many, from a start that varies by case.
+# Every packet takes minutes, so a usual run tries one in this many.
 STRIDE = 1 if os.environ.get("PMUKIT_EXHAUSTIVE") else 41
 
 
@@ -155,7 +155,8 @@ def test_the_connection_drops_at_each_packet_of_a_probe():
 
 def test_each_allocation_fails(tmp_path):
     library = tmp_path / "failing_malloc.so"
-    run("cc", "-shared", "-fPIC", "-D_GNU_SOURCE", ROOT / "tests/preload/failing_malloc.c", "-o", library)
+    run("cc", "-shared", "-fPIC", "-D_GNU_SOURCE", ROOT / "tests/preload/failing_malloc.c",
+        "-o", library)
     sanitized = "asan" in run("nm", PMUKIT).stdout
     with Qemu("r5", running=True) as qemu:
         command = function_command(qemu.target, qemu.elf, "work", "instructions,r8,r08,r008", 2)

@@ -101,7 +101,7 @@ def test_the_firmwares_own_counters_are_left_alone_field_case_3():
         assert before[1]["PMCNTENSET"] == 0x80000001 and before[1]["PMSELR"] == 2
         result = measure(qemu, "count_down", "cycles,instructions,r8,INST_RETIRED", calls=6)
         # Two event counters are free, so three events take turns.
-        assert [result[name]["samples"] for name in ("instructions", "r8", "INST_RETIRED")] == [4] * 3
+        assert {result[name]["samples"] for name in ("instructions", "r8", "INST_RETIRED")} == {4}
         assert qemu.snapshot() == before
         with qemu.debugger() as debugger:
             # Each round has four calls of work().
@@ -189,7 +189,8 @@ def test_one_core_of_several():
         assert "was not called" in count["reason"]
         count = duration(qemu, "instructions")["instructions"]
         assert count["status"] == "suspect" and "all its cores" in count["reason"]
-        assert "0 to 1" in complaint(pmukit("stat", "--target", qemu.target, "--core", "2", status=2))
+        done = pmukit("stat", "--target", qemu.target, "--core", "2", status=2)
+        assert "0 to 1" in complaint(done)
 
 
 def duration(qemu, events, *more):

@@ -188,6 +188,6 @@ def test_real_openocd(make, chip, events):
 
 def test_real_openocd_gives_zeros_for_a_failed_read_field_case_12():
     with with_gdb_port(openocd.stm32f4()) as server:
-        line = complaint(pmukit("stat", "--target", gdb_target(server), "--pmu", "dmc620@0x50000000",
-                                "-e", "clk_cycle_count", "--duration", "10ms", status=3))
+        line = complaint(pmukit("stat", "--target", gdb_target(server), "--duration", "10ms",
+                                "--pmu", "dmc620@0x50000000", "-e", "clk_cycle_count", status=3))
         assert "read_memory 0x5000" in line

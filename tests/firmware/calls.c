@@ -11,6 +11,8 @@
 #include "firmware/virt.h"
 #endif
 
+#define KEPT __attribute__((noinline, used))
+
 #define BEGIN(name) ".section .text." #name ",\"ax\"\n.balign 4\n.global " #name "\n" TYPE(name)
 #define END(name) ".size " #name ", . - " #name "\n"
 #define TYPE(name) ".type " #name ", %function\n" #name ":\n"
@@ -75,20 +77,20 @@ volatile uint32_t long_rounds, reset_at_round; /* set by tests */
 volatile uint32_t speak; /* 1 prints in each round, and 2 once before ending */
 static void *escape_to[5];
 
-__attribute__((noipa)) static void escape(void)
+KEPT static void escape(void)
 {
     __builtin_longjmp(escape_to, 1);
 }
 
 /* Every other call does not return. */
-__attribute__((noipa)) static void may_escape(uint32_t round)
+KEPT static void may_escape(uint32_t round)
 {
     work(0);
     if (round % 2 != 0)
         escape();
 }
 
-__attribute__((noipa)) static void try_to_escape(uint32_t round)
+KEPT static void try_to_escape(uint32_t round)
 {
     if (__builtin_setjmp(escape_to) == 0) {
         may_escape(round);
@@ -96,7 +98,7 @@ __attribute__((noipa)) static void try_to_escape(uint32_t round)
     }
 }
 
-__attribute__((noipa)) static void never_called(void)
+KEPT static void never_called(void)
 {
     finish = 1;
 }
@@ -105,7 +107,7 @@ __attribute__((noipa)) static void never_called(void)
 #define WRITE_PMU(crm, op2, value)                                                                 \
     __asm__ volatile("mcr p15, 0, %0, c9, c" #crm ", " #op2 : : "r"(value))
 
-__attribute__((noipa, interrupt("IRQ"))) static void trap_handler(void)
+KEPT __attribute__((interrupt("IRQ"))) static void trap_handler(void)
 {
     finish = 1;
 }
@@ -114,14 +116,14 @@ __attribute__((noipa, interrupt("IRQ"))) static void trap_handler(void)
 #define trap_handler never_called
 #endif
 
-__attribute__((noipa)) static void may_reset(uint32_t round)
+KEPT static void may_reset(uint32_t round)
 {
     work(0);
     if (reset_at_round != 0 && round == reset_at_round)
         WRITE_PMU(12, 0, 6);
 }
 
-__attribute__((noipa)) static void finish_now(void)
+KEPT static void finish_now(void)
 {
 #if defined(USER_MODE)
     /* Semihosting is for privileged code: tests look at `finish` instead. */

@@ -1,4 +1,4 @@
-"""Firmware behind QEMU's GDB stub, a client of the tests' own to look at it, and scripted servers."""
+"""Firmware behind QEMU's GDB stub, the tests' own client to look at it, and scripted servers."""
 import functools
 import os
 import re
@@ -26,7 +26,8 @@ def calls_elf(board, flags=""):
 @functools.cache
 def symbols(elf):
     lines = (line.split() for line in run("readelf", "-sW", elf).stdout.splitlines())
-    return {words[7]: int(words[1], 16) for words in lines if len(words) == 8 and words[0] != "Num:"}
+    return {words[7]: int(words[1], 16) for words in lines
+            if len(words) == 8 and words[0] != "Num:"}
 
 
 def frame(data):

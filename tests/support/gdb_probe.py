@@ -68,8 +68,8 @@ class Probe(Server):
             return [self.breakpoint(found[1] == "Z", found[2] == "1", int(found[3], 16))]
         if request[0] == "p":
             value = {13: 0x20001000, 14: BACK | self.is_cortex_m, 15: self.pc,
-                     16: 0x01000000 if self.is_cortex_m else 0x600001D3}.get(int(request[1:], 16), 0)
-            return [value.to_bytes(4, self.order).hex()]
+                     16: 0x01000000 if self.is_cortex_m else 0x600001D3}
+            return [value.get(int(request[1:], 16), 0).to_bytes(4, self.order).hex()]
         if request in ("c", "s"):
             return self.resume(request == "s")
         if request in ("\x03", "?"):
