@@ -102,7 +102,11 @@ int stat_with_firmware(stat_job *job, pmk_problem *problem)
         return stat_with_meter(job, problem);
     }
     int result;
-    if (settings->events.count > 0 || settings->repeats != 0 || job->command != NULL)
+    if (settings->separator != NULL)
+        result = pmk_fail(problem, PMK_BAD_INPUT,
+                          "-x has no column for the names of the firmware's regions: use --format "
+                          "csv, or drop --elf");
+    else if (settings->events.count > 0 || settings->repeats != 0 || job->command != NULL)
         result = stat_with_meter(job, problem) != 0 ? -1 : show_when_answered(&run, problem);
     else
         result = follow(&run, problem);

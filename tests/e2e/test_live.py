@@ -204,6 +204,10 @@ def test_a_later_version_is_refused_by_number(board):
     assert "of version 2" in board.stat(elf, status=2).stderr
 
 
+def test_perfs_columns_are_refused_as_they_cannot_name_a_region(board):
+    assert "use --format csv" in board.stat(board.build(), "-x,", status=2).stderr
+
+
 def test_firmware_without_the_line_is_told_so(board):
     elf = board.build(source="examples/first_region.c")
     done = board.stat(elf, "--duration", "1ms", status=None)
