@@ -114,6 +114,8 @@ static int leave(target *self, pmk_problem *problem)
     gdb_announce(gdb);
     int result = gdb_run(&gdb->link, NULL, 0, GDB_FREELY);
     self->halted_ns = gdb->link.halted_ns;
+    for (size_t mode = 0; mode < GDB_MODES; mode++)
+        self->intruded |= gdb->link.own_steps[mode] != 0;
     return result == 0 ? 0 : gdb_blame(gdb, problem);
 }
 

@@ -235,6 +235,19 @@ static int advance_all(live *self, target *on, pmk_problem *problem)
     return target_leave(on, result < 0 ? &step : problem) != 0 ? -1 : result;
 }
 
+/* The firmware's counters see what pmukit runs on the core. Passes that are all alike show that
+ * none was hit. */
+static void doubt_intrusion(record *read)
+{
+    for (count *each = read->counts; each != read->counts + read->count_count; each++) {
+        const pmk_count *numbers = &each->numbers;
+        if (!each->has_extremes || numbers->samples < 2 || numbers->min != numbers->max)
+            count_degrade(each, PMK_SUSPECT,
+                          "may include instructions that pmukit ran on the core to reach its "
+                          "counters: read the firmware's results alone, with stat and no -e");
+    }
+}
+
 int live_poll(live *self, target *on, uint64_t wait_ns, pmk_problem *problem)
 {
     uint64_t began_ns = pmk_now_ns();
@@ -258,6 +271,8 @@ int live_poll(live *self, target *on, uint64_t wait_ns, pmk_problem *problem)
         clear(&place->records);
         place->answered = false;
     }
+    for (size_t index = 0; on->intruded && index < self->latest.count; index++)
+        doubt_intrusion(&self->latest.items[index]);
     return 1;
 }
 

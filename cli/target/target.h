@@ -49,6 +49,7 @@ struct target {
     const pmk_chip_names *chip;
     pmk_problem fault;  /* why a route last returned PMK_E_ACCESS */
     uint64_t halted_ns; /* in all, so far */
+    bool intruded;      /* instructions of pmukit's own have run on the core */
     bool entered;
     uint64_t *memory;
     string_list unit_names;

@@ -133,6 +133,8 @@ def test_the_same_over_gdb_and_beside_a_counted_event(tmp_path):
     # The instructions that QEMU's stub must run to reach the PMU are counted by the firmware too.
     first = counts(beside[1])["instructions"]
     assert first["min"] == 2001 and 0 < passes_in(alone) < first["samples"]
+    assert first["status"] == ("ok" if first["max"] == 2001 else "suspect")
+    assert counts(beside[0])["instructions"]["status"] == "suspect"
     assert all(each["emulated"] for each in alone) and counts(counted)["cycles"]["value"] > 0
 
 

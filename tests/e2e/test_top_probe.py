@@ -204,8 +204,8 @@ def test_plain_tables_of_a_cortex_m():
 def test_firmware_records_through_a_restart_of_qemu_field_case_6(tmp_path):
     elf = firmware.build("r5", tmp_path / "watched.elf", "tests/firmware/watched.c")
     # The means: what a debugger's stop adds to one pass is far too little to show.
-    shown = (r"^ region +filter +[\d.]+% +[\d,]+ +2,001 ", r"^ region +update .* 201 ",
-             r"^ task +control +[1-9][\d.]+%", r"^ interrupt timer ", r"^ load +25\.0% ",
+    shown = (r"^ region +filter +\?[\d.]+% +[\d,]+ +\??2,001 ", r"^ region +update .*[ ?]201 ",
+             r"^ task +control +\?[1-9][\d.]+%", r"^ interrupt timer ", r"^ load +25\.0% ",
              r"2 instructions +\??[\d,]+ +[\d.]+ [kM]/s")
     with Qemu("r5", elf=elf, running=True) as machine:
         with machine.debugger() as debugger:  # the firmware has the first choice of counters
