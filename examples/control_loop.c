@@ -23,7 +23,7 @@ static void count_overrun(pmk_region *region, uint64_t value, void *overruns)
 int main(void)
 {
     static unsigned overruns;
-    static const pmk_watch watch = {
+    static const pmk_watch_options watch = {
         .size = sizeof watch, .budget = 5000, .on_overrun = count_overrun, .user = &overruns};
     pmk_set *set;
     pmk_region *loop;

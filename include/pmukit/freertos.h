@@ -13,7 +13,7 @@
 /* Some ports include their configuration from assembly. */
 #if !defined(__ASSEMBLER__) && !defined(__IAR_SYSTEMS_ASM__)
 
-#include <pmukit/pmukit.h>
+#include "pmukit.h"
 
 #if defined(configNUMBER_OF_CORES) && configNUMBER_OF_CORES > 1
 #error "pmukit/freertos.h is for one core: under SMP, call the three hooks with a set for each core"
@@ -33,6 +33,7 @@
 extern "C" {
 #endif
 
+/* Its members are private. */
 typedef struct pmk_freertos_state {
     pmk_set *set;
     pmk_task *interrupts; /* all that the kernel traces */
@@ -45,6 +46,7 @@ extern pmk_freertos_state pmk_freertos;
 }
 #endif
 
+/* Fails as pmk_interrupt_add() does. The set must stay open while the scheduler runs. */
 static inline int pmk_freertos_start(pmk_set *set)
 {
     pmk_freertos.set = set;

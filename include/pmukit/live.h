@@ -1,9 +1,9 @@
 /* Results with no UART: `pmukit stat --elf` and `pmukit top --elf` read them through a debug probe
- * while the firmware runs. */
+ * while the firmware runs. The conventions are pmukit.h's. */
 #ifndef PMUKIT_LIVE_H
 #define PMUKIT_LIVE_H
 
-#include "pmukit/pmukit.h"
+#include "pmukit.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -29,7 +29,7 @@ extern "C" {
 
 /* What PMK_LIVE() calls. Takes a few instructions, unless the command has asked since the last
  * call: then it writes the set's records into the area, which takes as long as
- * pmk_report_records(). Calls on one area must not interrupt each other. */
+ * pmk_report_records(). Calls on one area must not interrupt each other. [interrupt] */
 PMK_API int pmk_publish(pmk_set *set, uint32_t *area, size_t bytes);
 
 #ifdef __cplusplus

@@ -1,7 +1,9 @@
 /* pmukit: hardware performance counters on any chip.
  *
  * Results. Calls that return int give 0, or a negative code that pmk_strerror() turns into a
- * sentence. The library never prints, exits or aborts.
+ * sentence; those that can give more say so. Any call can give PMK_E_ARGUMENT, one on a closed
+ * object PMK_E_STATE, and one that makes an object PMK_E_STORAGE. A call that fails to make an
+ * object stores a null handle. The library never prints, exits or aborts.
  *
  * Memory. The library keeps its state in arrays that the caller supplies and sizes with the
  * PMK_*_WORDS macros. An array must stay in place, untouched, until its object is closed. Strings
@@ -12,8 +14,11 @@
  * the default, so later releases can add fields.
  *
  * Concurrency. In firmware, call from a privileged mode. Calls marked [interrupt] may be made from
- * any maskable interrupt handler. On Linux a context and its sets belong to the thread that made
- * them; give each thread its own. */
+ * any maskable interrupt handler. A context and all that is made on it belong to the core that made
+ * them, and on Linux to the thread; give each its own. With pmk_config.cpu, a call that would reach
+ * the counters from another core gives PMK_E_STATE.
+ *
+ * Names that end in an underscore are private. */
 #ifndef PMUKIT_PMUKIT_H
 #define PMUKIT_PMUKIT_H
 
@@ -45,7 +50,7 @@ typedef struct pmk_kind pmk_kind;       /* a kind of memory-mapped unit */
 enum {
     PMK_E_ARGUMENT = -1, /* a null or out-of-range argument */
     PMK_E_STORAGE = -2,  /* the array is too small */
-    PMK_E_STATE = -3,    /* calls in the wrong order, such as an end without a begin */
+    PMK_E_STATE = -3,    /* calls in the wrong order, after a close or on another core */
     PMK_E_EVENT = -4,    /* no such event */
     PMK_E_BUSY = -5,     /* the counter has another owner */
     PMK_E_ACCESS = -6,   /* the unit could not be reached */
@@ -96,12 +101,14 @@ typedef struct pmk_config {
 
 /* Makes a context for the calling core, holding the units of the chip named by the build (on
  * Linux, the kernel's events). Unit 0 is the core. `config` is copied, and may be null. Touches no
- * hardware, and needs no closing. */
+ * hardware, and needs no closing. Check the result: pmk_open() takes the null that a failure
+ * leaves as a request for a context without `config`. */
 PMK_API int pmk_init(pmk_context **context, const pmk_config *config, uint64_t *memory,
                      size_t bytes);
 
 /* Adds a memory-mapped unit whose register table starts at `registers`, or gives the address of one
- * that the chip lists without. Events then reach it as "name/event/". Returns its unit number. */
+ * that the chip lists without. Events then reach it as "name/event/". Returns its unit number,
+ * or PMK_E_BUSY if that address was added before. Touches no hardware. */
 PMK_API int pmk_add_unit(pmk_context *context, const pmk_kind *kind, const char *name,
                          volatile void *registers);
 
@@ -116,6 +123,7 @@ PMK_API const pmk_kind *pmk_qoriq(void);       /* the device monitor, at CCSR + 
 PMK_API int pmk_poll(pmk_context *context);
 
 /* Around a power-down that loses the units' registers. Totals and open regions carry on.
+ * In between, no set opens and no pass begins or ends. Either call twice is PMK_E_STATE.
  * [interrupt] */
 PMK_API int pmk_suspend(pmk_context *context);
 PMK_API int pmk_resume(pmk_context *context);
@@ -139,13 +147,15 @@ PMK_API int pmk_resume(pmk_context *context);
  * With a null `context` the set makes its own. An event that the hardware cannot count is no
  * failure: it reads as PMK_UNAVAILABLE.
  *
- * After a failure *set is null, or a handle on which every call repeats the failure and
- * pmk_report() prints it with the event at fault. */
+ * It fails with PMK_E_EVENT for an unknown name, PMK_E_BUSY if others hold the counters, or a finer
+ * code. Then *set is null, or a handle that needs no closing, on which every call repeats the
+ * failure and pmk_report() prints it with the event at fault. */
 PMK_API int pmk_open(pmk_set **set, pmk_context *context, const char *events, uint64_t *memory,
                      size_t bytes);
 
-/* Events as constants: a portable event or PMK_RAW(code), optionally | PMK_UNIT(n) and modes. */
-#define PMK_RAW(code) ((uint32_t)(code)) /* up to 20 bits */
+/* Events as constants: a portable event or PMK_RAW(code), optionally | PMK_UNIT(n),
+ * PMK_COUNTER(n) and modes. A number out of range makes the open fail with PMK_E_EVENT. */
+#define PMK_RAW(code) PMK_FIELD_(code, 0xFFFFF, 0, 0) /* up to 20 bits */
 #define PMK_CYCLES 0x100000U
 #define PMK_INSTRUCTIONS 0x100001U
 #define PMK_BRANCHES 0x100002U
@@ -159,10 +169,12 @@ PMK_API int pmk_open(pmk_set **set, pmk_context *context, const char *events, ui
 #define PMK_IN_USER 0x200000U /* with no mode, all count */
 #define PMK_IN_KERNEL 0x400000U
 #define PMK_IN_HYPERVISOR 0x800000U
-#define PMK_UNIT(n) ((uint32_t)(n) << 29)           /* 0 to 7 */
-#define PMK_COUNTER(n) (((uint32_t)(n) + 1U) << 24) /* 0 to 30; needed where codes depend on it */
+#define PMK_UNIT(n) PMK_FIELD_(n, 7, 0, 29)     /* 0 to 7 */
+#define PMK_COUNTER(n) PMK_FIELD_(n, 30, 1, 24) /* 0 to 30; needed where codes depend on it */
+#define PMK_FIELD_(n, most, plus, shift)                                                           \
+    ((uint64_t)(n) > (most) ? 0x1FFFFFU : ((uint32_t)(n) + (plus)) << (shift))
 
-/* As pmk_open(), but links no event names and no parser. */
+/* As pmk_open(), but links no event names and no parser. `events` is not kept. */
 PMK_API int pmk_open_codes(pmk_set **set, pmk_context *context, const uint32_t *events,
                            size_t count, uint64_t *memory, size_t bytes);
 
@@ -172,22 +184,25 @@ PMK_API int pmk_close(pmk_set *set);
 
 /* Promises that no more than `cycles` pass between two reads of the set: a region's edge, a hook, a
  * read or a poll. That rules out a missed wrap where no clock or interrupt does; without any of the
- * three, a count that may have wrapped is PMK_SUSPECT. Call it before adding regions or tasks. */
+ * three, a count that may have wrapped is PMK_SUSPECT. PMK_E_STATE once the set has a region
+ * or a task. */
 PMK_API int pmk_longest_gap(pmk_set *set, uint64_t cycles);
 
 /* Pause and continue the set's totals. Regions and tasks count regardless. [interrupt] */
 PMK_API int pmk_stop(pmk_set *set);
 PMK_API int pmk_start(pmk_set *set);
 
-/* Zeroes the totals, regions and tasks, and forgets their doubts. [interrupt] */
+/* Zeroes the totals, regions and tasks, and forgets their doubts. A pass or an interrupt's run that
+ * is under way will count whole. [interrupt] */
 PMK_API int pmk_reset(pmk_set *set);
 
 /* Fills counts[0 .. count) with the totals of the first `count` events, without stopping them.
- * [interrupt] */
+ * If a unit gives no answer, that is an error and its counts are PMK_SUSPECT. [interrupt] */
 PMK_API int pmk_read(pmk_set *set, pmk_count *counts, size_t count);
 
-/* The cheapest read: values only. Returns the worst status among them, or a negative code.
- * [interrupt] */
+/* The cheapest read: values only. Returns the worst status among them, or a negative code. It
+ * looks at no control register, so only pmk_read() is sure to notice that another program stopped
+ * or reprogrammed a counter. [interrupt] */
 PMK_API int pmk_peek(pmk_set *set, uint64_t *values, size_t count);
 
 /* ---- Regions ---- */
@@ -201,26 +216,29 @@ PMK_API int pmk_region_add(pmk_region **region, pmk_set *set, const char *name);
 PMK_API int pmk_begin(pmk_region *region);
 PMK_API int pmk_end(pmk_region *region);
 
-/* Results per event over the finished passes. [interrupt] */
+/* As pmk_read(), over the finished passes; PMK_UNAVAILABLE before the first. [interrupt] */
 PMK_API int pmk_region_read(pmk_region *region, pmk_count *counts, size_t count);
 
-/* Leaves other tasks and interrupts out of the region's passes. Needs the task hooks. */
+/* Leaves other tasks and interrupts out of the region's passes. Needs the task hooks, and an
+ * account of its own for the task. PMK_E_STATE once a pass has begun. */
 PMK_API int pmk_region_own_work(pmk_region *region);
 
-typedef struct pmk_watch {
+typedef struct pmk_watch_options {
     size_t size;
     size_t event;    /* the position in the set of the event to watch */
     uint64_t budget; /* a pass above this is an overrun; 0 for none */
     /* Called inside pmk_end(), with interrupts as the caller had them. */
     void (*on_overrun)(pmk_region *region, uint64_t value, void *user);
     void *user;
-} pmk_watch;
+} pmk_watch_options;
 
-/* Keeps a budget, a histogram and the worst pass for one event. Call it before the first pass.
- * `watch` is copied. Fails with the event's own reason if that is unavailable. */
-PMK_API int pmk_region_watch(pmk_region *region, const pmk_watch *watch);
+/* Keeps a budget, a histogram and the worst pass for one event. `options` is copied.
+ * PMK_E_STATE once a pass has begun, or the second time. Fails with the event's own reason if that
+ * is unavailable. */
+PMK_API int pmk_region_watch(pmk_region *region, const pmk_watch_options *options);
 
-/* For a watched region; PMK_E_STATE otherwise, or if it has no pass yet. [interrupt]
+/* Each returns the worst status among the events that it tells of (PMK_UNAVAILABLE before the first
+ * pass), or a negative code: PMK_E_STATE for a region that is not watched. [interrupt]
  * A percentile is an upper bound, at most a quarter above the true one; 990 asks for the 99th.
  * The worst pass is every event's value in the pass where the watched one was highest. */
 PMK_API int pmk_region_overruns(pmk_region *region, uint64_t *overruns);
@@ -232,23 +250,24 @@ PMK_API int pmk_region_worst(pmk_region *region, uint64_t *values, size_t count)
 /* Make an account in the set's memory, or find the one of that name. The name is copied; the
  * macros allow for 31 characters. */
 PMK_API int pmk_task_add(pmk_task **task, pmk_set *set, const char *name);
-PMK_API int pmk_interrupt_add(pmk_task **interrupt, pmk_set *set, const char *name);
+PMK_API int pmk_interrupt_add(pmk_task **handler, pmk_set *set, const char *name);
 
 /* The three hooks. A null `next` is a task without an account. A switch made inside an interrupt
- * takes effect when the outermost one exits. [interrupt] */
+ * takes effect when the outermost one exits. An exit out of order gives PMK_E_STATE, ends the
+ * runs inside it, and makes their counts PMK_SUSPECT. [interrupt] */
 PMK_API int pmk_task_switch(pmk_set *set, pmk_task *next);
-PMK_API int pmk_interrupt_enter(pmk_task *interrupt);
-PMK_API int pmk_interrupt_exit(pmk_task *interrupt);
+PMK_API int pmk_interrupt_enter(pmk_task *handler);
+PMK_API int pmk_interrupt_exit(pmk_task *handler);
 
 /* Wraps a handler that the RTOS does not see: PMK_INTERRUPT(uart_account, uart_handler()); */
-#define PMK_INTERRUPT(interrupt, call)                                                             \
+#define PMK_INTERRUPT(handler, call)                                                               \
     do {                                                                                           \
-        (void)pmk_interrupt_enter(interrupt);                                                      \
+        (void)pmk_interrupt_enter(handler);                                                        \
         call;                                                                                      \
-        (void)pmk_interrupt_exit(interrupt);                                                       \
+        (void)pmk_interrupt_exit(handler);                                                         \
     } while (0)
 
-/* Results per event, up to this moment for the task that is running. [interrupt] */
+/* As pmk_read(), for a task or an interrupt; up to this moment if it is running. [interrupt] */
 PMK_API int pmk_task_read(pmk_task *task, pmk_count *counts, size_t count);
 
 /* ---- Metrics and reports ---- */
@@ -263,7 +282,8 @@ PMK_API int pmk_metric(pmk_set *set, const pmk_count *counts, size_t count, cons
 typedef int (*pmk_write)(void *user, const char *text, size_t length);
 
 /* Write the totals and every region, task and interrupt: as a table for people, or as one JSON
- * record per line for `pmukit report` and `pmukit diff`. Counting goes on meanwhile. */
+ * record per line for `pmukit report` and `pmukit diff`. Counting goes on meanwhile. For a set that
+ * failed to open, they write the cause and return its code. */
 PMK_API int pmk_report(pmk_set *set, pmk_write write, void *user);
 PMK_API int pmk_report_records(pmk_set *set, pmk_write write, void *user);
 

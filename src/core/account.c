@@ -56,13 +56,18 @@ void pmk_account_clear(pmk_region *account)
     account->passes = account->misused = 0;
     for (size_t event = 0; event < account->set->count; event++) {
         pmk_tally *tally = &account->tallies[event];
-        tally->sum = tally->max = tally->dropped = 0;
+        /* Like a region's open pass, an interrupt's present run is kept whole. */
+        uint64_t gone = account->kind == PMK_ACCOUNT_INTERRUPT ? tally->origin : tally->sum;
+        tally->sum -= gone;
+        if (account->kind != PMK_ACCOUNT_REGION) {
+            tally->hidden += gone;
+            tally->origin = 0;
+        }
+        tally->max = tally->dropped = 0;
         tally->min = UINT64_MAX;
         tally->span = account->set->slots[event].dead != 0 ? (pmk_word)-1 : 0;
         if (!account->open) /* or the doubt may be about the pass that goes on */
             tally->doubt = 0;
-        if (account->kind == PMK_ACCOUNT_INTERRUPT)
-            tally->origin = 0;
     }
     if (account->watcher != NULL)
         account->watcher->reset(account);
@@ -70,12 +75,8 @@ void pmk_account_clear(pmk_region *account)
 
 static void reset(pmk_set *set)
 {
-    for (pmk_region *account = set->accounts; account != NULL; account = account->next) {
+    for (pmk_region *account = set->accounts; account != NULL; account = account->next)
         pmk_account_clear(account);
-        /* Such a pass is measured against its task's sum, which is gone. */
-        for (size_t event = 0; account->own_work && account->open && event < set->count; event++)
-            account->tallies[event].spoiled = true;
-    }
 }
 
 pmk_region *pmk_account_make(pmk_set *set, unsigned kind)
@@ -191,7 +192,7 @@ int pmk_account_read(pmk_region *account, pmk_count *counts, size_t count)
         return PMK_E_ARGUMENT;
     uintptr_t lock = pmk_lock();
     int error = pmk_read(account->set, counts, count);
-    bool filled = account->set->failure == 0 && error != PMK_E_ARGUMENT;
+    bool filled = error != PMK_E_STATE && error != PMK_E_ARGUMENT;
     for (size_t event = 0; filled && event < count; event++)
         pmk_account_count(account, event, &counts[event]);
     pmk_unlock(lock);

@@ -12,7 +12,7 @@ typedef struct pmk_tally {
     int8_t doubt;
     bool spoiled;    /* the open pass lost its counter */
     uint64_t origin; /* where the open pass began, once anchored; after it, its value */
-    uint64_t hidden; /* the cost of the regions inside the open pass */
+    uint64_t hidden; /* the cost of the regions inside the open pass; a task's sum before resets */
     uint64_t min, max;
     uint64_t dropped;
 } pmk_tally;
@@ -56,7 +56,7 @@ struct pmk_watcher {
     /* Each tally's `origin` holds the pass's value. Returns whether it is an overrun. */
     bool (*record)(pmk_region *region);
     void (*reset)(pmk_region *region);
-    pmk_watch options;
+    pmk_watch_options options;
 };
 
 /* Finds the account of that kind and name, or appends it to the set's list. */
@@ -74,7 +74,8 @@ void pmk_tally_spread(pmk_tally *tally, uint64_t value);
 static inline uint64_t pmk_account_position(const pmk_region *region, size_t event)
 {
     const pmk_set *set = region->set;
-    return region->own_work ? set->charged->tallies[event].sum : set->slots[event].total;
+    const pmk_tally *own = &set->charged->tallies[event];
+    return region->own_work ? own->hidden + own->sum : set->slots[event].total;
 }
 
 /* The events between two snapshots of a counter that went less than once round. */

@@ -23,6 +23,11 @@ static void stop(pmk_collection *collection)
     collection->counting = false;
     collection->error = pmk_stop(collection->set);
     collection->elapsed = pmk_context_now(collection->context) - collection->started_at;
+    if (collection->error == 0 || collection->set->failure != 0)
+        return;
+    /* The set runs on, so a later read would cover more than the time that is reported. */
+    PMK_EACH_SLOT (slot, collection->set)
+        slot->doubt = slot->doubt != 0 ? slot->doubt : (int8_t)PMK_WHY(NO_ANSWER);
 }
 
 static void stop_if_due(pmk_follower *self)

@@ -22,7 +22,7 @@ int pmk_copy_options(void *to, size_t size, const void *from);
  * function is optional; the first two run with interrupts masked. */
 typedef struct pmk_follower pmk_follower;
 struct pmk_follower {
-    void (*interrupt)(pmk_follower *self, bool entering);
+    void (*on_interrupt)(pmk_follower *self, bool entering);
     void (*poll)(pmk_follower *self);
     void (*report)(pmk_follower *self, struct pmk_writer *writer, bool records);
     pmk_follower *next;

@@ -74,7 +74,7 @@ static int choose_source(pmk_load *load)
         return pmk_load_follow_kernel(load);
 #endif
     load->follower.poll = account;
-    load->follower.interrupt = follow_interrupt;
+    load->follower.on_interrupt = follow_interrupt;
     return source > PMK_LOAD_HOOKS ? PMK_E_ARGUMENT : 0;
 }
 

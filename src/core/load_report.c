@@ -61,7 +61,7 @@ static void write_record(pmk_writer *writer, const pmk_load *load, const pmk_loa
     pmk_json_string(writer, "chip", load->context->chip);
     if (load->options.source >= PMK_LOAD_CPU(0))
         pmk_json_unsigned(writer, "cpu", load->options.source - PMK_LOAD_CPU(0));
-    else if (config->cpu != NULL && load->follower.interrupt != NULL)
+    else if (config->cpu != NULL && load->follower.on_interrupt != NULL)
         pmk_json_unsigned(writer, "cpu", load->context->cpu);
     if (config->emulated != 0)
         pmk_json_literal(writer, "emulated", "true");

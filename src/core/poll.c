@@ -11,13 +11,19 @@ static int fold_all(pmk_context *context)
     return error;
 }
 
+static int check(const pmk_context *context)
+{
+    return context == NULL ? PMK_E_ARGUMENT : pmk_is_foreign_core(context) ? PMK_E_STATE : 0;
+}
+
 int pmk_poll(pmk_context *context)
 {
-    if (context == NULL)
-        return PMK_E_ARGUMENT;
+    int error = check(context);
+    if (error != 0)
+        return error;
     uintptr_t lock = pmk_lock();
     (void)pmk_context_now(context);
-    int error = fold_all(context);
+    error = fold_all(context);
     for (pmk_follower *follower = context->followers; follower; follower = follower->next) {
         if (follower->poll != NULL)
             follower->poll(follower);
@@ -28,10 +34,11 @@ int pmk_poll(pmk_context *context)
 
 static int change_power(pmk_context *context, bool suspend)
 {
-    if (context == NULL)
-        return PMK_E_ARGUMENT;
+    int error = check(context);
+    if (error != 0)
+        return error;
     uintptr_t lock = pmk_lock();
-    int error = context->suspended == suspend ? PMK_E_STATE : fold_all(context);
+    error = context->suspended == suspend ? PMK_E_STATE : fold_all(context);
     if (error == 0) {
         context->suspended = suspend;
         for (pmk_set *set = context->sets; set != NULL; set = set->next) {

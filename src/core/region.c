@@ -33,9 +33,7 @@ static PMK_NOINLINE int fold_at_begin(pmk_region *region)
 
 static PMK_NOINLINE int check_gate(const pmk_set *set)
 {
-    if (set->failure != 0 || set->context->suspended)
-        return PMK_E_STATE;
-    return pmk_is_foreign_core(set->context) ? PMK_WHY(MISUSED) : 0;
+    return set->context->suspended ? PMK_E_STATE : pmk_set_check(set);
 }
 
 static PMK_NOINLINE int admit(pmk_region *region)
@@ -43,7 +41,7 @@ static PMK_NOINLINE int admit(pmk_region *region)
     pmk_set *set = region->set;
     int error = check_gate(set);
     if (error != 0)
-        return PMK_E_STATE;
+        return error;
     if (region->open) {
         /* Begun twice, neither pass can be trusted; one that strayed is merely over. */
         error = region->strayed ? 0 : PMK_E_STATE;
@@ -279,7 +277,7 @@ int pmk_region_own_work(pmk_region *region)
 {
     if (region == NULL)
         return PMK_E_ARGUMENT;
-    if (region->open)
+    if (region->open || region->passes != 0 || pmk_set_check(region->set) != 0)
         return PMK_E_STATE;
     region->own_work = true;
     return 0;

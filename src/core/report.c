@@ -23,7 +23,7 @@ pmk_text pmk_report_label(const pmk_slot *slot, char id[PMK_REPORT_ID_SIZE])
     return label;
 }
 
-static void write_failure(pmk_writer *writer, const pmk_set *set)
+static void write_failure(pmk_writer *writer, const pmk_set *set, int error)
 {
     pmk_write_string(writer, "pmukit: ");
     if (set != NULL && set->culprit != NULL && set->culprit->label_length != 0) {
@@ -31,7 +31,7 @@ static void write_failure(pmk_writer *writer, const pmk_set *set)
         pmk_write_string(writer, ": ");
     }
     /* Too little memory is the one way in which opening leaves no handle. */
-    pmk_write_string(writer, pmk_strerror(set != NULL ? set->failure : PMK_E_STORAGE));
+    pmk_write_string(writer, pmk_strerror(set != NULL ? error : PMK_E_STORAGE));
     pmk_write_char(writer, '\n');
 }
 
@@ -44,7 +44,7 @@ int pmk_report_parts(pmk_set *set, pmk_write write, void *user, pmk_report_part 
         return PMK_E_ARGUMENT;
     pmk_writer_start(&writer, write, user);
     if (error != 0) {
-        write_failure(&writer, set);
+        write_failure(&writer, set, error);
         return error;
     }
     uintptr_t lock = pmk_lock();

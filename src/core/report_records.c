@@ -25,21 +25,16 @@ static void write_watch(pmk_writer *writer, pmk_region *region, size_t event)
     static const char keys[][4] = {"p50", "p90", "p99"};
     static const uint16_t per_mille[] = {500, 900, 990};
     const pmk_watch_state *watch = pmk_watch_of(region);
-    const pmk_watch *options = &watch->watcher.options;
-    uintptr_t lock = pmk_lock();
-    uint64_t value = watch->worst[event];
-    pmk_unlock(lock);
-    pmk_json_unsigned(writer, "worst", value);
+    const pmk_watch_options *options = &watch->watcher.options;
+    pmk_json_unsigned(writer, "worst", pmk_watch_figure(&watch->worst[event]));
     if (event != options->event)
         return;
-    if (options->budget != 0 && pmk_region_overruns(region, &value) == 0) {
+    if (options->budget != 0) {
         pmk_json_unsigned(writer, "budget", options->budget);
-        pmk_json_unsigned(writer, "overruns", value);
+        pmk_json_unsigned(writer, "overruns", pmk_watch_figure(&watch->overruns));
     }
-    for (size_t index = 0; index < PMK_LENGTH(keys); index++) {
-        if (pmk_region_percentile(region, per_mille[index], &value) == 0)
-            pmk_json_unsigned(writer, keys[index], value);
-    }
+    for (size_t index = 0; index < PMK_LENGTH(keys); index++)
+        pmk_json_unsigned(writer, keys[index], pmk_watch_percentile(watch, per_mille[index]));
     write_histogram(writer, watch);
 }
 

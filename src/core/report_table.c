@@ -46,15 +46,12 @@ static void write_fact(pmk_writer *writer, const char *before, uint64_t value)
 
 static void write_watch(pmk_writer *writer, pmk_region *region)
 {
-    const pmk_watch *options = &region->watcher->options;
-    uint64_t value;
-    if (pmk_region_percentile(region, 500, &value) == 0)
-        write_fact(writer, "    p50 ", value);
-    if (pmk_region_percentile(region, 990, &value) == 0)
-        write_fact(writer, ", p99 ", value);
-    if (options->budget != 0 && pmk_region_overruns(region, &value) == 0) {
-        write_fact(writer, ", budget ", options->budget);
-        write_fact(writer, ", overruns ", value);
+    const pmk_watch_state *watch = pmk_watch_of(region);
+    write_fact(writer, "    p50 ", pmk_watch_percentile(watch, 500));
+    write_fact(writer, ", p99 ", pmk_watch_percentile(watch, 990));
+    if (watch->watcher.options.budget != 0) {
+        write_fact(writer, ", budget ", watch->watcher.options.budget);
+        write_fact(writer, ", overruns ", pmk_watch_figure(&watch->overruns));
     }
     pmk_write_char(writer, '\n');
 }
@@ -81,12 +78,8 @@ static void write_row(pmk_writer *writer, pmk_set *set, pmk_region *account, siz
         write_number(writer, count.max, 1);
         write_number(writer, count.samples, 1);
     }
-    if (watched) {
-        uintptr_t lock = pmk_lock();
-        uint64_t worst = pmk_watch_of(account)->worst[event];
-        pmk_unlock(lock);
-        write_number(writer, worst, 1);
-    }
+    if (watched)
+        write_number(writer, pmk_watch_figure(&pmk_watch_of(account)->worst[event]), 1);
     if (count.dropped != 0)
         write_fact(writer, "  dropped ", count.dropped);
     if (count.status != PMK_OK) {

@@ -12,6 +12,13 @@ int pmk_set_fail(pmk_set *set, const pmk_slot *culprit, int error)
     return set->failure;
 }
 
+int pmk_set_check(const pmk_set *set)
+{
+    if (set == NULL)
+        return PMK_E_ARGUMENT;
+    return set->failure == 0 && pmk_is_foreign_core(set->context) ? PMK_E_STATE : set->failure;
+}
+
 int pmk_set_make(pmk_set **set, pmk_context *context, uint64_t *memory, size_t bytes)
 {
     pmk_arena arena = {memory, bytes / 8};
@@ -118,7 +125,7 @@ static void plan_unit(pmk_set *set, pmk_unit *unit)
 
 int pmk_set_plan(pmk_set *set)
 {
-    if (set->count == 0 || set->context->suspended)
+    if (set->count == 0 || set->context->suspended || pmk_set_check(set) != 0)
         pmk_set_fail(set, NULL, set->count == 0 ? PMK_E_ARGUMENT : PMK_E_STATE);
     for (pmk_unit *unit = set->context->units; unit && set->failure == 0; unit = unit->next)
         plan_unit(set, unit);
@@ -245,6 +252,8 @@ int pmk_close(pmk_set *set)
 {
     if (set == NULL || set->failure != 0)
         return 0;
+    if (pmk_set_check(set) != 0)
+        return PMK_E_STATE;
     uintptr_t lock = pmk_lock();
     int error = withdraw(set);
     set->failure = PMK_E_STATE;

@@ -95,7 +95,7 @@ int pmk_fold(pmk_set *set);
 /* Chooses the snapshot and the short paths, after the counters or the promised gap changed. */
 void pmk_set_tune(pmk_set *set);
 
-/* Whether this is another core than the context's own. */
+/* Whether this is another core than the context's own, whose registers are then out of reach. */
 static inline bool pmk_is_foreign_core(const pmk_context *context)
 {
     return context->config.cpu != NULL && context->config.cpu(context->config.user) != context->cpu;
@@ -108,10 +108,7 @@ void pmk_set_rebase(pmk_set *set);
 void pmk_slot_count(const pmk_slot *slot, pmk_count *count);
 
 /* 0, or the code that a public call on this set must return. */
-static inline int pmk_set_check(const pmk_set *set)
-{
-    return set == NULL ? PMK_E_ARGUMENT : set->failure;
-}
+int pmk_set_check(const pmk_set *set);
 
 static inline bool pmk_slot_is_on(const pmk_slot *slot, const pmk_unit *unit)
 {

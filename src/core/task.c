@@ -32,14 +32,34 @@ static bool advance_quickly(pmk_set *set)
     return true;
 }
 
-static int advance(pmk_set *set)
+/* Events that belong to one of the two accounts may have gone to the other. */
+static void doubt_both(pmk_region *one, pmk_region *other, size_t event, int reason)
 {
-    if (set->failure != 0 || pmk_is_foreign_core(set->context))
-        return PMK_E_STATE;
-    /* After a failed read the accounts still change hands; the slots are stale and say so. */
-    if (!advance_quickly(set))
-        (void)pmk_fold(set);
-    return 0;
+    if (one->tallies[event].doubt == 0)
+        one->tallies[event].doubt = (int8_t)reason;
+    if (other->tallies[event].doubt == 0)
+        other->tallies[event].doubt = (int8_t)reason;
+}
+
+static void doubt_order(pmk_region *one, pmk_region *other)
+{
+    for (size_t event = 0; event < one->set->count; event++)
+        doubt_both(one, other, event, PMK_WHY(MISUSED));
+}
+
+/* Charges the running account up to now, before `next` takes over. */
+static void advance(pmk_set *set, pmk_region *next)
+{
+    if (advance_quickly(set) || pmk_fold(set) == 0)
+        return;
+    for (size_t event = 0; event < set->count; event++) {
+        int stale = set->slots[event].stale;
+        doubt_both(set->charged, next, event, stale);
+        for (pmk_region *region = set->accounts; region != NULL; region = region->next) {
+            if (region->own_work && region->open)
+                doubt_both(region, next, event, stale);
+        }
+    }
 }
 
 static void charge(pmk_set *set, pmk_region *account)
@@ -53,8 +73,8 @@ static void charge(pmk_set *set, pmk_region *account)
 static void tell_followers(const pmk_set *set, bool entering)
 {
     for (pmk_follower *each = set->context->followers; each != NULL; each = each->next) {
-        if (each->interrupt != NULL)
-            each->interrupt(each, entering);
+        if (each->on_interrupt != NULL)
+            each->on_interrupt(each, entering);
     }
 }
 
@@ -88,9 +108,9 @@ int pmk_task_add(pmk_task **task, pmk_set *set, const char *name)
     return add(task, set, name, PMK_ACCOUNT_TASK);
 }
 
-int pmk_interrupt_add(pmk_task **interrupt, pmk_set *set, const char *name)
+int pmk_interrupt_add(pmk_task **handler, pmk_set *set, const char *name)
 {
-    return add(interrupt, set, name, PMK_ACCOUNT_INTERRUPT);
+    return add(handler, set, name, PMK_ACCOUNT_INTERRUPT);
 }
 
 int pmk_task_switch(pmk_set *set, pmk_task *next)
@@ -106,32 +126,49 @@ int pmk_task_switch(pmk_set *set, pmk_task *next)
     uintptr_t lock = pmk_lock();
     pmk_region *running = set->charged;
     account = account != NULL ? account : set->accounts;
-    if (pmk_is_foreign_core(set->context)) {
-        error = PMK_E_STATE;
-    } else if (running->kind == PMK_ACCOUNT_INTERRUPT) {
+    if (running->kind == PMK_ACCOUNT_INTERRUPT) {
         while (running->parent->kind == PMK_ACCOUNT_INTERRUPT)
             running = running->parent;
         running->parent = account;
-    } else if (running != account && (error = advance(set)) == 0) {
+    } else if (running != account) {
+        advance(set, account);
         charge(set, account);
     }
     pmk_unlock(lock);
-    return error;
+    return 0;
 }
 
-int pmk_interrupt_enter(pmk_task *interrupt)
+static int check_interrupt(const pmk_region *account)
 {
-    pmk_region *account = account_of(interrupt);
     if (account == NULL || account->kind != PMK_ACCOUNT_INTERRUPT)
         return PMK_E_ARGUMENT;
+    return pmk_set_check(account->set);
+}
+
+int pmk_interrupt_enter(pmk_task *handler)
+{
+    pmk_region *account = account_of(handler);
+    int error = check_interrupt(account);
+    if (error != 0)
+        return error;
     pmk_set *set = account->set;
     uintptr_t lock = pmk_lock();
-    int error = account->open == UINT8_MAX ? PMK_E_STATE : advance(set);
-    /* An account that handlers share may be entered again before it exits: that is one run. */
-    if (error == 0 && account->open++ == 0) {
+    if (account->open == UINT8_MAX) {
+        /* No handler nests that deeply, so its exits are missing. */
+        doubt_order(account, account->parent);
+        error = PMK_E_STATE;
+    } else if (account->open == 0) {
+        advance(set, account);
+        account->open = 1;
         tell_followers(set, true);
         account->parent = set->charged;
         charge(set, account);
+    } else {
+        /* An account that handlers share may be entered again before it exits: that is one run.
+         * With another interrupt in between, that one is charged for it. */
+        account->open++;
+        if (set->charged != account)
+            doubt_order(account, set->charged);
     }
     pmk_unlock(lock);
     return error;
@@ -146,24 +183,34 @@ static void finish_run(pmk_region *account)
         tally->origin = tally->sum;
     }
     account->passes++;
+    account->open = 0;
     charge(set, account->parent);
     tell_followers(set, false);
 }
 
-int pmk_interrupt_exit(pmk_task *interrupt)
+int pmk_interrupt_exit(pmk_task *handler)
 {
-    pmk_region *account = account_of(interrupt);
-    if (account == NULL || account->kind != PMK_ACCOUNT_INTERRUPT)
-        return PMK_E_ARGUMENT;
+    pmk_region *account = account_of(handler);
+    int error = check_interrupt(account);
+    if (error != 0)
+        return error;
     pmk_set *set = account->set;
     uintptr_t lock = pmk_lock();
-    int error = advance(set);
-    if (error == 0 && (account->open == 0 || (account->open == 1 && set->charged != account))) {
+    if (account->open == 0) {
         account->misused++;
         error = PMK_E_STATE;
-    }
-    if (error == 0 && --account->open == 0)
+    } else if (account->open > 1) {
+        account->open--;
+    } else {
+        advance(set, account->parent);
+        /* Inner runs that missed their exits end too, or no task would ever be charged again. */
+        while (set->charged != account) {
+            doubt_order(account, set->charged);
+            finish_run(set->charged);
+            error = PMK_E_STATE;
+        }
         finish_run(account);
+    }
     pmk_unlock(lock);
     return error;
 }

@@ -21,7 +21,7 @@ uint64_t pmk_bucket_limit(const pmk_watch_state *watch, unsigned bucket)
 static bool record(pmk_region *region)
 {
     pmk_watch_state *watch = pmk_watch_of(region);
-    const pmk_watch *options = &watch->watcher.options;
+    const pmk_watch_options *options = &watch->watcher.options;
     uint64_t value = region->tallies[options->event].origin;
     if (region->tallies[options->event].spoiled)
         return false;
@@ -46,19 +46,19 @@ static void reset(pmk_region *region)
     (void)pmk_take(&figures, bytes);
 }
 
-int pmk_region_watch(pmk_region *region, const pmk_watch *watch)
+int pmk_region_watch(pmk_region *region, const pmk_watch_options *options)
 {
-    if (region == NULL || watch == NULL)
+    if (region == NULL || options == NULL)
         return PMK_E_ARGUMENT;
     pmk_set *set = region->set;
     uintptr_t lock = pmk_lock();
     pmk_arena spare = set->spare;
     pmk_watch_state *state = pmk_take(&spare, sizeof *state + set->count * sizeof(uint64_t));
     int error = PMK_E_STORAGE;
-    if (set->failure != 0 || region->open || region->passes != 0 || region->watcher != NULL)
+    if (pmk_set_check(set) != 0 || region->open || region->passes != 0 || region->watcher != NULL)
         error = PMK_E_STATE;
     else if (state != NULL)
-        error = pmk_copy_options(&state->watcher.options, sizeof *watch, watch);
+        error = pmk_copy_options(&state->watcher.options, sizeof *options, options);
     if (error == 0) {
         /* A budget on a dead counter would never be overrun. */
         size_t event = state->watcher.options.event;
@@ -75,47 +75,74 @@ int pmk_region_watch(pmk_region *region, const pmk_watch *watch)
     return error;
 }
 
-static int check(const pmk_region *region, const uint64_t *result)
+uint64_t pmk_watch_figure(const uint64_t *figure)
 {
-    if (region == NULL || result == NULL)
-        return PMK_E_ARGUMENT;
-    return region->watcher != NULL && pmk_watch_of(region)->passes != 0 ? 0 : PMK_E_STATE;
+    uintptr_t lock = pmk_lock();
+    uint64_t value = *figure;
+    pmk_unlock(lock);
+    return value;
+}
+
+uint64_t pmk_watch_percentile(const pmk_watch_state *watch, unsigned per_mille)
+{
+    uintptr_t lock = pmk_lock();
+    unsigned bucket = 0;
+    uint64_t below = pmk_bucket_passes(watch, 0);
+    while (below < watch->passes && (below == 0 || below * 1000 < watch->passes * per_mille))
+        below += pmk_bucket_passes(watch, ++bucket);
+    uint64_t limit = pmk_bucket_limit(watch, bucket);
+    pmk_unlock(lock);
+    return limit;
+}
+
+static int status_of(pmk_region *region, size_t event)
+{
+    pmk_count count;
+    pmk_account_count(region, event, &count);
+    return count.status;
+}
+
+/* The watched event's status, or a negative code. Only a fold shows that state was lost. */
+static int check(pmk_region *region, const uint64_t *result)
+{
+    int error = region != NULL && result != NULL ? pmk_set_check(region->set) : PMK_E_ARGUMENT;
+    if (error != 0 || region->watcher == NULL)
+        return error != 0 ? error : PMK_E_STATE;
+    (void)pmk_fold(region->set);
+    return status_of(region, region->watcher->options.event);
 }
 
 int pmk_region_overruns(pmk_region *region, uint64_t *overruns)
 {
     uintptr_t lock = pmk_lock();
-    int error = check(region, overruns);
-    if (error == 0)
+    int status = check(region, overruns);
+    if (status >= 0)
         *overruns = pmk_watch_of(region)->overruns;
     pmk_unlock(lock);
-    return error;
+    return status;
 }
 
 int pmk_region_percentile(pmk_region *region, unsigned per_mille, uint64_t *value)
 {
     uintptr_t lock = pmk_lock();
-    int error = per_mille > 1000 ? PMK_E_ARGUMENT : check(region, value);
-    if (error == 0) {
-        const pmk_watch_state *watch = pmk_watch_of(region);
-        unsigned bucket = 0;
-        uint64_t below = pmk_bucket_passes(watch, 0);
-        while (below == 0 || below * 1000 < watch->passes * per_mille)
-            below += pmk_bucket_passes(watch, ++bucket);
-        *value = pmk_bucket_limit(watch, bucket);
-    }
+    int status = per_mille > 1000 ? PMK_E_ARGUMENT : check(region, value);
+    if (status >= 0)
+        *value = pmk_watch_percentile(pmk_watch_of(region), per_mille);
     pmk_unlock(lock);
-    return error;
+    return status;
 }
 
 int pmk_region_worst(pmk_region *region, uint64_t *values, size_t count)
 {
     uintptr_t lock = pmk_lock();
-    int error = check(region, values);
-    if (error == 0 && count > region->set->count)
-        error = PMK_E_ARGUMENT;
-    for (size_t event = 0; error == 0 && event < count; event++)
-        values[event] = pmk_watch_of(region)->worst[event];
+    int worst = check(region, values);
+    if (worst >= 0 && count > region->set->count)
+        worst = PMK_E_ARGUMENT;
+    for (size_t event = 0; worst >= 0 && event < count; event++) {
+        int status = status_of(region, event);
+        values[event] = status != PMK_UNAVAILABLE ? pmk_watch_of(region)->worst[event] : 0;
+        worst = status > worst ? status : worst;
+    }
     pmk_unlock(lock);
-    return error;
+    return worst;
 }

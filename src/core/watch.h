@@ -31,4 +31,10 @@ static inline uint64_t pmk_bucket_passes(const pmk_watch_state *watch, unsigned 
 /* The highest value that a pass in this bucket can have had. */
 uint64_t pmk_bucket_limit(const pmk_watch_state *watch, unsigned bucket);
 
+/* An upper bound, or 0 with no pass. */
+uint64_t pmk_watch_percentile(const pmk_watch_state *watch, unsigned per_mille);
+
+/* Reads one of the watch's figures whole, whatever an interrupt does. */
+uint64_t pmk_watch_figure(const uint64_t *figure);
+
 #endif

@@ -196,7 +196,7 @@ static int program(pmk_slot *slot)
 {
     pmk_unit *unit = slot->unit;
     unsigned counter = slot->counter;
-    uint32_t interrupt = counter == 1 ? PPC750_MMCR0_PMC1INTCONTROL : PPC750_MMCR0_PMCINTCONTROL;
+    uint32_t on_wrap = counter == 1 ? PPC750_MMCR0_PMC1INTCONTROL : PPC750_MMCR0_PMCINTCONTROL;
     slot->saved[SAVED_VALUE] = pmk_get(unit, PPC750_PMC(counter));
     slot->saved[PROGRESS] = unit->fault == 0 ? SAVED : UNTOUCHED;
     pmk_put(unit, PPC750_PMC(counter), 0);
@@ -205,7 +205,7 @@ static int program(pmk_slot *slot)
         return verdict;
     select_event(unit, counter, slot->request.code);
     change(unit, PPC750_MMCR0, PPC750_MMCR0_DIS | slot->setting_mask,
-           slot->setting | (unit->interrupts ? PPC750_MMCR0_ENINT | interrupt : 0));
+           slot->setting | (unit->interrupts ? PPC750_MMCR0_ENINT | on_wrap : 0));
     if (unit->fault == 0)
         slot->saved[PROGRESS] = STARTED;
     return 0;

@@ -45,7 +45,7 @@ __attribute__((noinline)) static void nested(pmk_region *outer, pmk_region *midd
 int main(void)
 {
     static const char *const names[] = {"empty", "loop", "outer", "middle", "inner", "watched"};
-    static const pmk_watch watch = {.size = sizeof watch, .budget = 100};
+    static const pmk_watch_options watch = {.size = sizeof watch, .budget = 100};
     pmk_region *regions[6];
     pmk_set *set;
     int error = pmk_open(&set, NULL, EVENTS, memory, sizeof memory);

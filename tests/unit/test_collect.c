@@ -148,6 +148,9 @@ TEST(a_failed_stop_reaches_the_caller)
     unplugged = true;
     assert_code(pmk_collect_poll(collection, NULL), PMK_E_ACCESS);
     assert_int_equal(seen.calls, 1);
+    unplugged = false;
+    bench.now += 1000;
+    assert_not_ok(bench_read(&bench, 0), PMK_SUSPECT, NO_ANSWER);
 }
 
 TEST(refuses_wrong_calls)

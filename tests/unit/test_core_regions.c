@@ -265,13 +265,13 @@ TEST(a_watch_keeps_overruns_percentiles_and_the_worst_pass)
     EACH_MODEL (model) {
         uint64_t called_with = 0;
         uint64_t values[3];
-        pmk_watch watch = {sizeof watch, 1, 9800, add_overrun, &called_with};
+        pmk_watch_options watch = {sizeof watch, 1, 9800, add_overrun, &called_with};
         open_on(model, 2, NULL);
         pmk_region *region = add("loop");
         assert_code(pmk_region_watch(region, &watch), PMK_WHY(NO_EVENT));
         watch.event = 0;
         assert_code(pmk_region_watch(region, &watch), 0);
-        assert_int_equal(pmk_region_percentile(region, 500, values), PMK_E_STATE);
+        assert_int_equal(pmk_region_percentile(region, 500, values), PMK_UNAVAILABLE);
         for (uint64_t step = 0; step < 100; step++) {
             uint64_t hundreds = step * 37 % 100 + 1; /* 1 to 100, shuffled */
             pmk_begin(region);
@@ -286,11 +286,12 @@ TEST(a_watch_keeps_overruns_percentiles_and_the_worst_pass)
             assert_int_equal(pmk_region_percentile(region, 10 * percent, values), 0);
             assert_in_range(values[0], 100 * percent, percent <= 80 ? 125 * percent : 10000);
         }
-        assert_int_equal(pmk_region_worst(region, values, 3), 0);
+        assert_int_equal(pmk_region_worst(region, values, 1), PMK_OK);
+        assert_int_equal(pmk_region_worst(region, values, 3), PMK_UNAVAILABLE);
         assert_int_equal(values[0], 10000);
         assert_int_equal(values[2], 100);
         pmk_reset(bench.set);
-        assert_int_equal(pmk_region_overruns(region, values), PMK_E_STATE);
+        assert_int_equal(pmk_region_overruns(region, values), PMK_UNAVAILABLE);
         assert_not_ok(result(region, 0), PMK_UNAVAILABLE, NO_PASS);
     }
 }
@@ -394,7 +395,7 @@ TEST(a_quarter_of_two_hours_at_1_mhz_field_case_14)
 TEST(the_size_macro_holds_what_it_promises)
 {
     static uint64_t memory[PMK_SET_WORDS(4, 3) - PMK_CONTEXT_WORDS(0) + PMK_WATCH_WORDS(4)];
-    pmk_watch watch = {.size = sizeof watch};
+    pmk_watch_options watch = {.size = sizeof watch};
     unit = models[0];
     bench_start(&bench, NULL);
     plain_attach(&bench, "core", &unit);

@@ -28,7 +28,7 @@ static int open_set(const char *events)
 
 static pmk_region *measure_three_passes(void)
 {
-    pmk_watch watch = {.size = sizeof watch, .budget = 10};
+    pmk_watch_options watch = {.size = sizeof watch, .budget = 10};
     pmk_region *region;
     assert_int_equal(open_set("Ticks,l2-misses,instructions"), 0);
     pmk_region_add(&region, bench.set, "fir");
