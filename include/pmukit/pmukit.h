@@ -172,7 +172,7 @@ PMK_API int pmk_open(pmk_set **set, pmk_context *context, const char *events, ui
 #define PMK_UNIT(n) PMK_FIELD_(n, 7, 0, 29)     /* 0 to 7 */
 #define PMK_COUNTER(n) PMK_FIELD_(n, 30, 1, 24) /* 0 to 30; needed where codes depend on it */
 #define PMK_FIELD_(n, most, plus, shift)                                                           \
-    ((uint64_t)(n) > (most) ? 0x1FFFFFU : ((uint32_t)(n) + (plus)) << (shift))
+    ((uint64_t)(n) / ((most) + 1) != 0 ? 0x1FFFFFU : ((uint32_t)(n) + (plus)) << (shift))
 
 /* As pmk_open(), but links no event names and no parser. `events` is not kept. */
 PMK_API int pmk_open_codes(pmk_set **set, pmk_context *context, const uint32_t *events,
