@@ -45,6 +45,9 @@ struct pmk_context {
     const pmk_timing *timing; /* null in a context that can have no clock */
     unsigned cpu;             /* what config.cpu gave when the context was made */
     bool suspended;
+#if PMK_HOSTED
+    unsigned thread; /* 0 for the main thread; the others are numbered as they make contexts */
+#endif
     pmk_config config;
     uint64_t ticks, last_tick; /* the clock, widened to 64 bits */
 };

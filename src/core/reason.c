@@ -21,7 +21,7 @@
 
 static const char *const sentences[PMK_REASON_END] = {
     [0] = "no error",
-    [-PMK_E_ARGUMENT] = "an argument is null or out of range",
+    [-PMK_E_ARGUMENT] = "an argument is null or out of range, or its .size is not set",
     [-PMK_E_STORAGE] = "the memory is too small: size it with the PMK_*_WORDS macros",
     [-PMK_E_STATE] = "calls are out of order, after a close, or on another core",
     [-PMK_E_EVENT] = "no such event: see pmukit list",

@@ -52,11 +52,9 @@ size_t pmk_utf8_length(pmk_text text)
     return length;
 }
 
-void pmk_json_text(pmk_writer *writer, const char *key, pmk_text text)
+void pmk_json_escape(pmk_writer *writer, pmk_text text)
 {
     const char *plain = text.at;
-    pmk_json_key(writer, key);
-    pmk_write_char(writer, '"');
     while (text.length > 0) {
         unsigned char byte = (unsigned char)*text.at;
         size_t length = pmk_utf8_length(text);
@@ -76,6 +74,13 @@ void pmk_json_text(pmk_writer *writer, const char *key, pmk_text text)
         text.length -= length;
     }
     pmk_write_bytes(writer, plain, (size_t)(text.at - plain));
+}
+
+void pmk_json_text(pmk_writer *writer, const char *key, pmk_text text)
+{
+    pmk_json_key(writer, key);
+    pmk_write_char(writer, '"');
+    pmk_json_escape(writer, text);
     pmk_write_char(writer, '"');
 }
 

@@ -17,6 +17,9 @@ void pmk_json_string(pmk_writer *writer, const char *key, const char *string);
 void pmk_json_unsigned(pmk_writer *writer, const char *key, uint64_t value);
 void pmk_json_literal(pmk_writer *writer, const char *key, const char *literal);
 
+/* The inside of a string, with no quotes around it. */
+void pmk_json_escape(pmk_writer *writer, pmk_text text);
+
 /* A record's first keys, and the end of its line. */
 void pmk_record_begin(pmk_writer *writer, const char *scope, const char *name);
 void pmk_record_end(pmk_writer *writer);

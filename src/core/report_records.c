@@ -76,10 +76,30 @@ void pmk_report_origin(pmk_writer *writer, const pmk_context *context)
     pmk_json_string(writer, "build", config->build);
 }
 
+/* Cumulative records of one name replace each other, so each thread's need names of their own. */
+static void begin_record(pmk_writer *writer, const pmk_set *set, const char *scope,
+                         const char *name)
+{
+#if PMK_HOSTED
+    if (set->context->thread != 0) {
+        pmk_record_begin(writer, scope, NULL);
+        pmk_json_literal(writer, "name", "\"");
+        pmk_json_escape(writer, pmk_text_of(name));
+        pmk_write_string(writer, " (thread ");
+        pmk_write_digits(writer, set->context->thread, 10);
+        pmk_write_string(writer, ")\"");
+        return;
+    }
+#else
+    (void)set;
+#endif
+    pmk_record_begin(writer, scope, name);
+}
+
 static void write_record(pmk_writer *writer, pmk_set *set, pmk_region *account, const char *scope,
                          const char *name)
 {
-    pmk_record_begin(writer, scope, name);
+    begin_record(writer, set, scope, name);
     pmk_report_origin(writer, set->context);
     pmk_json_literal(writer, "cumulative", "true");
     pmk_json_open(writer, "counts", '[');

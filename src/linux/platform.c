@@ -1,6 +1,7 @@
 /* The library's platform on Linux: the kernel as unit 0, in place of a driver and a route.
  *
  * Its counters are only places in a group. The kernel keeps them 64 bits wide. */
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "hosted/clock.h"
@@ -174,6 +175,18 @@ static const pmk_unit_type type = {.driver = &driver, .portable = portable, .cou
 static const pmk_kind kind = {
     .type = &type, .name = "linux", .title = "Linux kernel", .resolve = resolve};
 
+/* Unlike a thread's id, these numbers recur in the next run, so results can be compared. */
+static unsigned thread_number(void)
+{
+    static unsigned issued;
+    static _Thread_local unsigned own;
+    if (syscall(SYS_gettid) == getpid())
+        return 0;
+    if (own == 0)
+        own = __atomic_add_fetch(&issued, 1, __ATOMIC_RELAXED);
+    return own;
+}
+
 int pmk_platform_add_units(pmk_context *context)
 {
     pmk_unit *unit = pmk_context_append(context, &type);
@@ -182,6 +195,7 @@ int pmk_platform_add_units(pmk_context *context)
     unit->route = &route;
     unit->kind = &kind;
     unit->name = kind.name;
+    context->thread = thread_number();
     if (context->config.clock == NULL) {
         context->config.clock = pmk_host_clock;
         context->config.clock_hz = PMK_NS_PER_SECOND;

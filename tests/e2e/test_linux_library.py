@@ -2,7 +2,7 @@
 import mmap
 import re
 
-from support import counts, records, run
+from support import counts, pmukit, records, run
 from support.linux import PROGRAMS, needs_perf, values
 
 pytestmark = needs_perf()
@@ -35,6 +35,14 @@ def test_each_thread_counts_only_itself():
     regions = play("threads")[1::2]
     assert [(faults(region)["min"], faults(region)["status"]) for region in regions] == [
         (pages, "ok") for pages in range(1, 17)]
+
+
+def test_one_threads_records_do_not_replace_anothers():
+    log = run(SCENES, "threads", "page-faults").stdout
+    shown = records(pmukit("report", "--format", "json", "-", input=log).stdout)
+    regions = [record for record in shown if record["scope"] == "region"]
+    assert sorted(faults(region)["min"] for region in regions) == list(range(1, 17))
+    assert {region["name"] for region in regions} == {f"touch (thread {n})" for n in range(1, 17)}
 
 
 def test_another_thread_may_read_but_its_pass_is_suspect_field_case_22():
