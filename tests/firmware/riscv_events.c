@@ -53,6 +53,8 @@ int main(void)
                  pmk_region_add(&tlb, set, "tlb");
     if (!failed) {
         __asm__ volatile("sfence.vma" ::: "memory");
+        /* Brings back the library's own pages, wherever they fall. */
+        failed = pmk_begin(tlb) || pmk_end(tlb) || pmk_reset(set);
         spin(loop);
         touch(tlb);
     }
