@@ -145,7 +145,6 @@ static void program_again(session *self)
 
 static void read_counters(session *self)
 {
-    record_free(&self->latest);
     if (self->counters == NULL || take_sample(self, true) != 0) {
         model_miss(&self->seen, &self->setup);
         self->missed++;
@@ -190,6 +189,7 @@ void session_update(session *self)
         return;
     bool ended = self->processes != NULL && !process_watch_alive(self->processes);
     self->reads++;
+    record_free(&self->latest);
     if (wants_counters(&self->setup))
         read_counters(self);
     else

@@ -154,7 +154,8 @@ PMK_API int pmk_open(pmk_set **set, pmk_context *context, const char *events, ui
                      size_t bytes);
 
 /* Events as constants: a portable event or PMK_RAW(code), optionally | PMK_UNIT(n),
- * PMK_COUNTER(n) and modes. A number out of range makes the open fail with PMK_E_EVENT. */
+ * PMK_COUNTER(n) and modes. A number out of range makes the open fail with PMK_E_EVENT. The
+ * macros evaluate their argument twice. */
 #define PMK_RAW(code) PMK_FIELD_(code, 0xFFFFF, 0, 0) /* up to 20 bits */
 #define PMK_CYCLES 0x100000U
 #define PMK_INSTRUCTIONS 0x100001U

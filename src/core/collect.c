@@ -26,8 +26,10 @@ static void stop(pmk_collection *collection)
     if (collection->error == 0 || collection->set->failure != 0)
         return;
     /* The set runs on, so a later read would cover more than the time that is reported. */
-    PMK_EACH_SLOT (slot, collection->set)
-        slot->doubt = slot->doubt != 0 ? slot->doubt : (int8_t)PMK_WHY(NO_ANSWER);
+    PMK_EACH_SLOT (slot, collection->set) {
+        if (slot->doubt == 0)
+            slot->doubt = (int8_t)PMK_WHY(NO_ANSWER);
+    }
 }
 
 static void stop_if_due(pmk_follower *self)

@@ -111,7 +111,8 @@ static void record(pmk_region *region, size_t event, bool fold)
         if (tally->spoiled || slot->stale != 0 || value >> 63 != 0) {
             tally->dropped++;
             tally->spoiled = true;
-            tally->doubt = tally->doubt != 0 ? tally->doubt : (int8_t)PMK_WHY(STATE_LOST);
+            if (tally->doubt == 0)
+                tally->doubt = (int8_t)PMK_WHY(STATE_LOST);
         } else if (slot->dead == 0) {
             tally->sum += value + slot->edge_cost;
             pmk_tally_spread(tally, value);

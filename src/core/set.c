@@ -215,9 +215,10 @@ static int withdraw(pmk_set *set)
 {
     int error = pmk_set_unprogram(set);
     pmk_set **link = &set->context->sets;
-    while (*link != set)
+    while (*link != NULL && *link != set)
         link = &(*link)->next;
-    *link = set->next;
+    if (*link != NULL)
+        *link = set->next;
     return error;
 }
 

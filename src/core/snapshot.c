@@ -71,10 +71,10 @@ void pmk_set_tune(pmk_set *set)
 
 static pmk_word snapshot_with_distance(pmk_set *set, pmk_word *values)
 {
-    pmk_word far = set->route_snapshot(set, values);
+    pmk_word distant = set->route_snapshot(set, values);
     PMK_EACH_SLOT (slot, set)
-        far |= (*values++ - (pmk_word)slot->last) & (slot->mask ^ slot->mask >> 2);
-    return far;
+        distant |= (*values++ - (pmk_word)slot->last) & (slot->mask ^ slot->mask >> 2);
+    return distant;
 }
 
 int pmk_longest_gap(pmk_set *set, uint64_t cycles)

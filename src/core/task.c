@@ -33,12 +33,12 @@ static bool advance_quickly(pmk_set *set)
 }
 
 /* Events that belong to one of the two accounts may have gone to the other. */
-static void doubt_both(pmk_region *one, pmk_region *other, size_t event, int reason)
+static void doubt_both(pmk_region *one, pmk_region *other, size_t event, int8_t reason)
 {
     if (one->tallies[event].doubt == 0)
-        one->tallies[event].doubt = (int8_t)reason;
+        one->tallies[event].doubt = reason;
     if (other->tallies[event].doubt == 0)
-        other->tallies[event].doubt = (int8_t)reason;
+        other->tallies[event].doubt = reason;
 }
 
 static void doubt_order(pmk_region *one, pmk_region *other)
@@ -53,7 +53,7 @@ static void advance(pmk_set *set, pmk_region *next)
     if (advance_quickly(set) || pmk_fold(set) == 0)
         return;
     for (size_t event = 0; event < set->count; event++) {
-        int stale = set->slots[event].stale;
+        int8_t stale = set->slots[event].stale;
         doubt_both(set->charged, next, event, stale);
         for (pmk_region *region = set->accounts; region != NULL; region = region->next) {
             if (region->own_work && region->open)

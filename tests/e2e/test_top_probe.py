@@ -166,6 +166,8 @@ def test_what_an_r5_lacks_is_greyed_out_and_the_divider_works(tmp_path):
         assert core.unit.words[PMCR] & 8 and not core.halted
         server.chip.run(64000)
         top.refresh(r"1 cycles,divider=1 +64,000 ", r"halted [\d.]+ m?s \([\d.]+%\)")
+        top.press("u")
+        top.refresh("unit disabled", without="halted")
         top.quit()
     assert (core.unit.state(), core.halted, core.debug.violations) == (({}, None), False, [])
 

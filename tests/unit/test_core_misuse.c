@@ -174,6 +174,16 @@ TEST(a_constant_out_of_range_is_no_other_event)
                     PMK_E_EVENT);
 }
 
+TEST(a_set_can_be_closed_after_its_context_was_made_anew)
+{
+    static uint64_t memory[PMK_SET_WORDS(1, 0)];
+    pmk_set *set;
+    open_all(NULL);
+    assert_code(pmk_open(&set, bench.context, "r3", memory, sizeof memory), 0);
+    open_all(NULL);
+    assert_code(pmk_close(set), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +194,7 @@ int main(void)
         cmocka_unit_test(a_failed_read_at_a_switch_puts_both_tasks_in_doubt),
         cmocka_unit_test(a_watch_tells_of_a_pass_that_may_have_wrapped),
         cmocka_unit_test(a_constant_out_of_range_is_no_other_event),
+        cmocka_unit_test(a_set_can_be_closed_after_its_context_was_made_anew),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
