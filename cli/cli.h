@@ -25,6 +25,7 @@ void print_harmless(FILE *stream, const char *text);
 
 /* Out of memory these exit with status 3, through the atexit handlers that restore a target.
  * New memory from allocate() is zeroed. */
+_Noreturn void out_of_memory(void);
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 void *reallocate(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 char *copy_text(const char *text, size_t length) __attribute__((returns_nonnull));

@@ -5,12 +5,16 @@
 
 #include "cli.h"
 
+void out_of_memory(void)
+{
+    note("out of memory");
+    exit(PMK_FAILED);
+}
+
 static void *checked(void *block)
 {
-    if (block == NULL) {
-        note("out of memory");
-        exit(PMK_FAILED);
-    }
+    if (block == NULL)
+        out_of_memory();
     return block;
 }
 
