@@ -262,7 +262,6 @@ int list_kernel(listing *into, bool with_tracepoints, pmk_problem *problem)
 {
     pmk_linux_machine machine = {.chip_at = catalogue_chip_at, .kind_at = catalogue_kind_at};
     pmk_problem why;
-    (void)problem;
     pmk_linux_machine_load(&machine);
     const pmk_kind *core =
         machine.core_count > 0 ? pmk_linux_core_kind(pmk_linux_identify(&machine, -1)) : NULL;
@@ -285,8 +284,9 @@ int list_kernel(listing *into, bool with_tracepoints, pmk_problem *problem)
         listing_add_metrics(into, pmu->kind != NULL ? pmu->kind->metrics : NULL);
     if (pmk_linux_try_event("cycles", false, &why) >= PMK_LINUX_FORBIDDEN)
         into->absence = copy_string(why.text);
+    bool partial = machine.partial || pmk_file_shortages() != 0;
     pmk_linux_machine_free(&machine);
-    return 0;
+    return partial ? pmk_fail(problem, PMK_FAILED, PMK_SHORTAGE) : 0;
 }
 
 #else

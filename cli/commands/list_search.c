@@ -126,8 +126,6 @@ static unsigned score_text(const entry *each, const char *text)
     for (word stem; next_stem(&text, &stem); count++) {
         unsigned score = larger(score_stem(each->name, &stem), score_stem(each->also, &stem));
         score = larger(score, score_stem(each->help, &stem));
-        if (each->place != NULL && pmk_same_name(pmk_text_of(stem.text), each->place))
-            score = SAME;
         if (score == 0)
             return 0;
         sum += score;
@@ -164,11 +162,26 @@ static bool spells(const entry *each, const char *text)
            (request.counters == 0 || (request.counters & each->counters) != 0);
 }
 
+/* By the unit's name in the chip, or by its kind's with or without a version: e500 for e500v2. */
+static bool names_unit(const char *text, const pmk_unit *unit)
+{
+    pmk_text kind = pmk_text_of(unit->kind->name);
+    return pmk_same_name(pmk_text_of(text), unit->name) ||
+           (pmk_skip_prefix(&kind, text) && (kind.length == 0 || *kind.at == 'v'));
+}
+
+static bool is_on_unit(const entry *each, const char *text)
+{
+    if (each->unit != NULL)
+        return names_unit(text, &each->unit->unit);
+    return each->place != NULL && pmk_same_name(pmk_text_of(text), each->place);
+}
+
 static unsigned score_word(const entry *each, const char *text)
 {
     if (spells(each, text))
         return EXACT;
-    unsigned score = score_text(each, text);
+    unsigned score = is_on_unit(each, text) ? SAME : score_text(each, text);
     for (size_t index = 0; index < PMK_LENGTH(compounds); index++) {
         if (pmk_same_name(pmk_text_of(text), compounds[index].word))
             score = larger(score, score_text(each, compounds[index].words));

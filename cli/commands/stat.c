@@ -121,6 +121,19 @@ static int settle(int status, int result, const pmk_problem *problem)
     return status != 0 ? status : blame;
 }
 
+static const stat_job *unfinished;
+
+/* When memory runs out, a command's failure still outranks pmukit's own. */
+static void keep_command_status(void)
+{
+    if (unfinished == NULL)
+        return;
+    int status = child_wait_for_released();
+    status = unfinished->command_status != 0 ? unfinished->command_status : status;
+    if (status != 0)
+        _exit(status);
+}
+
 static int run(void *given, char **operands)
 {
     const stat_settings *settings = given;
@@ -135,13 +148,17 @@ static int run(void *given, char **operands)
         return complain(&problem);
     child_note_signals();
     catch_stop_signals();
+    /* First, so that it runs after the target is restored and a draft removed. */
+    atexit(keep_command_status);
     job.out = output_open(&settings->output, "text,json,csv", job.command != NULL ? stderr : stdout,
                           &problem);
     if (job.out == NULL)
         return complain(&problem);
+    unfinished = &job;
     int status = settle(0, measure(&job, &problem), &problem);
     status = settle(status, counting_close(&job.counting, &problem), &problem);
     status = settle(status, output_close(job.out, job.shown && !job.unwritten, &problem), &problem);
+    unfinished = NULL;
     if (status == 0 && job.shown && !job.counted)
         status = PMK_FAILED;
     return job.command_status != 0 ? job.command_status : status;

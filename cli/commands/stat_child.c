@@ -23,6 +23,7 @@ static const int signals[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};
 static struct sigaction earlier[SIGNAL_COUNT];
 static volatile sig_atomic_t running_pid, stop_signals;
 static struct sigaction first_sigpipe;
+static child *released;
 
 void child_note_signals(void)
 {
@@ -120,6 +121,7 @@ static void wait_to_the_end(child *self)
 int child_release(child *self, pmk_problem *problem)
 {
     int error = 0;
+    released = self;
     ssize_t got = write(self->gate, "", 1);
     if (got == 1) {
         while ((got = read(self->gate, &error, sizeof error)) < 0 && errno == EINTR)
@@ -188,4 +190,13 @@ void child_end(child *self)
             kill(self->pid, SIGKILL);
     }
     wait_to_the_end(self);
+    released = NULL;
+}
+
+int child_wait_for_released(void)
+{
+    if (released == NULL)
+        return 0;
+    wait_to_the_end(released);
+    return released->status;
 }

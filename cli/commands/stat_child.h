@@ -35,4 +35,7 @@ int child_stop_signals(void);
  * runs. Does nothing if it has ended. */
 void child_end(child *self);
 
+/* For a sudden exit: the status of a command that was released and not yet ended, or 0. */
+int child_wait_for_released(void);
+
 #endif

@@ -10,6 +10,7 @@
 
 #include "catalogue/arm.h"
 #include "events/additions.h"
+#include "json_memory.h"
 
 #define REFUSE(...) pmk_fail(problem, PMK_BAD_INPUT, __VA_ARGS__)
 
@@ -68,7 +69,11 @@ static json_object *member(json_object *object, const char *key)
 static pmk_text text_of(json_object *object, const char *key)
 {
     json_object *value = member(object, key);
-    pmk_text text = pmk_text_of(value != NULL ? json_object_get_string(value) : "");
+    const char *string = value != NULL ? json_object_get_string(value) : "";
+    /* A number's text is made when it is asked for. */
+    if (string == NULL)
+        out_of_memory();
+    pmk_text text = pmk_text_of(string);
     for (; text.length > 0 && *text.at == ' '; text.length--)
         text.at++;
     while (text.length > 0 && text.at[text.length - 1] == ' ')
@@ -210,9 +215,9 @@ int read_arm_events(const char *text, unsigned *line, pmk_problem *problem)
 {
     json_tokener *tokener = json_tokener_new();
     if (tokener == NULL)
-        return REFUSE("out of memory");
+        out_of_memory();
     size_t length = strlen(text);
-    json_object *root = json_tokener_parse_ex(tokener, text, (int)length);
+    json_object *root = json_parse_or_exit(tokener, text, length);
     enum json_tokener_error error = json_tokener_get_error(tokener);
     size_t end = json_tokener_get_parse_end(tokener);
     int result;

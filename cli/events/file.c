@@ -87,6 +87,8 @@ int events_file_load(const char *path, pmk_problem *problem)
     paths.items = reallocate(paths.items, paths.count + 1, sizeof *paths.items);
     paths.items[paths.count++] = path;
     FILE *stream = fopen(path, "rb");
+    if (stream == NULL && errno == ENOMEM)
+        out_of_memory();
     if (stream == NULL)
         return pmk_fail(problem, PMK_BAD_INPUT, "cannot open the events file %s: %s", path,
                         strerror(errno));

@@ -10,6 +10,16 @@ enum {
     MOST_RISCV_COUNTERS = 29
 };
 
+/* A driver would take a failed access for a fault of the unit. */
+static int record_access(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool write)
+{
+    if (recorder_route.access(unit, reg, value, write) != 0)
+        out_of_memory();
+    return 0;
+}
+
+static const pmk_route recording_route = {.access = record_access, .dry_run = true};
+
 static int attach(target *self, const char *address, pmk_problem *problem)
 {
     (void)address;
@@ -22,7 +32,7 @@ static int map_unit(target *self, pmk_unit *unit, uint64_t address, pmk_problem 
     (void)problem;
     uint16_t block = unit->kind->block_size;
     unit->base = address + (block != 0 && address % block == 0 ? unit->kind->block_offset : 0);
-    unit->route = &recorder_route;
+    unit->route = &recording_route;
     return 0;
 }
 
@@ -59,7 +69,7 @@ int paper_open(paper_chip *made, const target_options *options, uint64_t bits, p
     if (context->units->type->counters == RISCV_COUNTERS(0))
         context->config.riscv_counters = MOST_RISCV_COUNTERS;
     for (pmk_unit *unit = context->units; unit != NULL; unit = unit->next) {
-        unit->route = &recorder_route;
+        unit->route = &recording_route;
         unit->link = &made->log;
         int error = unit->type->driver->probe(unit);
         if (error != 0)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "catalogue.h"
+#include "core/formula.h"
 #include "hosted/nearest.h"
 #include "result/buffer.h"
 #include "result/definitions.h"
@@ -66,6 +67,10 @@ static definition *define(metric_plan *plan, pmk_text name, pmk_text formula, pm
     if (!definition_start(&made, name, formula)) {
         pmk_describe(problem, PMK_BAD_INPUT, "metric %s=%.200s: %s", made.name, made.formula,
                      pmk_strerror(PMK_WHY(FORMULA)));
+        /* Only then can it have met a limit. */
+        if (formula.length > PMK_FORMULA_MAX_DEPTH)
+            pmk_problem_append(problem, "; the limits are %d bytes and %d levels of nesting",
+                               PMK_FORMULA_MAX_LENGTH, PMK_FORMULA_MAX_DEPTH);
         definition_free(&made);
         return NULL;
     }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "result/destination.h"
 #include "result/writers.h"
@@ -51,6 +52,21 @@ output *output_open(const output_options *options, const char *formats, FILE *us
     free(out->format);
     free(out);
     return NULL;
+}
+
+int output_spare_inputs(const output *out, char **inputs, pmk_problem *problem)
+{
+    struct stat written;
+    struct stat input;
+    if (out->to.path == NULL || stat(out->to.path, &written) != 0)
+        return 0;
+    for (; *inputs != NULL; inputs++) {
+        if (stat(*inputs, &input) == 0 && input.st_dev == written.st_dev &&
+            input.st_ino == written.st_ino)
+            return pmk_fail(problem, PMK_BAD_INPUT,
+                            "-o would replace the records in %s: give it another file", *inputs);
+    }
+    return 0;
 }
 
 void output_batch(output *out)

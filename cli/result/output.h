@@ -22,6 +22,9 @@ typedef struct output output;
 output *output_open(const output_options *options, const char *formats, FILE *usual,
                     pmk_problem *problem);
 
+/* Refuses an -o that is one of the files to be read. */
+int output_spare_inputs(const output *out, char **inputs, pmk_problem *problem);
+
 /* Writes one record, whole, and flushes it. */
 int output_record(output *out, const record *shown, pmk_problem *problem);
 

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "core/record.h"
+#include "json_memory.h"
 
 struct record_parser {
     json_tokener *tokener;
@@ -140,7 +141,7 @@ static size_t get_list(record_parser *self, json_object *object, const char *key
     size_t length = *list != NULL ? json_object_array_length(*list) : 0;
     if (length <= LONGEST_LIST)
         return length;
-    object_to(self, RECORD_REFUSED, key, "has more than 1,024 items; split the record");
+    object_to(self, RECORD_REFUSED, key, "has more than 4,096 items; split the record");
     return 0;
 }
 
@@ -337,11 +338,21 @@ static void read_object(record_parser *self, json_object *object, size_t members
     }
 }
 
+/* json-c drops a key without a word when it cannot enlarge an object's table. */
+static void check_no_key_was_dropped(record_parser *self, pmk_text text, json_object *object)
+{
+    json_tokener_reset(self->tokener);
+    json_object *again = json_parse_or_exit(self->tokener, text.at, text.length);
+    if (count_members(again) != count_members(object))
+        out_of_memory();
+    json_object_put(again);
+}
+
 enum record_verdict record_parse(record_parser *parser, pmk_text text, size_t members, record *into,
                                  pmk_problem *why)
 {
     json_tokener_reset(parser->tokener);
-    json_object *object = json_tokener_parse_ex(parser->tokener, text.at, (int)text.length);
+    json_object *object = json_parse_or_exit(parser->tokener, text.at, text.length);
     if (object == NULL) {
         pmk_describe(why, PMK_BAD_INPUT, "it is not valid JSON (%s)",
                      json_tokener_error_desc(json_tokener_get_error(parser->tokener)));
@@ -350,6 +361,8 @@ enum record_verdict record_parse(record_parser *parser, pmk_text text, size_t me
     parser->verdict = RECORD_GOOD;
     parser->why = why;
     read_object(parser, object, members, into);
+    if (parser->verdict == RECORD_DAMAGED)
+        check_no_key_was_dropped(parser, text, object);
     json_object_put(object);
     return parser->verdict;
 }

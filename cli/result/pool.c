@@ -240,7 +240,7 @@ int pool_add(pool *to, record *added, pmk_problem *problem)
     if (known->count_count <= LONGEST_LIST && known->metric_count <= LONGEST_LIST)
         return 0;
     return pmk_fail(problem, PMK_BAD_INPUT,
-                    "%s %s has more than 1,024 events or metrics; split the input", known->scope,
+                    "%s %s has more than 4,096 events or metrics; split the input", known->scope,
                     known->name != NULL ? known->name : "");
 }
 

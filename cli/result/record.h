@@ -18,7 +18,7 @@ typedef struct histogram_bucket {
 
 enum {
     PERCENTILE_COUNT = 3,
-    LONGEST_LIST = 1024 /* of counts, metrics, parts or buckets in a record that is read */
+    LONGEST_LIST = 4096 /* of counts, metrics, parts or buckets in a record that is read */
 };
 
 /* The percentiles that records carry, from p50 up. */

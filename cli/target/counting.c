@@ -56,6 +56,8 @@ int counting_choose(counting *self, const char *events, const string_list *metri
     free(self->events);
     self->metrics = NULL;
     self->events = NULL;
+    if (check_event_count(events, problem) != 0)
+        return -1;
     return target_is_linux(self->options) ? linux_choose_events(self, events, metrics, problem)
                                           : choose_target_events(self, events, metrics, problem);
 }

@@ -12,6 +12,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    LARGEST_ELF_FILE = 1 << 30 /* it is read whole */
+};
+
 static void name_machine(elf_file *elf, unsigned number)
 {
     static const struct {
@@ -128,6 +132,9 @@ static int read_file(elf_file *elf, pmk_problem *problem)
     elf->descriptor = open(elf->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (elf->descriptor < 0 || fstat(elf->descriptor, &about) != 0)
         return pmk_fail(problem, PMK_BAD_INPUT, "cannot read %s: %s", elf->path, strerror(errno));
+    if (about.st_size > LARGEST_ELF_FILE)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "%s is over 1 GiB: give a copy made with strip --strip-debug", elf->path);
     elf_version(EV_CURRENT);
     /* Read, not mapped: the file may be rebuilt while it is in use here. */
     if (S_ISREG(about.st_mode))
@@ -153,8 +160,11 @@ elf_file *elf_open(const char *path, pmk_problem *problem)
 {
     elf_file *elf = allocate(1, sizeof *elf);
     elf->path = path;
+    errno = 0;
     if (read_file(elf, problem) == 0)
         return elf;
+    if (errno == ENOMEM)
+        out_of_memory();
     elf_close(elf);
     return NULL;
 }

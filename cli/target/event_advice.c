@@ -3,19 +3,10 @@
 #include <string.h>
 
 #include "events/describe.h"
+#include "hosted/meaning.h"
 #include "hosted/nearest.h"
 
 #define TEXT(text) (int)(text).length, (text).at
-
-static void append_meaning(const pmk_unit *unit, const pmk_request *request, pmk_problem *problem)
-{
-    const pmk_event_name *row = pmk_event_of(unit->kind, request);
-    pmk_problem_append(problem, "code %u of the %s", (unsigned)request->code, unit->kind->title);
-    if (row != NULL)
-        pmk_problem_append(problem, " (%s: %s)", row->name, row->help != NULL ? row->help : "");
-    else
-        pmk_problem_append(problem, " (unnamed: see the chip's manual)");
-}
 
 /* For an event that was asked of one unit, and belongs to another. */
 static bool point_to_other_unit(const pmk_context *context, const pmk_spec *spec,
@@ -76,10 +67,8 @@ int refuse_ambiguous_event(const pmk_context *context, const pmk_spec *spec, pmk
         int error = 0;
         if (pmk_resolve(unit, spec, &request, &error) <= PMK_FIT_ABSENT)
             continue;
-        pmk_problem_append(problem, "%s %s/%.*s%s%.*s/ for ", separator, unit->name,
-                           TEXT(spec->name), spec->name.length && spec->terms.length ? "," : "",
-                           TEXT(spec->terms));
-        append_meaning(unit, &request, problem);
+        pmk_problem_append(problem, "%s ", separator);
+        pmk_append_meaning(problem, unit->name, unit->kind, spec);
         separator = ", or";
     }
     return -1;

@@ -84,6 +84,22 @@ static int spread_over_instances(pmk_slot *slot, const pmk_spec *spec)
     return error;
 }
 
+int refuse_many_events(pmk_problem *problem)
+{
+    return pmk_fail(problem, PMK_BAD_INPUT, "that is more than 4,096 events: count fewer at once");
+}
+
+int check_event_count(const char *list, pmk_problem *problem)
+{
+    pmk_spec_reader reader;
+    pmk_spec spec;
+    size_t events = 0;
+    pmk_spec_reader_start(&reader, list);
+    while (pmk_next_spec(&reader, &spec) > 0)
+        events++;
+    return events > MOST_EVENTS ? refuse_many_events(problem) : 0;
+}
+
 static size_t most_slots(const target *on, const char *list)
 {
     size_t events = 1;
@@ -116,6 +132,8 @@ int event_set_plan(event_set *events, target *on, const char *list, pmk_problem 
     pmk_spec spec;
     *events = (event_set){on, NULL, copy_string(list), allocate(words, sizeof(uint64_t))};
     pmk_set_make(&events->set, on->context, events->memory, words * sizeof(uint64_t));
+    if (check_event_count(list, problem) != 0)
+        return -1;
     pmk_spec_reader_start(&reader, events->list);
     for (int error; (error = pmk_next_spec(&reader, &spec)) != 0;) {
         pmk_slot *slot = pmk_set_append(events->set);
@@ -152,16 +170,33 @@ int event_set_close(event_set *events, pmk_problem *problem)
     return result;
 }
 
+static bool has_twin(const pmk_unit *unit)
+{
+    for (const pmk_unit *other = unit->context->units; other != NULL; other = other->next) {
+        if (other != unit && strcmp(other->kind->name, unit->kind->name) == 0)
+            return true;
+    }
+    return false;
+}
+
 count *event_set_add_count(const pmk_slot *slot, record *into)
 {
     count *added = record_add_count(into, slot->label, slot->label_length);
+    bool summed = slot + 1 != slot->set->slots + slot->set->count && slot[1].label == slot->label;
+    pmk_slot named = *slot;
+    pmk_unit unit = *slot->unit;
     char id[256];
     pmk_buffer written;
-    pmk_write_event_id(pmk_buffer_start(&written, id, sizeof id), slot);
+    /* One instance's id must differ from the sum's, so there even the first unit is named. */
+    if (has_twin(slot->unit))
+        named.unit = &unit;
+    if (summed)
+        unit.name = strchr(added->event, '/') != NULL ? unit.kind->name : NULL;
+    pmk_write_event_id(pmk_buffer_start(&written, id, sizeof id), &named);
     if (!written.writer.failed && strcmp(id, added->event) != 0)
         added->id = copy_string(id);
     if (slot->dead != PMK_WHY(NO_EVENT))
-        added->pmu = copy_string(slot->unit->name);
+        added->pmu = copy_string(summed ? unit.kind->name : unit.name);
     return added;
 }
 

@@ -33,4 +33,11 @@ char *event_set_reason(const event_set *events, const pmk_slot *slot, int reason
 /* What to count on this target when the user names nothing. The caller frees it. */
 char *default_events(const target *on);
 
+enum {
+    MOST_EVENTS = LONGEST_LIST /* so that whatever stat writes, report can read */
+};
+
+int check_event_count(const char *list, pmk_problem *problem);
+int refuse_many_events(pmk_problem *problem);
+
 #endif

@@ -6,8 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "hosted/meaning.h"
 #include "linux/tracepoints.h"
 #include "result/buffer.h"
+#include "target/event_set.h"
 
 #define TEXT(text) (int)(text).length, (text).at
 #define DEFAULT_EVENTS                                                                             \
@@ -23,16 +25,20 @@ typedef struct sorter {
     int result;
 } sorter;
 
-static void add_event(linux_events *self, pmk_text typed, bool mapped)
+static void add_event(linux_events *self, pmk_text typed, pmk_text terms, bool mapped)
 {
     self->all = reallocate(self->all, self->count + 1, sizeof *self->all);
-    self->all[self->count++] = (linux_event){copy_text(typed.at, typed.length), mapped};
+    self->all[self->count++] = (linux_event){.typed = copy_text(typed.at, typed.length),
+                                             .terms = copy_text(terms.at, terms.length),
+                                             .mapped = mapped};
 }
 
 static int add_kernel_event(sorter *job, const pmk_spec *spec)
 {
     linux_events *self = job->into;
     pmk_linux_counters *counters = &self->counters;
+    if (self->count >= MOST_EVENTS)
+        return refuse_many_events(job->problem);
     counters->tallies =
         reallocate(counters->tallies, counters->tally_count + 1, sizeof *counters->tallies);
     pmk_linux_tally *tally = &counters->tallies[counters->tally_count++];
@@ -40,7 +46,8 @@ static int add_kernel_event(sorter *job, const pmk_spec *spec)
     int error = pmk_linux_resolve(&self->machine, spec, &tally->event, job->problem);
     if (error == PMK_E_EVENT)
         pmk_linux_suggest(&self->machine, spec, job->problem);
-    add_event(self, tally->event.label.length != 0 ? tally->event.label : spec->whole, false);
+    add_event(self, tally->event.label.length != 0 ? tally->event.label : spec->whole, spec->terms,
+              false);
     return error == 0 ? 0 : -1;
 }
 
@@ -90,19 +97,24 @@ static int add_mapped_event(sorter *job, const pmk_unit *unit, buffer *list)
     int error = spec->unit.length == 0
                     ? pmk_linux_resolve(&job->into->machine, spec, &event, &ignored)
                     : PMK_E_EVENT;
-    bool on_core_too =
-        error == PMK_WHY(AMBIGUOUS) || (error == 0 && event.code_count > 0 && !event.whole_system);
+    bool on_core_too = error == PMK_WHY(AMBIGUOUS) ||
+                       (error == 0 && event.class != PMK_LINUX_KERNEL_SIDE && !event.whole_system);
     pmk_linux_event_free(&event);
-    if (on_core_too)
-        return pmk_fail(job->problem, PMK_BAD_INPUT,
-                        "%.*s: two units have it: write core/%.*s/ or %s/%.*s/", TEXT(spec->whole),
-                        TEXT(spec->name), unit->name, TEXT(spec->name));
+    if (on_core_too) {
+        pmk_describe(job->problem, PMK_BAD_INPUT, "%.*s: it fits more than one unit: write ",
+                     TEXT(spec->whole));
+        pmk_append_meaning(job->problem, "core", pmk_linux_core_kind(job->into->machine.chip),
+                           spec);
+        pmk_problem_append(job->problem, ", or ");
+        pmk_append_meaning(job->problem, unit->name, unit->kind, spec);
+        return -1;
+    }
     if (spec->group != 0 && spec->modes != 0)
         return pmk_fail(job->problem, PMK_BAD_INPUT,
                         "%.*s is on a unit of --pmu: take it out of the group with modes",
                         TEXT(spec->whole));
     buffer_print(list, "%s%.*s", list->length > 0 ? "," : "", TEXT(spec->whole));
-    add_event(job->into, spec->whole, true);
+    add_event(job->into, spec->whole, spec->terms, true);
     return 0;
 }
 
@@ -130,6 +142,9 @@ int linux_events_resolve(linux_events *self, const counting *from, const char *l
             job.result = add_kernel_event(&job, &job.spec);
     }
     self->mapped = mapped.text;
+    /* This also covers the search for the chip, and for the tracepoints of a pattern. */
+    if (self->machine.partial || pmk_file_shortages() != 0)
+        return pmk_fail(problem, PMK_FAILED, PMK_SHORTAGE);
     return job.result;
 }
 
@@ -137,8 +152,10 @@ void linux_events_free(linux_events *self)
 {
     pmk_linux_counters_close(&self->counters);
     pmk_linux_machine_free(&self->machine);
-    for (size_t index = 0; index < self->count; index++)
+    for (size_t index = 0; index < self->count; index++) {
         free(self->all[index].typed);
+        free(self->all[index].terms);
+    }
     free(self->all);
     free(self->mapped);
 }

@@ -6,7 +6,7 @@
 #include "target/linux_meter.h"
 
 typedef struct linux_event {
-    char *typed;
+    char *typed, *terms;
     bool mapped; /* on a unit of --pmu; otherwise it has the next of the tallies */
 } linux_event;
 

@@ -52,15 +52,34 @@ static void add_time(const linux_meter *self, const pmk_linux_event *event, coun
                       "it is known only for a whole run of a command: count task-clock instead");
 }
 
-/* The canonical name with the modes in effect, or null where that is how it was typed. */
-static char *id_of(const pmk_linux_event *event, const char *typed)
+/* Takes over the id, and gives the longer one. */
+static char *add_qualifiers(char *id, pmk_text terms)
 {
+    for (pmk_term term; pmk_next_term(&terms, &term);) {
+        uint64_t value = 1;
+        if (pmk_same_name(term.key, "name") || pmk_same_name(term.key, "period") ||
+            (term.value.at != NULL && !pmk_parse_unsigned(term.value, 0, &value)))
+            continue;
+        char *longer = format_string("%s,%.*s=%llu", id, (int)term.key.length, term.key.at,
+                                     (unsigned long long)value);
+        free(id);
+        id = longer;
+    }
+    return id;
+}
+
+/* The canonical name with the modes and qualifiers in effect, or null where that is how it was
+ * typed. */
+static char *id_of(const pmk_linux_event *event, const linux_event *asked)
+{
+    const char *typed = asked->typed;
     char *id = NULL;
     char modes[8];
     pmk_buffer letters;
     pmk_write_modes(pmk_buffer_start(&letters, modes, sizeof modes), event->modes);
     if (event->canonical != NULL)
-        id = format_string("%s%s", event->canonical, modes);
+        id = add_qualifiers(format_string("%s%s", event->canonical, modes),
+                            pmk_text_of(asked->terms));
     else if (event->modes_unwritten || event->narrowed)
         id = format_string("%s%s", typed, modes);
     if (id != NULL && strcmp(id, typed) != 0)
@@ -80,12 +99,12 @@ static char *pmu_of(const pmk_linux_event *event)
     return copy_text(family.at, family.length);
 }
 
-static void add_tally(const linux_meter *self, pmk_linux_tally *tally, const char *typed,
+static void add_tally(const linux_meter *self, pmk_linux_tally *tally, const linux_event *asked,
                       record *into)
 {
     const pmk_linux_event *event = &tally->event;
-    count *added = record_add_count(into, typed, strlen(typed));
-    added->id = id_of(event, typed);
+    count *added = record_add_count(into, asked->typed, strlen(asked->typed));
+    added->id = id_of(event, asked);
     added->pmu = pmu_of(event);
     added->unit = *event->unit != '\0' ? copy_string(event->unit) : NULL;
     added->scale = event->scale;
@@ -122,7 +141,7 @@ static int take(meter *base, record *into, pmk_problem *problem)
     count *next_mapped = mapped.counts;
     for (size_t index = 0; index < self->events.count; index++) {
         if (!self->events.all[index].mapped) {
-            add_tally(self, tally++, self->events.all[index].typed, into);
+            add_tally(self, tally++, &self->events.all[index], into);
         } else if (next_mapped != NULL) {
             count *added = record_add_count(into, "", 0);
             count blank = *added;

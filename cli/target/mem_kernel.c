@@ -1,5 +1,6 @@
 #include "target/mem_kernel.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -28,7 +29,9 @@ static bool exists(char *path)
 static FILE *open_file(char *path)
 {
     FILE *file = fopen(path, "r");
+    int error = errno;
     free(path);
+    errno = error;
     return file;
 }
 
@@ -39,6 +42,12 @@ static int refuse_owned(const pmk_unit *unit, const char *owner, pmk_problem *pr
                     "the driver%s",
                     unit->base, owner,
                     unit->kind->linux_pmu != NULL ? ", or drop --pmu to count through it" : "");
+}
+
+static int refuse_unchecked(const pmk_unit *unit, pmk_problem *problem)
+{
+    return pmk_fail(problem, PMK_FAILED, "cannot check that no driver owns 0x%" PRIx64 ": %s",
+                    unit->base, strerror(errno));
 }
 
 /* The kernel names such a perf unit after its address. */
@@ -59,7 +68,11 @@ static int check_bound_device(const pmk_unit *unit, uint64_t address, pmk_proble
     char *pattern = format_string("%s/sys/bus/*/devices/%" PRIx64 ".*/driver", sysroot(), address);
     glob_t found = {0};
     int result = 0;
-    if (glob(pattern, 0, NULL, &found) == 0) {
+    errno = 0;
+    int outcome = glob(pattern, 0, NULL, &found);
+    if (outcome != 0 && (outcome == GLOB_NOSPACE || errno == ENOMEM)) {
+        result = refuse_unchecked(unit, problem);
+    } else if (outcome == 0) {
         *strrchr(found.gl_pathv[0], '/') = '\0';
         result = refuse_owned(unit, strrchr(found.gl_pathv[0], '/') + 1, problem);
     }
@@ -107,7 +120,7 @@ int check_unowned(const pmk_unit *unit, pmk_problem *problem)
     FILE *ranges = open_file(format_string("%s/proc/iomem", sysroot()));
     int result = 0;
     if (ranges == NULL)
-        return 0;
+        return errno == ENOENT || errno == EACCES ? 0 : refuse_unchecked(unit, problem);
     while (result == 0 && fgets(line, sizeof line, ranges) != NULL)
         result = check_range(unit, line, problem);
     fclose(ranges);

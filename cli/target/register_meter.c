@@ -49,13 +49,6 @@ static const pmk_slot *add_event(const event_set *events, const pmk_slot *first,
             worst_slot = slot;
         }
     }
-    if (several) {
-        /* The id names one instance, and this count is of all. */
-        free(added->id);
-        free(added->pmu);
-        added->id = NULL;
-        added->pmu = copy_string(first->unit->kind->name);
-    }
     char *reason = worst.reason != 0 ? event_set_reason(events, worst_slot, worst.reason) : NULL;
     count_add_sample(added, sum, worst.status, reason);
     free(reason);

@@ -262,7 +262,8 @@ int target_close(target *self, pmk_problem *problem)
         return 0;
     open_target = NULL;
     int result = close_sets(self, problem);
-    if (self->scheme->detach != NULL)
+    /* There is no link if memory ran out before it was made. */
+    if (self->scheme->detach != NULL && self->link != NULL)
         result |= self->scheme->detach(self, result == 0 ? problem : &later);
     for (size_t index = 0; index < self->unit_names.count; index++)
         free((char *)self->unit_names.items[index]);

@@ -105,9 +105,14 @@ static int check_singly(turns *self, pmk_problem *problem)
 {
     EACH_ENTRY(entry, self)
     {
-        bool fits = entry->retired || pmk_set_plan(compose(self, entry)) == 0;
+        int error = entry->retired ? 0 : pmk_set_plan(compose(self, entry));
         withdraw(self, NULL);
-        if (!fits)
+        if (entry->group != 0 && (error == PMK_WHY(COLLISION) || error == PMK_WHY(SETTING_CLASH)))
+            return pmk_fail(problem, PMK_BAD_INPUT,
+                            "the group that starts with %.*s does not fit on the counters: split "
+                            "it, or drop its braces so that its events take turns",
+                            (int)entry->slots->label_length, entry->slots->label);
+        if (error != 0)
             return event_set_start(&self->running, problem);
     }
     return 0;

@@ -144,6 +144,25 @@ static int encode_name(const encoding *job)
     return PMK_E_EVENT;
 }
 
+const char *pmk_linux_usual_name(const pmk_linux_code *code, pmk_text name)
+{
+    const pmk_kind *kind = code->pmu != NULL ? code->pmu->kind : NULL;
+    pmk_request request = {.code = (uint32_t)code->config[0]};
+    if (kind == NULL || code->type != code->pmu->type)
+        return NULL;
+    if (code->pmu->role == PMK_PMU_CORE ? request.code != code->config[0]
+                                        : look_up(kind, name, &request) != 0)
+        return NULL;
+    for (unsigned index = 0; index < PMK_PORTABLE_COUNT; index++) {
+        pmk_request portable = {0};
+        if (pmk_request_portable(kind->type, index, &portable) == 0 &&
+            portable.code == request.code)
+            return pmk_portable_name(index);
+    }
+    const pmk_event_name *row = pmk_event_of(kind, &request);
+    return row != NULL ? row->name : NULL;
+}
+
 int pmk_linux_encode(const pmk_linux_machine *machine, const pmk_linux_pmu *pmu,
                      const pmk_spec *spec, pmk_linux_event *event, pmk_linux_code *code,
                      pmk_problem *problem)

@@ -17,4 +17,7 @@ bool pmk_linux_kind_has(const pmk_kind *kind, pmk_text name);
 /* Reads rNN. */
 bool pmk_linux_raw_code(pmk_text name, uint64_t *code);
 
+/* The catalogue's first name for the event that `name` was encoded as, or null. */
+const char *pmk_linux_usual_name(const pmk_linux_code *code, pmk_text name);
+
 #endif

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "hosted/meaning.h"
 #include "linux/built_in.h"
 #include "linux/encode.h"
 #include "linux/open.h"
@@ -38,7 +39,7 @@ static int add_code(const search *job, pmk_linux_code code)
 {
     pmk_linux_event *event = job->event;
     pmk_linux_code *codes = realloc(event->codes, (event->code_count + 1) * sizeof *codes);
-    if (codes == NULL) {
+    if (!pmk_note_shortage_unless(codes != NULL)) {
         pmk_describe(job->problem, PMK_FAILED, "out of memory");
         return PMK_E_STORAGE;
     }
@@ -130,9 +131,11 @@ static bool is_for(const pmk_spec *spec, const pmk_kind *kind, const char *unit_
 static size_t other_unit_of_chip(const search *job)
 {
     const pmk_chip_names *chip = job->machine->chip;
+    uint64_t code;
+    bool raw = job->spec->unit.length == 0 && pmk_linux_raw_code(job->spec->name, &code);
     for (size_t index = 1; chip != NULL && index < PMK_CHIP_UNITS; index++) {
         if (chip->units[index].kind != NULL &&
-            is_for(job->spec, chip->units[index].kind, chip->units[index].name))
+            (raw || is_for(job->spec, chip->units[index].kind, chip->units[index].name)))
             return index;
     }
     return 0;
@@ -215,8 +218,8 @@ static int resolve_with_colon(const search *job)
     if (error == 0)
         return add_code(job, (pmk_linux_code){.type = PERF_TYPE_TRACEPOINT, .config = {number}});
     if (pmk_built_in_find(front, &built_in) >= 0 || pmk_linux_raw_code(front, &number)) {
-        pmk_describe(job->problem, PMK_BAD_INPUT, "the modifiers are :u, :k and :h, not '%.*s'",
-                     (int)(name.length - front.length), name.at + front.length);
+        pmk_describe(job->problem, PMK_BAD_INPUT,
+                     "the modifiers are :u, :k and :h, or several as in :uk");
         return PMK_WHY(QUALIFIER);
     }
     int by_libpfm = resolve_by_libpfm(job);
@@ -234,6 +237,16 @@ static int refuse_two_units(const search *job, pmk_text one, pmk_text other)
     return PMK_WHY(AMBIGUOUS);
 }
 
+static int refuse_core_and_other(const search *job, size_t other)
+{
+    const pmk_chip_names *chip = job->machine->chip;
+    pmk_describe(job->problem, PMK_BAD_INPUT, "it fits more than one unit: write ");
+    pmk_append_meaning(job->problem, "core", chip->units[0].kind, job->spec);
+    pmk_problem_append(job->problem, ", or ");
+    pmk_append_meaning(job->problem, chip->units[other].name, chip->units[other].kind, job->spec);
+    return PMK_WHY(AMBIGUOUS);
+}
+
 static int resolve_bare(const search *job)
 {
     const pmk_linux_event *event = job->event;
@@ -241,8 +254,7 @@ static int resolve_bare(const search *job)
     size_t other = other_unit_of_chip(job);
     int error = encode_on_cores(job);
     if (error == 0 && other != 0 && event->canonical == NULL)
-        return refuse_two_units(job, pmk_text_of("core"),
-                                pmk_text_of(job->machine->chip->units[other].name));
+        return refuse_core_and_other(job, other);
     if (error != PMK_E_EVENT)
         return error;
     error = encode_on(job, is_not_core);
@@ -283,6 +295,9 @@ static void classify(const search *job)
         event->class = class_of(event->codes);
     if (event->class == PMK_LINUX_CLOCK || event->class == PMK_LINUX_TIME)
         strcpy(event->unit, "ns");
+    bool hybrid = pmu != NULL && pmu->role == PMK_PMU_CORE && job->machine->core_count > 1;
+    if (event->canonical == NULL && job->spec->unit.length == 0 && !hybrid)
+        event->canonical = pmk_linux_usual_name(event->codes, job->spec->name);
     if (pmu != NULL && pmu->role == PMK_PMU_CORE)
         event->some_cores = event->code_count < job->machine->core_count;
     else if (pmu != NULL)
@@ -327,7 +342,12 @@ int pmk_linux_resolve(pmk_linux_machine *machine, const pmk_spec *spec, pmk_linu
     bool has_suffix =
         spec->unit.length != 0 ? spec->whole.at[spec->whole.length - 1] != '/' : *name_end == ':';
     event->modes_unwritten = spec->modes != 0 && !has_suffix;
+    unsigned shortages = pmk_file_shortages();
     int error = resolve(&job);
+    if (machine->partial || pmk_file_shortages() != shortages) {
+        pmk_describe(problem, PMK_FAILED, PMK_SHORTAGE);
+        return PMK_E_STORAGE;
+    }
     if (error == PMK_E_EVENT)
         pmk_describe(problem, PMK_BAD_INPUT, "no event '%.*s'", TEXT(spec->whole));
     else if (error != 0)

@@ -8,6 +8,19 @@
 #include <string.h>
 #include <unistd.h>
 
+static _Thread_local unsigned shortages;
+
+unsigned pmk_file_shortages(void)
+{
+    return shortages;
+}
+
+bool pmk_note_shortage_unless(bool worked)
+{
+    shortages += !worked && (errno == ENOMEM || errno == EMFILE || errno == ENFILE);
+    return worked;
+}
+
 static const char *sysroot(void)
 {
     const char *root = secure_getenv("PMUKIT_SYSROOT");
@@ -41,7 +54,8 @@ FILE *pmk_open_file(const char *format, ...)
 {
     char path[PATH_MAX];
     MAKE_PATH(path, format);
-    return fopen(path, "re");
+    FILE *file = fopen(path, "re");
+    return pmk_note_shortage_unless(file != NULL) ? file : NULL;
 }
 
 bool pmk_read_file(char *text, size_t size, const char *format, ...)
@@ -50,7 +64,7 @@ bool pmk_read_file(char *text, size_t size, const char *format, ...)
     MAKE_PATH(path, format);
     *text = '\0';
     int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
+    if (!pmk_note_shortage_unless(file >= 0))
         return false;
     ssize_t length = read(file, text, size);
     int error = length < 0 ? errno : EFBIG;
@@ -88,7 +102,7 @@ bool pmk_folder_open(pmk_folder *folder, const char *format, ...)
     folder->entries = NULL;
     int count = scandir(path, &folder->entries, is_shown, by_name);
     folder->count = count > 0 ? (size_t)count : 0;
-    return count >= 0;
+    return pmk_note_shortage_unless(count >= 0);
 }
 
 void pmk_folder_close(pmk_folder *folder)
@@ -104,14 +118,15 @@ bool pmk_find_file(char found[PMK_FILE_NAME_SIZE], pmk_text name, const char *fo
     MAKE_PATH(path, format);
     DIR *folder = opendir(path);
     *found = '\0';
-    for (const struct dirent *entry; folder != NULL && (entry = readdir(folder)) != NULL;) {
+    if (!pmk_note_shortage_unless(folder != NULL))
+        return false;
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
         if (!is_shown(entry) || !pmk_same_name(name, entry->d_name))
             continue;
         snprintf(found, PMK_FILE_NAME_SIZE, "%s", entry->d_name);
         if (memcmp(found, name.at, name.length) == 0)
             break;
     }
-    if (folder != NULL)
-        closedir(folder);
+    closedir(folder);
     return *found != '\0';
 }

@@ -18,6 +18,13 @@ enum {
 
 bool pmk_has_sysroot(void);
 
+/* How many of this thread's calls below failed for want of memory or descriptors. The file then
+ * seems to be missing, so whatever was concluded meanwhile is void. */
+unsigned pmk_file_shortages(void);
+bool pmk_note_shortage_unless(bool worked); /* goes by errno, and returns `worked` */
+#define PMK_SHORTAGE                                                                               \
+    "out of memory or file descriptors while reading the kernel's events: see ulimit -a"
+
 /* Each takes its path as a format, and leaves errno set when it fails. */
 FILE *pmk_open_file(const char *format, ...) PMK_PRINTF(1);
 bool pmk_stat_file(struct stat *found, const char *format, ...) PMK_PRINTF(2);

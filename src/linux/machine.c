@@ -164,8 +164,10 @@ void pmk_linux_machine_load(pmk_linux_machine *machine)
     if (machine->loaded)
         return;
     machine->loaded = true;
+    unsigned shortages = pmk_file_shortages();
     pmk_folder_open(&folder, PMK_PMU_FOLDER);
     machine->pmus = calloc(folder.count + 1, sizeof *machine->pmus);
+    pmk_note_shortage_unless(machine->pmus != NULL);
     for (size_t index = 0; machine->pmus != NULL && index < folder.count; index++) {
         pmk_linux_pmu *pmu = &machine->pmus[machine->pmu_count];
         if (describe(machine, folder.entries[index]->d_name, pmu)) {
@@ -175,6 +177,7 @@ void pmk_linux_machine_load(pmk_linux_machine *machine)
     }
     pmk_folder_close(&folder);
     name_cores(machine);
+    machine->partial = pmk_file_shortages() != shortages;
 }
 
 void pmk_linux_machine_free(pmk_linux_machine *machine)

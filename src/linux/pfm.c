@@ -3,6 +3,7 @@
 #ifdef PMK_WITH_PFM
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <perfmon/pfmlib_perf_event.h>
 #include <pthread.h>
 #include <string.h>
@@ -25,15 +26,24 @@ static bool bind(void *handle, const char *name, void *function)
     return symbol != NULL;
 }
 
+static bool succeeded(int error)
+{
+    errno = error == PFM_ERR_NOMEM ? ENOMEM : 0;
+    return pmk_note_shortage_unless(error == PFM_SUCCESS);
+}
+
 #define BIND(name) bind(handle, #name, &library.name)
 
 static void load(void)
 {
     void *handle = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL);
+    const char *why = handle == NULL ? dlerror() : NULL;
+    errno = ENOMEM;
+    pmk_note_shortage_unless(why == NULL || !(strstr(why, "memory") || strstr(why, "allocate")));
     library.ready = handle != NULL && BIND(pfm_initialize) && BIND(pfm_strerror) &&
                     BIND(pfm_get_os_event_encoding) && BIND(pfm_get_pmu_info) &&
                     BIND(pfm_get_event_next) && BIND(pfm_get_event_info) &&
-                    BIND(pfm_get_event_attr_info) && library.pfm_initialize() == PFM_SUCCESS;
+                    BIND(pfm_get_event_attr_info) && succeeded(library.pfm_initialize());
 }
 
 static bool is_ready(void)
@@ -64,7 +74,7 @@ int pmk_pfm_encode(const pmk_spec *spec, pmk_linux_code *code, pmk_problem *prob
                                                   PFM_OS_PERF_EVENT, &request);
     if (error == PFM_ERR_NOTFOUND)
         return PMK_E_EVENT;
-    if (error != PFM_SUCCESS) {
+    if (!succeeded(error)) {
         pmk_describe(problem, PMK_BAD_INPUT, "libpfm4 says: %s; pmukit list %.*s shows its forms",
                      library.pfm_strerror(error), (int)strcspn(name, ":."), name);
         return PMK_WHY(QUALIFIER);
@@ -83,13 +93,13 @@ static void list_event(const pfm_pmu_info_t *pmu, int index, pmk_linux_visitor v
 {
     pfm_event_info_t event = {.size = sizeof event};
     bool has_masks = false;
-    if (library.pfm_get_event_info(index, PFM_OS_PERF_EVENT, &event) != PFM_SUCCESS)
+    if (!succeeded(library.pfm_get_event_info(index, PFM_OS_PERF_EVENT, &event)))
         return;
     for (int position = 0; position < event.nattrs; position++) {
         pfm_event_attr_info_t mask = {.size = sizeof mask};
         char name[256];
-        if (library.pfm_get_event_attr_info(index, position, PFM_OS_PERF_EVENT, &mask) !=
-                PFM_SUCCESS ||
+        if (!succeeded(
+                library.pfm_get_event_attr_info(index, position, PFM_OS_PERF_EVENT, &mask)) ||
             mask.type != PFM_ATTR_UMASK)
             continue;
         has_masks = true;

@@ -173,8 +173,7 @@ def test_each_allocation_fails(tmp_path):
         refusals = 0
         for number in range(1, total + 1, min(STRIDE, 7)):
             done = attempt(number)
-            if done.returncode != 2:  # libelf blames the file
-                assert_no_wrong_count(done, 2001)
+            assert_no_wrong_count(done, 2001)
             refusals += done.returncode != 0
             assert qemu.snapshot() == before, number
         assert refusals > 0 or total == 0

@@ -144,7 +144,7 @@ def test_events_take_turns():
             "ok", "unavailable", "unavailable"]
         result = measure(qemu, "work", "l1d-misses,l1i-misses,branches,instructions", calls=2)
         assert spread(result["instructions"]) == ("ok", 2, 2001, 2001)
-        assert "fit" in complaint(pmukit(*function_command(
+        assert "drop its braces" in complaint(pmukit(*function_command(
             qemu.target, qemu.elf, "work", "{instructions,r8,r08,r008}"), status=2))
         assert qemu.snapshot() == before
 

@@ -106,3 +106,10 @@ def test_wrong_files(tmp_path):
         with machine.debugger() as debugger:
             debugger.set_word(symbols(machine.elf)["work"] + 12, 0xE1A00000)
         assert "does not match" in refusal(machine, "work")
+
+
+def test_a_huge_file_is_refused_unread(qemu, tmp_path):
+    with open(tmp_path / "huge.elf", "wb") as file:
+        file.write(qemu.elf.read_bytes())
+        file.truncate(2**30 + 1)
+    assert "over 1 GiB" in refusal(qemu, "scale", tmp_path / "huge.elf")

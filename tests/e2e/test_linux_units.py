@@ -284,8 +284,36 @@ def test_a_mapped_unit_counts_beside_the_kernels_events(plain):
     assert [(event, count["value"]) for event, count in seen.items()] == [
         ("cs", 1000), ("clkdiv2_rdwr", 1000), ("cycles", 1000)]
     assert len(plain.opened()) == 2
-    assert "two units" in plain.stat("--pmu", "dmc620@0x1000", "-e", "r12", "true",
-                                     status=2).stderr
+    said = plain.stat("--pmu", "dmc620@0x1000", "-e", "r12", "true", status=2).stderr
+    assert "core/r12/ for that event of the CPU" in said
+    assert "dmc620_0/r12/ for code 18 of the DMC-620 (clkdiv2_rdwr" in said
+
+
+def test_a_code_that_the_core_lacks_does_not_fall_to_a_mapped_unit_field_case_29(altra):
+    altra.write("dev/mem", "")
+    (altra.root / "dev/mem").write_bytes(bytes(0x2000))
+    said = altra.stat("--pmu", "dmc620@0x1000", "-e", "r12,inc=0", "true", status=2).stderr
+    assert "core/r12,inc=0/ for code 18 of the Neoverse N1 (BR_PRED" in said
+    assert "dmc620_0/r12,inc=0/" in said
+
+
+def test_ids_are_canonical_and_keep_the_qualifiers(altra):
+    ids = {"instructions,long=1": "instructions,long=1", "INST_RETIRED:u": "instructions:u",
+           "r3": "l1d-misses", "r70": "LD_SPEC", "cpu-cycles,long=0x1": "cycles,long=1",
+           "DMC620_CD2_clkdiv2_rdwr": "clkdiv2_rdwr", "rfff": "rfff",
+           "arm_dmc620_10008c400/clk_request/": "arm_dmc620_10008c400/clk_request/"}
+    seen = altra.counts("-e", ",".join(ids), "true")
+    assert {event: count.get("id", event) for event, count in seen.items()} == ids
+
+
+def test_the_most_events_are_counted_and_read_back(plain, tmp_path):
+    saved = tmp_path / "saved"
+    plain.stat("-e", ",".join(["duration_time"] * 4096), "--format=json", "-o", saved, "true")
+    assert pmukit("report", "--format=csv", saved).stdout.count("duration_time") == 4096
+    too_many = ",".join(["r1"] * 4097)
+    assert "4,096 events" in plain.stat("-e", too_many, "true", status=2).stderr
+    assert plain.opened() == []
+    assert "4,096 events" in pmukit("encode", "--chip=cortex-r5", "-e", too_many, status=2).stderr
 
 
 def test_arm_names_and_what_the_kernel_does_not_list(altra):
@@ -311,8 +339,11 @@ def test_the_p1013s_codes(machine, chip):
 
 def test_the_p1013s_other_unit_field_case_29(machine):
     machine.unit("cpu", RAW)
-    done = machine.stat("--chip", "p1013", "-e", "Ref:2", "true", status=2)
-    assert "core/Ref:2/" in done.stderr and "device/Ref:2/" in done.stderr
+    for bare in ("Ref:2", "r2"):
+        said = machine.stat("--chip", "p1013", "-e", bare, "true", status=2).stderr
+        assert f"core/{bare}/ for code 2 of the e500v2 core (instructions" in said
+        assert f"device/{bare}/ for code 2 of the device monitor" in said
+    assert encodings(machine, "--chip", "p1013", "-e", "core/r2/") == [(RAW, 2, 0, 0)]
     seen = machine.counts("--chip", "p1013", "-e", "device/Ref:2/", "true", status=3)
     assert "--pmu" in seen["device/Ref:2/"]["reason"]
 

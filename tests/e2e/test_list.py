@@ -210,3 +210,12 @@ def test_portable_names_stand_for_the_architectures_events(chip):
              if each["name"] in meanings}
     assert all(len(also) == 1 and also[0] in meanings[name] for name, also in found.items())
     assert ("instructions" in found) == (chip != "cortex-a9")
+
+
+@pytest.mark.parametrize("chip, word, unit", [
+    ("p1013", "device", "device"), ("p1013", "qoriq", "device"), ("p1013", "e500", "core"),
+    ("p1013", "Core", "core"), ("mpc8540", "device", "device"), ("iop310", "iop310-pmon", "pmon")])
+def test_a_unit_is_found_by_its_name_or_kind(chip, word, unit):
+    def on_unit(*words):
+        return {each["name"] for each in listed("--chip", chip, *words) if each["pmu"] == unit}
+    assert on_unit(word) == on_unit() != set()

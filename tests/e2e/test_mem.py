@@ -261,3 +261,17 @@ def test_the_manuals_examples_run(dev_mem):
     for words in examples:
         done = pmukit(*words)
         assert "check that the event counts" in done.stdout + done.stderr
+
+
+def test_one_controller_is_never_compared_with_the_sum(file):
+    units = on(file, "dmc620@0x1000", "dmc620@0x2000")
+    events = "DMC620_CD2_clkdiv2_rdwr,dmc620_0/clkdiv2_rdwr/,dmc620_1/clkdiv2_rdwr/"
+    record = measure(*units, "-e", events, "true")
+    assert [count.get("id", count["event"]) for count in record["counts"]] == [
+        "clkdiv2_rdwr", "dmc620_0/clkdiv2_rdwr/", "dmc620_1/clkdiv2_rdwr/"]
+
+
+def test_an_unreadable_list_of_owners_is_no_permission(root, dev_mem):
+    (root / "proc").mkdir()
+    (root / "proc/iomem").symlink_to("iomem")
+    assert "cannot check" in refusal(dev_mem, "--pmu=dmc620@0x1000", *RDWR, status=3)

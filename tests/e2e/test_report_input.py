@@ -119,7 +119,7 @@ REFUSALS = {
     "very deep": (nested(1_000_000), "deeper than 64"),
     "long line": (CLEAN + "x" * (2**24 + 1), ":3: the line is longer than 16 MiB"),
     "many values": (nested(2).replace("[]", "[" + "{}," * 200_000 + "0]"), "100,000 values"),
-    "many counts": (as_lines(record("a", *[count("r1", 1)] * 1025)), "1,024"),
+    "many counts": (as_lines(record("a", *[count("r1", 1)] * 4097)), "4,096"),
 }
 
 
@@ -155,3 +155,19 @@ def test_the_version_1_file_is_read_for_good():
                     del old["min"], old["max"]
                 assert old.items() <= new.items()
         assert len(after.get("counts", [])) == len(before.get("counts", []))
+
+
+def test_an_input_is_not_written_over(tmp_path):
+    log = tmp_path / "log"
+    log.write_text(text := json.dumps(record("a", count("r1", 1))))
+    for words in (["report", log], ["diff", "--format=json", log, log]):
+        assert "another file" in pmukit(*words, "-o", log, status=2).stderr
+        assert log.read_text() == text
+    pmukit("report", "--format=json", "-o", log, log, log)
+    assert json.loads(log.read_text())["counts"][0]["samples"] == 2
+
+
+@pytest.mark.parametrize("formula", ["(" * 33 + "1" + ")" * 33, "1" + "+1" * 2048])
+def test_a_formula_past_its_limits(formula):
+    said = pmukit("report", "-M", f"x={formula}", "-", status=2).stderr
+    assert "4096 bytes and 32 levels" in said

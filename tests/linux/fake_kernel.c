@@ -30,7 +30,8 @@ static FILE *open_file(const char *name, const char *mode)
     char path[4096];
     snprintf(path, sizeof path, "%s/%s", getenv("FAKE_KERNEL"), name);
     FILE *file = fopen(path, mode);
-    if (file == NULL)
+    /* A test that makes one allocation fail does not mean the kernel's. */
+    if (file == NULL && (file = fopen(path, mode)) == NULL)
         abort();
     return file;
 }

@@ -11,6 +11,7 @@ __attribute__((constructor)) static void begin(void)
 {
     const char *text = getenv("FAIL_AT");
     doomed = text != NULL ? strtol(text, NULL, 10) : -1;
+    unsetenv("FAIL_AT"); /* A command that the program runs is spared. */
 }
 
 __attribute__((destructor)) static void end(void)
