@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from support import PMUKIT, ROOT, counts, pmukit, records
+from support import PMUKIT, ROOT, counts, pmukit, records, run
 
 PAGE = mmap.PAGESIZE
 RDWR = ("-e", "clkdiv2_rdwr")
@@ -275,3 +275,10 @@ def test_an_unreadable_list_of_owners_is_no_permission(root, dev_mem):
     (root / "proc").mkdir()
     (root / "proc/iomem").symlink_to("iomem")
     assert "cannot check" in refusal(dev_mem, "--pmu=dmc620@0x1000", *RDWR, status=3)
+
+
+@pytest.mark.parametrize("closed, more", [(">&-", BRIEFLY), ("2>&-", ("true",))])
+def test_results_for_a_closed_stream_do_not_reach_the_device(file, closed, more):
+    run("sh", "-c", f'exec "$@" {closed}', "sh", PMUKIT, "stat", *on(file, "dmc620@0x1000"), *RDWR,
+        *more, status=3)
+    assert file.read_bytes() == bytes(0x10000)
