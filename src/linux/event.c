@@ -39,7 +39,8 @@ static int add_code(const search *job, pmk_linux_code code)
 {
     pmk_linux_event *event = job->event;
     pmk_linux_code *codes = realloc(event->codes, (event->code_count + 1) * sizeof *codes);
-    if (!pmk_note_shortage_unless(codes != NULL)) {
+    pmk_note_shortage_unless(codes != NULL);
+    if (codes == NULL) {
         pmk_describe(job->problem, PMK_FAILED, "out of memory");
         return PMK_E_STORAGE;
     }

@@ -34,16 +34,26 @@ static bool succeeded(int error)
 
 #define BIND(name) bind(handle, #name, &library.name)
 
+/* Out of memory it may miss a unit, and still report success. */
+static bool initialize(void)
+{
+    errno = 0;
+    int error = library.pfm_initialize();
+    return succeeded(errno == ENOMEM ? PFM_ERR_NOMEM : error);
+}
+
 static void load(void)
 {
     void *handle = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL);
     const char *why = handle == NULL ? dlerror() : NULL;
-    errno = ENOMEM;
-    pmk_note_shortage_unless(why == NULL || !(strstr(why, "memory") || strstr(why, "allocate")));
+    /* Only the loader's words tell a want of memory from a missing library. */
+    if (why != NULL &&
+        (strstr(why, "memory") || strstr(why, "cannot allocate") || strstr(why, "cannot create")))
+        (void)succeeded(PFM_ERR_NOMEM);
     library.ready = handle != NULL && BIND(pfm_initialize) && BIND(pfm_strerror) &&
                     BIND(pfm_get_os_event_encoding) && BIND(pfm_get_pmu_info) &&
                     BIND(pfm_get_event_next) && BIND(pfm_get_event_info) &&
-                    BIND(pfm_get_event_attr_info) && succeeded(library.pfm_initialize());
+                    BIND(pfm_get_event_attr_info) && initialize();
 }
 
 static bool is_ready(void)

@@ -11,8 +11,10 @@ from support.linux import PROGRAMS, Machine, Rule
 MOST_TRIES = 100  # for each command, spread evenly; PMUKIT_EVERY_ALLOCATION=1 tries them all
 RECORD = {"pmukit": 1, "scope": "region", "name": "fir", "counts": [
     {"event": "cycles", "status": "ok", "value": 4000, "samples": 2, "min": 1, "max": 3999,
-     "pmu": "core", "unit": "u", "scale": 1, "overhead": 0, "dropped": 0, "coverage": 1, "p": 0},
-    {"event": "instructions", "id": "instructions:u", "pmu": "p" * 80, "status": "ok", "value": 3000}]}
+     "pmu": "core", "unit": "u", "scale": 1, "overhead": 0, "dropped": 0,
+     "coverage": 1, "p": 0},
+    {"event": "instructions", "id": "instructions:u", "pmu": "p" * 80, "status": "ok",
+     "value": 3000}]}
 
 
 @pytest.fixture(scope="module")
