@@ -9,6 +9,7 @@
 
 #include "hosted/clock.h"
 #include "hosted/problem.h"
+#include "port/port.h"
 
 enum {
     EXIT_CHECK_FAILED = 1

@@ -27,7 +27,7 @@ static void describe_unknown(const paper_chip *chip, pmk_text name, pmk_text typ
     pmk_nearest nearest;
     pmk_nearest_start(&nearest, name);
     pmk_describe(problem, PMK_BAD_INPUT, "no register '%.*s'", (int)typed.length, typed.at);
-    for (const register_map *map = chip->maps; map != chip->maps + chip->map_count; map++) {
+    for (const register_map *map = chip->maps; map != PMK_END(chip->maps, chip->map_count); map++) {
         const register_row *row = register_named(map, name);
         if (row != NULL) {
             pmk_problem_append(problem, "; did you mean %s.%s?", map->unit->name, row->name);
@@ -180,7 +180,8 @@ static void write_json(buffer *to, const explanation *of, const string_list *war
     pmk_json_unsigned(&json, "value", of->value);
     write_event_keys(&json, &of->fixed);
     pmk_json_open(&json, "fields", '[');
-    for (const field_value *each = of->fields; each != of->fields + of->field_count; each++) {
+    for (const field_value *each = of->fields; each != PMK_END(of->fields, of->field_count);
+         each++) {
         buffer meaning = {0};
         write_meaning(&meaning, each);
         pmk_json_open(&json, NULL, '{');
@@ -222,9 +223,9 @@ static void list_registers(decode_job *job)
     static const table_column columns[] = {{"register", false}, {"where", false}, {"what", false}};
     table rows;
     table_start(&rows, columns, 3);
-    for (const register_map *map = job->chip.maps; map != job->chip.maps + job->chip.map_count;
-         map++) {
-        for (const register_row *row = map->rows; row != map->rows + map->count; row++) {
+    for (const register_map *map = job->chip.maps;
+         map != PMK_END(job->chip.maps, job->chip.map_count); map++) {
+        for (const register_row *row = map->rows; row != PMK_END(map->rows, map->count); row++) {
             char *place = register_place(map, row);
             explanation zero;
             table_add_row(&rows);

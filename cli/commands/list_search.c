@@ -213,7 +213,7 @@ static unsigned score_phrase(const entry *each, const word *words, size_t count)
 /* A code with no name is still an answer: it says which unit and counter take it. */
 static void add_unnamed(listing *to, const char *text)
 {
-    for (const listed_unit *on = to->units; on != to->units + to->unit_count; on++) {
+    for (const listed_unit *on = to->units; on != PMK_END(to->units, to->unit_count); on++) {
         pmk_request request = {0};
         uint32_t counters = 0;
         if (resolve_word(on, text, &request) != PMK_FIT_NUMBER ||
@@ -240,7 +240,7 @@ static void search_phrase(listing *in, const word *words, size_t count, unsigned
 {
     if (count == 1)
         add_unnamed(in, words[0].text);
-    for (entry *each = in->entries; each != in->entries + in->count; each++) {
+    for (entry *each = in->entries; each != PMK_END(in->entries, in->count); each++) {
         unsigned score = each->score == 0 ? score_phrase(each, words, count) : 0;
         if (score != 0)
             each->score = rank * 100 + score;

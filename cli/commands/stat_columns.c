@@ -79,7 +79,7 @@ static const char *derive(const record *result, const count *of, double *value)
 {
     static const char *const rates[] = {"/sec", "K/sec", "M/sec", "G/sec"};
     double clock_ns = 0;
-    for (const count *other = result->counts; other != result->counts + result->count_count;
+    for (const count *other = result->counts; other != PMK_END(result->counts, result->count_count);
          other++) {
         bool alike = other->numbers.value > 0 && strcmp(modes_of(of), modes_of(other)) == 0;
         if (alike && is_event(of, "instructions") && is_event(other, "cycles")) {

@@ -145,7 +145,8 @@ static enum outcome catch_entry(function_run *run, const gdb_breakpoint **entry)
         if (run->seen_connections != link->connections)
             run->joined_midway = is_inside(run, link->pc);
         run->seen_connections = link->connections;
-        for (*entry = run->entries; *entry != run->entries + run->function.count; ++*entry) {
+        for (*entry = run->entries; *entry != PMK_END(run->entries, run->function.count);
+             ++*entry) {
             if ((*entry)->address == link->pc)
                 return STOPPED;
         }
@@ -161,7 +162,8 @@ static enum gdb_pace choose_pace(function_run *run)
 {
     turns *events = &run->turns;
     enum gdb_pace pace = run->link->server == GDB_QEMU ? GDB_ALONE : GDB_FREELY;
-    for (turn_entry *entry = events->entries; entry != events->entries + events->count; entry++) {
+    for (turn_entry *entry = events->entries; entry != PMK_END(events->entries, events->count);
+         entry++) {
         if (entry->active == NULL || !gdb_follows_qemu_clock(run->link, entry->active))
             continue;
         if (run->link->architecture == GDB_RISCV)
@@ -176,7 +178,8 @@ static enum gdb_pace choose_pace(function_run *run)
 static void check_against_steps(function_run *run)
 {
     turns *events = &run->turns;
-    for (turn_entry *entry = events->entries; entry != events->entries + events->count; entry++) {
+    for (turn_entry *entry = events->entries; entry != PMK_END(events->entries, events->count);
+         entry++) {
         pmk_count numbers;
         if (entry->active == NULL || !gdb_follows_qemu_clock(run->link, entry->active))
             continue;

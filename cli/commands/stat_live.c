@@ -23,7 +23,7 @@ static int show(live_run *run, pmk_problem *problem)
         note("the firmware started again, and so did its counts");
     run->restarts = live_restarts(run->firmware);
     run->missing = false;
-    for (record *each = records; each != records + total; each++) {
+    for (record *each = records; each != PMK_END(records, total); each++) {
         each->emulated |= config->emulated != 0;
         each->clock_hz = each->clock_hz != 0 ? each->clock_hz : config->cycles_hz;
         if (job->settings->interval_ns != 0)

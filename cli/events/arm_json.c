@@ -136,7 +136,7 @@ static void derive_portable(own_chip *chip)
     pmk_portable_code *codes =
         additions_keep(retires_branches ? pmk_armv8_2_portable : pmk_arm_portable,
                        PMK_PORTABLE_COUNT * sizeof *codes);
-    for (pmk_portable_code *row = codes; row != codes + PMK_PORTABLE_COUNT; row++) {
+    for (pmk_portable_code *row = codes; row != PMK_END(codes, PMK_PORTABLE_COUNT); row++) {
         if (row->code != CPU_CYCLES && !pmk_event_of(kind, &(pmk_request){.code = row->code}))
             row->counters = 0;
     }

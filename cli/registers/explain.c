@@ -120,7 +120,8 @@ void write_purpose(buffer *to, const explanation *of)
         buffer_put(to, row->help);
         return;
     }
-    for (const field_value *each = of->fields; each != of->fields + of->field_count; each++) {
+    for (const field_value *each = of->fields; each != PMK_END(of->fields, of->field_count);
+         each++) {
         bool is_flag = (each->mask & (each->mask - 1)) == 0;
         bool is_held = (of->value & row->holds) != 0;
         if (each->of->kind == FIELD_EVENT && !is_held ? each->event.is_none : each->value == 0)

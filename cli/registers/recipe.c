@@ -35,7 +35,8 @@ typedef struct history {
 static history history_of(const recorder *log, const recorded_access *one)
 {
     history found = {one, one, 0};
-    for (const recorded_access *each = log->accesses; each != log->accesses + log->count; each++) {
+    for (const recorded_access *each = log->accesses; each != PMK_END(log->accesses, log->count);
+         each++) {
         if (!is_same_write(one, each))
             continue;
         found.first = each < found.first ? each : found.first;
@@ -94,7 +95,8 @@ static int add_steps(recipe *to, const register_map *map, enum phase phase, pmk_
 {
     const recorder *log = &to->chip.log;
     int selected = -1;
-    for (const recorded_access *each = log->accesses; each != log->accesses + log->count; each++) {
+    for (const recorded_access *each = log->accesses; each != PMK_END(log->accesses, log->count);
+         each++) {
         if (!each->write || each->unit != map->unit)
             continue;
         step made = {map, register_at(map, each->reg), STEP_WRITE, each->selected, each->value};

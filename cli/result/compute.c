@@ -48,11 +48,22 @@ static int worsen(evaluation *state, int status, char *reason)
     return status;
 }
 
+/* The length without a last qualifier that changes the counter's range, but not what it counts. */
+static size_t meaningful_length(const char *spelling)
+{
+    const char *comma = strrchr(spelling, ',');
+    pmk_text last = pmk_text_of(comma != NULL && strchr(comma, '/') == NULL ? comma : "");
+    bool of_range = pmk_skip_prefix(&last, ",divider=") || pmk_skip_prefix(&last, ",long=") ||
+                    pmk_skip_prefix(&last, ",chain=");
+    return of_range ? (size_t)(comma - spelling) : strlen(spelling);
+}
+
 static bool is_spelt(const char *spelling, pmk_text name, const char *modes)
 {
-    size_t length = strlen(spelling);
+    size_t length =
+        memchr(name.at, ',', name.length) ? strlen(spelling) : meaningful_length(spelling);
     size_t suffix = strlen(modes);
-    return length >= suffix && strcmp(spelling + length - suffix, modes) == 0 &&
+    return length >= suffix && strncmp(spelling + length - suffix, modes, suffix) == 0 &&
            same_event((pmk_text){spelling, length - suffix}, name);
 }
 

@@ -98,7 +98,7 @@ static int narrowness(const limit *rule)
 /* A narrower limit on the rise makes an exception to a wider one. Ceilings always hold. */
 static bool is_overridden(const gate *self, const limit *rule, const change *each)
 {
-    for (const limit *other = self->limits; other != self->limits + self->count; other++) {
+    for (const limit *other = self->limits; other != PMK_END(self->limits, self->count); other++) {
         if (rule->kind != LIMIT_CEILING && other->kind != LIMIT_CEILING &&
             other->on_worst == rule->on_worst && narrowness(other) > narrowness(rule) &&
             applies(other, each))

@@ -137,7 +137,7 @@ static int ask_name(metric_plan *plan, pmk_text name, pmk_problem *problem)
     bool found = named != NULL;
     pmk_nearest nearest;
     pmk_nearest_start(&nearest, name);
-    for (definition *each = plan->all; each != plan->all + plan->count; each++) {
+    for (definition *each = plan->all; each != PMK_END(plan->all, plan->count); each++) {
         bool in_group = each->group != NULL && pmk_same_name(name, each->group);
         each->asked |= each == named || (in_group && !each->is_parameter);
         found |= in_group;
@@ -191,7 +191,7 @@ static int refuse_unused(const metric_plan *plan, const definition *unused, pmk_
 {
     pmk_nearest nearest;
     pmk_nearest_start(&nearest, pmk_text_of(unused->name));
-    for (const definition *each = plan->all; each != plan->all + plan->count; each++) {
+    for (const definition *each = plan->all; each != PMK_END(plan->all, plan->count); each++) {
         if (each->is_parameter && each != unused)
             pmk_nearest_offer(&nearest, each->name);
     }
@@ -278,7 +278,7 @@ char *metrics_add_events(const metric_plan *plan, const char *events)
         if (plan->all[index].asked)
             mark_used(plan, &plan->all[index], needed);
     }
-    for (const definition *each = plan->all; each != plan->all + plan->count; each++) {
+    for (const definition *each = plan->all; each != PMK_END(plan->all, plan->count); each++) {
         for (size_t index = 0; index < each->input_count; index++) {
             pmk_text input = pmk_text_of(each->inputs[index]);
             if ((each->asked || needed[each - plan->all]) && !pmk_same_name(input, "seconds") &&

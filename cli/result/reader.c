@@ -80,7 +80,7 @@ static void decode_utf16(reader *self, const char *bytes, size_t length)
 /* Removes colours and cursor movements. Other escapes hold nothing that is taken for a record. */
 static void strip_escapes(buffer *line)
 {
-    const char *end = line->text + line->length;
+    const char *end = PMK_END(line->text, line->length);
     char *to = line->length > 0 ? memchr(line->text, ESCAPE, line->length) : NULL;
     if (to == NULL)
         return;

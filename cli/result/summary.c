@@ -67,7 +67,7 @@ void write_markdown_report(const pool *all, buffer *to)
     section *sections;
     size_t length = sections_of(all, &sections);
     reasons notes = {0};
-    for (const section *each = sections; each != sections + length; each++) {
+    for (const section *each = sections; each != PMK_END(sections, length); each++) {
         table rows;
         buffer_put(to, each != sections ? "\n### " : "### ");
         markdown_text(to, each->title);

@@ -146,7 +146,7 @@ static int y_of(const axes *scale, double value)
 
 static void draw_points(const timeline *line, const axes *scale, buffer *to)
 {
-    const point *end = line->points + line->count;
+    const point *end = PMK_END(line->points, line->count);
     buffer_put(to, "<path class=\"range\" d=\"");
     for (const point *each = line->points; each != end; each++) {
         if (each->values > 1)

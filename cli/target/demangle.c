@@ -11,6 +11,9 @@ typedef char *(*demangler)(const char *symbol, char *buffer, size_t *size, int *
 /* Loaded only when a name needs it, as it would slow down every start. */
 static demangler find_demangler(void)
 {
+#ifdef PMK_STATIC_COMMAND
+    return NULL;
+#else
     static const char *const libraries[] = {"libstdc++.so.6", "libc++abi.so.1", "libc++abi.dylib"};
     static demangler found;
     static size_t tried;
@@ -20,6 +23,7 @@ static demangler find_demangler(void)
         memcpy(&found, &address, sizeof found);
     }
     return found;
+#endif
 }
 
 bool can_demangle(void)

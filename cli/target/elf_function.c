@@ -97,7 +97,8 @@ static int refuse_missing(const elf_file *elf, const char *wanted, pmk_problem *
         return pmk_fail(problem, PMK_BAD_INPUT, "'%s' in %s is not a function that can be called",
                         wanted, elf->path);
     pmk_nearest_start(&nearest, pmk_text_of(wanted));
-    for (const elf_symbol *each = elf->symbols; each != elf->symbols + elf->symbol_count; each++) {
+    for (const elf_symbol *each = elf->symbols; each != PMK_END(elf->symbols, elf->symbol_count);
+         each++) {
         if (!each->is_function)
             continue;
         char *signature = source_name(each->name);
@@ -151,7 +152,7 @@ static int refuse_several(const elf_function *found, size_t total, const char *w
     size_t listed = total < MOST_LISTED ? total : MOST_LISTED;
     pmk_describe(problem, PMK_BAD_INPUT,
                  "'%s' fits %zu functions; give a full name or address:", wanted, total);
-    for (const elf_symbol *each = found->entries; each != found->entries + listed; each++) {
+    for (const elf_symbol *each = found->entries; each != PMK_END(found->entries, listed); each++) {
         char *signature = source_name(each->name);
         const char *suffix = strchr(each->name, '.');
         pmk_problem_append(problem, "%s '%s%s' at 0x%" PRIx64 "%s%s",
@@ -171,7 +172,8 @@ static int find_by_name(const elf_file *elf, const char *wanted, elf_function *f
     enum likeness best = WITHOUT_SCOPE;
     size_t total = 0;
     uint64_t last_address = 0;
-    for (const elf_symbol *each = elf->symbols; each != elf->symbols + elf->symbol_count; each++) {
+    for (const elf_symbol *each = elf->symbols; each != PMK_END(elf->symbols, elf->symbol_count);
+         each++) {
         enum likeness likeness = is_entry(each) ? likeness_of(each->name, wanted) : UNLIKE;
         if (likeness > best)
             total = 0;
@@ -222,7 +224,7 @@ static int find_by_address(const elf_file *elf, const char *wanted, uint64_t num
 
 static void warn(const elf_file *elf, const elf_function *found, const char *wanted)
 {
-    for (const elf_symbol *entry = found->entries; entry != found->entries + found->count;
+    for (const elf_symbol *entry = found->entries; entry != PMK_END(found->entries, found->count);
          entry++) {
         const elf_symbol *twin = NULL;
         for (size_t index = 0; twin == NULL && index < elf->symbol_count; index++) {

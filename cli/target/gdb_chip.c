@@ -44,7 +44,7 @@ static int find_pmu(gdb_target *gdb, uint64_t *address, pmk_problem *problem)
     uint64_t table = *address;
     if (rom_walk(read_words, link, table, &survey) != 0)
         return gdb_blame(gdb, problem);
-    for (const rom_core *each = survey.cores; each != survey.cores + survey.count; each++) {
+    for (const rom_core *each = survey.cores; each != PMK_END(survey.cores, survey.count); each++) {
         if (each->has_pmu && each->pmu != table && pmus++ == (link->core < 0 ? 0 : link->core))
             *address = each->pmu;
     }

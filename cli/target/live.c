@@ -225,7 +225,7 @@ static int advance_all(live *self, target *on, pmk_problem *problem)
     int result = 1;
     if (target_enter(on, problem) != 0)
         return -1;
-    for (area *place = self->areas; place != self->areas + self->area_count; place++) {
+    for (area *place = self->areas; place != PMK_END(self->areas, self->area_count); place++) {
         int stepped = place->answered || result < 0 ? 0 : advance(self, on, place, &step);
         if (result >= 0 && !place->answered) {
             result = stepped;
@@ -239,7 +239,7 @@ static int advance_all(live *self, target *on, pmk_problem *problem)
  * none was hit. */
 static void doubt_intrusion(record *read)
 {
-    for (count *each = read->counts; each != read->counts + read->count_count; each++) {
+    for (count *each = read->counts; each != PMK_END(read->counts, read->count_count); each++) {
         const pmk_count *numbers = &each->numbers;
         if (!each->has_extremes || numbers->samples < 2 || numbers->min != numbers->max)
             count_degrade(each, PMK_SUSPECT,
@@ -265,7 +265,7 @@ int live_poll(live *self, target *on, uint64_t wait_ns, pmk_problem *problem)
     if (result < 0)
         return -1;
     clear(&self->latest);
-    for (area *place = self->areas; place != self->areas + self->area_count; place++) {
+    for (area *place = self->areas; place != PMK_END(self->areas, self->area_count); place++) {
         for (size_t index = 0; index < place->records.count; index++)
             (void)keep(&self->latest, &place->records.items[index], problem);
         clear(&place->records);

@@ -14,7 +14,8 @@ enum {
 
 static const ocd_target *nth_core(const ocd_targets *targets, uint64_t number)
 {
-    for (const ocd_target *each = targets->each; each != targets->each + targets->count; each++) {
+    for (const ocd_target *each = targets->each; each != PMK_END(targets->each, targets->count);
+         each++) {
         if (each->family != OCD_BUS && number-- == 0)
             return each;
     }
@@ -126,7 +127,8 @@ static void pick_for_target(const ocd_target *core, const rom_survey *survey, ro
     uint64_t base = core->debug_base & ~(uint64_t)0xFFF;
     uint64_t position = 0;
     *found = (rom_core){.debug = base, .has_debug = base != 0};
-    for (const rom_core *each = survey->cores; each != survey->cores + survey->count; each++) {
+    for (const rom_core *each = survey->cores; each != PMK_END(survey->cores, survey->count);
+         each++) {
         if (each->has_debug && (base != 0 ? ((each->debug ^ base) & ~(uint64_t)0x80000000U) == 0
                                           : position++ == core->core_id))
             *found = *each;
@@ -137,7 +139,8 @@ static int pick_for_bus(const openocd_link *link, const rom_survey *survey, rom_
                         pmk_problem *problem)
 {
     uint64_t pmus = 0;
-    for (const rom_core *each = survey->cores; each != survey->cores + survey->count; each++) {
+    for (const rom_core *each = survey->cores; each != PMK_END(survey->cores, survey->count);
+         each++) {
         if (each->has_pmu && pmus++ == link->pmu_number)
             *found = *each;
     }

@@ -61,7 +61,7 @@ static int take(meter *base, record *into, pmk_problem *problem)
     pmk_set *set = self->events.set;
     if (tend(base, problem) != 0)
         return -1;
-    for (const pmk_slot *slot = set->slots; slot != set->slots + set->count;)
+    for (const pmk_slot *slot = set->slots; slot != PMK_END(set->slots, set->count);)
         slot = add_event(&self->events, slot, into);
     for (size_t index = 0; index < set->count; index++)
         self->lost[index] |= set->slots[index].doubt == PMK_WHY(STATE_LOST);

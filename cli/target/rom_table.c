@@ -1,5 +1,7 @@
 #include "target/rom_table.h"
 
+#include "port/port.h"
+
 enum {
     DEVARCH = 0xFBC,
     DEVTYPE = 0xFCC,
@@ -114,7 +116,7 @@ static int step(walk *self)
 static void assign(rom_survey *survey, uint64_t pmu)
 {
     rom_core *owner = NULL;
-    for (rom_core *core = survey->cores; core != survey->cores + survey->count; core++) {
+    for (rom_core *core = survey->cores; core != PMK_END(survey->cores, survey->count); core++) {
         if (core->has_debug && core->debug < pmu && (owner == NULL || core->debug > owner->debug))
             owner = core;
     }

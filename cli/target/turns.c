@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #define EACH_ENTRY(entry, self)                                                                    \
-    for (turn_entry * (entry) = (self)->entries; (entry) != (self)->entries + (self)->count;       \
-         (entry)++)
+    for (turn_entry * (entry) = (self)->entries;                                                   \
+         (entry) != PMK_END((self)->entries, (self)->count); (entry)++)
 
 static count *count_of(const turns *self, const turn_entry *entry)
 {
@@ -74,8 +74,7 @@ static pmk_set *compose(turns *self, const turn_entry *added)
     if (running->memory == NULL)
         running->memory = allocate(words, sizeof(uint64_t));
     pmk_set_make(&running->set, running->on->context, running->memory, words * sizeof(uint64_t));
-    EACH_ENTRY(entry, self)
-    {
+    EACH_ENTRY (entry, self) {
         if (entry->retired || (entry->active == NULL && !(added && go_together(entry, added))))
             continue;
         for (size_t index = 0; index < entry->slot_count; index++) {
@@ -93,8 +92,7 @@ static pmk_set *compose(turns *self, const turn_entry *added)
 
 static void withdraw(turns *self, const turn_entry *group)
 {
-    EACH_ENTRY(entry, self)
-    {
+    EACH_ENTRY (entry, self) {
         if (group == NULL || go_together(entry, group))
             entry->active = NULL;
     }
@@ -103,8 +101,7 @@ static void withdraw(turns *self, const turn_entry *group)
 /* Each event, or group, must at least fit by itself. */
 static int check_singly(turns *self, pmk_problem *problem)
 {
-    EACH_ENTRY(entry, self)
-    {
+    EACH_ENTRY (entry, self) {
         int error = entry->retired ? 0 : pmk_set_plan(compose(self, entry));
         withdraw(self, NULL);
         if (entry->group != 0 && (error == PMK_WHY(COLLISION) || error == PMK_WHY(SETTING_CLASH)))
@@ -145,8 +142,7 @@ int turns_close(turns *self, pmk_problem *problem)
 
 bool turns_are_hopeless(const turns *self)
 {
-    EACH_ENTRY(entry, self)
-    {
+    EACH_ENTRY (entry, self) {
         if (!entry->retired)
             return false;
     }
@@ -159,8 +155,7 @@ static int choose_and_start(turns *self, pmk_problem *problem)
     bool any = false;
     for (uint64_t level = 0, next; level != UINT64_MAX; level = next) {
         next = UINT64_MAX;
-        EACH_ENTRY(entry, self)
-        {
+        EACH_ENTRY (entry, self) {
             if (entry->turns > level && entry->turns < next)
                 next = entry->turns;
             if (entry->turns != level || entry->retired || entry->active != NULL)
@@ -176,8 +171,7 @@ static int choose_and_start(turns *self, pmk_problem *problem)
     compose(self, NULL);
     if (event_set_start(&self->running, problem) != 0)
         return -1;
-    EACH_ENTRY(entry, self)
-    {
+    EACH_ENTRY (entry, self) {
         if (entry->active != NULL)
             retire_if_dead(self, entry, entry->active);
     }
@@ -186,8 +180,7 @@ static int choose_and_start(turns *self, pmk_problem *problem)
 
 static bool is_anyone_waiting(const turns *self)
 {
-    EACH_ENTRY(entry, self)
-    {
+    EACH_ENTRY (entry, self) {
         if (!entry->retired && entry->active == NULL)
             return true;
     }
@@ -197,8 +190,8 @@ static bool is_anyone_waiting(const turns *self)
 static size_t retired_count(const turns *self)
 {
     size_t retired = 0;
-    EACH_ENTRY(entry, self)
-    retired += entry->retired;
+    EACH_ENTRY (entry, self)
+        retired += entry->retired;
     return retired;
 }
 
@@ -254,7 +247,8 @@ static void keep_sample(turns *self, turn_entry *entry)
     const pmk_slot *culprit = entry->active;
     pmk_count worst = {0};
     uint64_t sum = 0;
-    for (const pmk_slot *slot = entry->active; slot != entry->active + entry->slot_count; slot++) {
+    for (const pmk_slot *slot = entry->active; slot != PMK_END(entry->active, entry->slot_count);
+         slot++) {
         pmk_count numbers;
         pmk_slot_count(slot, &numbers);
         sum += numbers.value;
@@ -279,8 +273,7 @@ static void keep_sample(turns *self, turn_entry *entry)
 
 void turns_keep(turns *self)
 {
-    EACH_ENTRY(entry, self)
-    {
+    EACH_ENTRY (entry, self) {
         if (entry->active != NULL) {
             entry->turns++;
             keep_sample(self, entry);
@@ -290,14 +283,13 @@ void turns_keep(turns *self)
 
 void turns_drop(turns *self)
 {
-    EACH_ENTRY(entry, self)
-    count_of(self, entry)->numbers.dropped += entry->active != NULL;
+    EACH_ENTRY (entry, self)
+        count_of(self, entry)->numbers.dropped += entry->active != NULL;
 }
 
 void turns_doubt(turns *self, const char *reason)
 {
-    EACH_ENTRY(entry, self)
-    {
+    EACH_ENTRY (entry, self) {
         if (entry->active != NULL)
             count_degrade(count_of(self, entry), PMK_SUSPECT, reason);
     }
@@ -305,8 +297,7 @@ void turns_doubt(turns *self, const char *reason)
 
 void turns_finish(turns *self, const char *why_none)
 {
-    EACH_ENTRY(entry, self)
-    {
+    EACH_ENTRY (entry, self) {
         count *counted = count_of(self, entry);
         if (counted->numbers.samples == 0)
             count_degrade(counted, PMK_UNAVAILABLE, counted->reason ? counted->reason : why_none);

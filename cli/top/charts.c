@@ -52,7 +52,7 @@ static void draw_chart(const session *of, size_t row, bool selected, area within
     terminal_text(within.top, plot.left + 1, plot.width - 2, selected ? STYLE_ACCENT : STYLE_PLAIN,
                   title);
     terminal_fill(within.top, plot.left - 1, 1, STYLE_FAINT, terminal_symbol("┌", "+"));
-    for (int line = plot.top; line < plot.top + plot.height; line++)
+    for (int line = plot.top; line < PMK_END(plot.top, plot.height); line++)
         terminal_fill(line, plot.left - 1, 1, STYLE_FAINT, terminal_symbol("│", "|"));
     if (highest > 0)
         draw_axis_label(plot.top, within.left,

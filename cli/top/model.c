@@ -50,7 +50,7 @@ void model_follow(model *self, const view *setup)
 
 void model_reset(model *self)
 {
-    for (tally *each = self->tallies; each != self->tallies + self->count; each++) {
+    for (tally *each = self->tallies; each != PMK_END(self->tallies, self->count); each++) {
         each->sum.numbers = (pmk_count){0};
         replace(&each->sum.reason, NULL);
         each->counted_ns = 0;

@@ -196,7 +196,7 @@ void terminal_copy(const char *text)
     fputs("\033]52;c;", stdout);
     for (size_t at = 0; at < length; at += 3) {
         uint32_t bits = 0;
-        for (size_t byte = at; byte < at + 3; byte++)
+        for (size_t byte = at; byte < PMK_END(at, 3); byte++)
             bits = bits << 8 | (byte < length ? (unsigned char)text[byte] : 0U);
         for (size_t digit = 0; digit < 4; digit++)
             putchar(at + digit <= length ? digits[bits >> (18 - 6 * digit) & 63] : '=');

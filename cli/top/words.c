@@ -233,7 +233,7 @@ static void add_remark(remarks *into, int status, const char *subject, const cha
 {
     if (cause == NULL || *cause == '\0')
         return;
-    for (remark *each = into->items; each != into->items + into->count; each++) {
+    for (remark *each = into->items; each != PMK_END(into->items, into->count); each++) {
         if (strcmp(each->cause, cause) != 0)
             continue;
         size_t length = strlen(each->subjects);
@@ -252,7 +252,7 @@ static void remark_on_firmware(const session *of, remarks *into)
     const record *records = live_records(of->firmware, &record_count);
     if (!session_is_failing(of))
         add_remark(into, PMK_SUSPECT, "firmware", of->firmware_delay.text);
-    for (const record *each = records; each != records + record_count; each++) {
+    for (const record *each = records; each != PMK_END(records, record_count); each++) {
         for (size_t index = 0; index < each->count_count; index++) {
             const count *seen = &each->counts[index];
             if (seen->reason != NULL && strcmp(seen->reason, pmk_strerror(PMK_WHY(NO_PASS))) != 0)

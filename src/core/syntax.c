@@ -151,7 +151,7 @@ int pmk_next_spec(pmk_spec_reader *reader, pmk_spec *spec)
 bool pmk_next_term(pmk_text *terms, pmk_term *term)
 {
     const char *at = terms->at;
-    const char *end = at + terms->length;
+    const char *end = PMK_END(at, terms->length);
     const char *equals = NULL;
     while (at != end && *at == ' ')
         at++;

@@ -23,6 +23,8 @@ typedef uint32_t pmk_word;
 #define PMK_JOIN_(a, b) a##b
 #define PMK_JOIN(a, b) PMK_JOIN_(a, b)
 #define PMK_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+/* The end of an array that may be null while empty: C does not allow adding 0 to null. */
+#define PMK_END(array, count) ((count) == 0 ? (array) : (array) + (count))
 #define PMK_BIT(n) ((uint32_t)1 << (n))
 #define PMK_STATIC_ASSERT(name, condition) typedef char pmk_assert_##name[(condition) ? 1 : -1]
 

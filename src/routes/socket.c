@@ -1,5 +1,6 @@
 #include "routes/socket.h"
 
+#include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <netdb.h>
@@ -8,6 +9,7 @@
 #include <poll.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -71,20 +73,40 @@ static int connect_to(const struct sockaddr *peer, socklen_t size, uint64_t dead
     return -error;
 }
 
+#ifdef PMK_STATIC_COMMAND
+
+/* A static glibc can look names up only with its shared libraries, which a board may lack. */
 static int connect_tcp(const char *host, const char *port, uint64_t deadline_ns, pmk_stop_test stop,
-                       int *lookup_error)
+                       const char **not_found)
+{
+    struct sockaddr_in peer = {.sin_family = AF_INET,
+                               .sin_port = htons((uint16_t)strtoul(port, NULL, 10))};
+    bool local = host[0] == '\0' || strcmp(host, "localhost") == 0;
+    bool numeric = inet_pton(AF_INET, local ? "127.0.0.1" : host, &peer.sin_addr) == 1;
+    *not_found = numeric ? NULL : "a static pmukit takes only IPv4 addresses and localhost";
+    return numeric ? connect_to((const struct sockaddr *)&peer, sizeof peer, deadline_ns, stop)
+                   : -EHOSTUNREACH;
+}
+
+#else
+
+static int connect_tcp(const char *host, const char *port, uint64_t deadline_ns, pmk_stop_test stop,
+                       const char **not_found)
 {
     struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     struct addrinfo *found;
     int descriptor = -EHOSTUNREACH;
-    *lookup_error = getaddrinfo(host[0] != '\0' ? host : NULL, port, &wanted, &found);
-    if (*lookup_error != 0)
+    int error = getaddrinfo(host[0] != '\0' ? host : NULL, port, &wanted, &found);
+    *not_found = error != 0 ? gai_strerror(error) : NULL;
+    if (error != 0)
         return descriptor;
     for (const struct addrinfo *each = found; each != NULL && descriptor < 0; each = each->ai_next)
         descriptor = connect_to(each->ai_addr, each->ai_addrlen, deadline_ns, stop);
     freeaddrinfo(found);
     return descriptor;
 }
+
+#endif
 
 static bool is_path(const char *address)
 {
@@ -111,7 +133,7 @@ int pmk_socket_connect(const char *address, const char *server, uint64_t deadlin
         size_t bracket = length >= 2 && address[0] == '[' && address[length - 1] == ']';
         char host[LONGEST_HOST + 1];
         uint64_t number;
-        int lookup_error;
+        const char *not_found;
         if (length > LONGEST_HOST || !pmk_parse_unsigned(pmk_text_of(port), 10, &number) ||
             number == 0 || number > UINT16_MAX)
             return pmk_fail(problem, PMK_BAD_INPUT,
@@ -119,10 +141,9 @@ int pmk_socket_connect(const char *address, const char *server, uint64_t deadlin
                             "from 1 to 65535",
                             address);
         snprintf(host, sizeof host, "%.*s", (int)(length - 2 * bracket), address + bracket);
-        descriptor = connect_tcp(host, port, deadline_ns, stop, &lookup_error);
-        if (lookup_error != 0)
-            return pmk_fail(problem, PMK_FAILED, "cannot find the host '%s': %s", host,
-                            gai_strerror(lookup_error));
+        descriptor = connect_tcp(host, port, deadline_ns, stop, &not_found);
+        if (not_found != NULL)
+            return pmk_fail(problem, PMK_FAILED, "cannot find the host '%s': %s", host, not_found);
     }
     if (descriptor >= 0)
         return descriptor;

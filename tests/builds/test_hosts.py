@@ -1,6 +1,7 @@
 """The command for other machines."""
 import re
 import shutil
+import socket
 
 import pytest
 
@@ -18,6 +19,10 @@ def test_a_static_command_is_small_and_runs(cross, emulator):
     assert binary.stat().st_size < 1_500_000
     encoded = run(emulator, binary, "encode", "--chip", "p1013", "-e", "l1i-misses").stdout
     assert "0x003c0000" in encoded.lower()
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        target = f"openocd:localhost:{deaf.getsockname()[1]}"
+        assert "refused" in run(emulator, binary, "stat", "--target", target, status=3).stderr
     assert "PMUKIT_JSON" in run(emulator, binary, "report", "-", status=2).stderr
 
 

@@ -129,7 +129,7 @@ def test_every_command_has_a_manual_page_with_its_options(unpacked):
 
 
 COMPLETIONS = [("st", "stat"), ("stat --dur", "--duration"), ("list --chip p101", "p1013"),
-               ("stat -e task-clock,page-f", "page-faults"), ("stat -M ip", "ipc"),
+               ("stat -e task-clock,page-f", "page-faults"), ("stat --chip cortex-r5 -M ip", "ipc"),
                ("encode --chip cortex-r5 -e INST_RET", "INST_RETIRED")]
 
 
@@ -144,7 +144,7 @@ def test_bash_completes(unpacked, typed, offered):
 
 @pytest.mark.parametrize("typed, offered", COMPLETIONS)
 def test_zsh_offers_the_same(unpacked, typed, offered):
-    script = ("compset() { }; compadd() { print -l $choices }\n"
+    script = ("compset() { }; compadd() { print -rl -- $choices }\n"
               f"words=({unpacked}/bin/pmukit {typed}); CURRENT=$#words\n"
               f"fpath=({unpacked}/share/zsh/vendor-completions); autoload _pmukit; _pmukit")
     assert offered in run("zsh", "-fc", script).stdout.split()

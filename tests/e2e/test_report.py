@@ -364,3 +364,11 @@ def test_each_record_gets_the_metrics_of_its_own_events():
 def test_reals_are_written_in_their_shortest_form(text):
     shown = report(TIMED, options=("--format", "json", "-M", f"m={text} + 0 * cycles")).stdout
     assert f'"name":"m","status":"ok","value":{text},' in shown
+
+
+def test_a_divided_or_chained_counter_still_feeds_metrics():
+    saved = json.dumps({"pmukit": 1, "scope": "region", "counts": [
+        {"event": "cycles,divider=1", "status": "ok", "value": 6400},
+        {"event": "instructions,chain=1", "status": "ok", "value": 3200}]})
+    shown = json.loads(pmukit("report", "--format", "json", "-", input=saved).stdout)
+    assert [(each["name"], each["value"]) for each in shown["metrics"]] == [("ipc", 0.5)]

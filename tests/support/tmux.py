@@ -1,7 +1,11 @@
 """pmukit on a real terminal: a tmux server of its own, whose screen can be read."""
+import os
 import re
 import shlex
+import signal
 import time
+from contextlib import suppress
+from pathlib import Path
 
 from support import PMUKIT, run
 
@@ -26,6 +30,10 @@ class Terminal:
         return self
 
     def __exit__(self, *_):
+        # A hang-up also sends SIGCONT, which can leave LeakSanitizer waiting for ever.
+        with suppress(OSError, ValueError):
+            if Path(f"/proc/{self.pid}/cwd").samefile(self.folder):
+                os.kill(self.pid, signal.SIGKILL)
         self.tmux("kill-server", status=None)
 
     def tmux(self, *arguments, status=0):

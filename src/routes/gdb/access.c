@@ -47,7 +47,7 @@ int gdb_get_afresh(gdb_link *link, int number, uint64_t *value)
 static gdb_cached *entry_for(gdb_link *link, int number)
 {
     gdb_cached *oldest = link->cache;
-    for (gdb_cached *entry = link->cache; entry != link->cache + link->cached; entry++) {
+    for (gdb_cached *entry = link->cache; entry != PMK_END(link->cache, link->cached); entry++) {
         if (entry->number == number)
             return entry;
         if (entry->wanted_at < oldest->wanted_at)

@@ -128,7 +128,7 @@ static int scan_ports(ocd_client *client, const char *dap, access_port *ports, s
     int result = ocd_call(client, &script, &reply, problem);
     if (result != 0)
         return result == OCD_REFUSED ? ocd_reject(client, problem) : -1;
-    for (access_port *port = ports; port != ports + count; port++) {
+    for (access_port *port = ports; port != PMK_END(ports, count); port++) {
         uint64_t identity;
         uint64_t usable;
         if (!ocd_next_number(&reply, &identity) || !ocd_next_number(&reply, &port->base) ||
@@ -163,7 +163,8 @@ static ocd_bus bus_behind(const ocd_targets *targets, const ocd_target *chosen,
     ocd_bus bus = {.way = port->usable ? OCD_THROUGH_PORT : OCD_NO_BUS,
                    .port = port->number,
                    .wide = (port->configuration & LARGE_ADDRESSES) != 0};
-    for (const ocd_target *each = targets->each; each != targets->each + targets->count; each++) {
+    for (const ocd_target *each = targets->each; each != PMK_END(targets->each, targets->count);
+         each++) {
         if (is_bus_on(each, chosen->dap) && each->port == port->number)
             return ocd_bus_through(each);
     }
@@ -196,7 +197,7 @@ int ocd_find_buses(ocd_client *client, const ocd_targets *targets, const ocd_tar
         ports[count++].number = number;
     if (scan_ports(client, chosen->dap, ports, count, problem) != 0)
         return -1;
-    for (const access_port *port = ports; port != ports + count; port++) {
+    for (const access_port *port = ports; port != PMK_END(ports, count); port++) {
         if (debug == NULL && port->kind == APB)
             debug = port;
         if (port->kind > (system != NULL ? system->kind : APB))

@@ -91,7 +91,7 @@ static void add_accesses(ocd_script *script, const ocd_session *session, const o
 {
     const ocd_bus *port = NULL; /* the one that is set up; any other access may change it */
     int selector = OCD_NO_SELECTOR;
-    for (const ocd_access *access = accesses; access != accesses + count; access++) {
+    for (const ocd_access *access = accesses; access != PMK_END(accesses, count); access++) {
         const ocd_bus *bus = access->bus;
         if (access->selector != OCD_NO_SELECTOR && access->selector != selector) {
             add_selection(script, session, access->selector, selector == OCD_NO_SELECTOR);
@@ -184,7 +184,7 @@ static int explain(const ocd_session *session, const ocd_access *access, pmk_tex
 
 static bool read_words(pmk_text reply, const ocd_access *accesses, size_t count, uint32_t *words)
 {
-    for (const ocd_access *access = accesses; access != accesses + count; access++) {
+    for (const ocd_access *access = accesses; access != PMK_END(accesses, count); access++) {
         for (unsigned index = 0; index < access->words; index++) {
             uint64_t number;
             if (!ocd_next_number(&reply, &number) || number > UINT32_MAX)
@@ -215,7 +215,7 @@ int ocd_transfer(ocd_session *session, const ocd_access *accesses, size_t count,
     uint64_t found = FOUND_RUNNING;
     uint64_t ours = 0;
     bool halts = false;
-    for (const ocd_access *access = accesses; access != accesses + count; access++) {
+    for (const ocd_access *access = accesses; access != PMK_END(accesses, count); access++) {
         halts |= needs_halt(access);
         if (access->bus != NULL && !access->bus->wide &&
             access->address + 4ULL * access->words > (uint64_t)UINT32_MAX + (access->words > 0)) {
@@ -302,7 +302,7 @@ int ocd_memory(ocd_session *session, const ocd_bus *bus, uint64_t address, uint8
                              OCD_NO_SELECTOR};
         if (ocd_transfer(session, &access, 1, words, true, problem) != 0)
             return -1;
-        for (size_t byte = start; byte < start + part; byte++)
+        for (size_t byte = start; byte < PMK_END(start, part); byte++)
             *bytes++ = (uint8_t)(words[byte / 4] >> shift_of(bus, byte));
         address += part;
         size -= part;
