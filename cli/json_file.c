@@ -6,30 +6,8 @@
 #include <json-c/json.h>
 #include <string.h>
 
-#include "result/buffer.h"
-
-/* Anything beyond ASCII can stand only in a string or a comment, where an escape does as well. */
-static void add_utf16(buffer *to, const unsigned char *bytes, size_t size, bool big_endian)
-{
-    for (size_t at = 0; at + 1 < size; at += 2) {
-        unsigned unit = (unsigned)bytes[at + !big_endian] << 8 | bytes[at + big_endian];
-        if (unit < 0x80)
-            buffer_repeat(to, (char)unit, 1);
-        else if (unit != 0xFEFF)
-            buffer_print(to, "\\u%04x", unit);
-    }
-}
-
-static void decode(buffer *to, const char *bytes, size_t size)
-{
-    bool big_endian = size >= 2 && (bytes[0] == '\0' || memcmp(bytes, "\xFE\xFF", 2) == 0);
-    size_t mark = size >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    if (big_endian || (size >= 2 && (bytes[1] == '\0' || memcmp(bytes, "\xFF\xFE", 2) == 0)))
-        add_utf16(to, (const unsigned char *)bytes, size, big_endian);
-    else if (size > mark)
-        buffer_add(to, bytes + mark, size - mark);
-    buffer_put(to, "\n");
-}
+#include "encoding.h"
+#include "json_memory.h"
 
 struct json_object *json_file_parse(const char *name, const char *bytes, size_t size,
                                     pmk_problem *problem)
@@ -41,8 +19,11 @@ struct json_object *json_file_parse(const char *name, const char *bytes, size_t 
                      JSON_FILE_LIMIT >> 20);
         return NULL;
     }
-    decode(&text, bytes, size);
-    json_object *value = json_tokener_parse_ex(tokener, text.text, (int)text.length);
+    decode_whole(bytes, size, &text);
+    buffer_put(&text, "\n");
+    if (strncmp(text.text, "\xEF\xBB\xBF", 3) == 0)
+        memset(text.text, ' ', 3);
+    json_object *value = json_parse_or_exit(tokener, text.text, text.length);
     enum json_tokener_error error = json_tokener_get_error(tokener);
     size_t end = json_tokener_get_parse_end(tokener);
     size_t line = 1;

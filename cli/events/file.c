@@ -4,34 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "result/buffer.h"
-
-static void add_utf8(buffer *to, unsigned point)
-{
-    char bytes[3] = {(char)(0xE0 | point >> 12), (char)(0x80 | (point >> 6 & 0x3F)),
-                     (char)(0x80 | (point & 0x3F))};
-    if (point < 0x80)
-        buffer_repeat(to, (char)point, 1);
-    else if (point < 0x800)
-        buffer_add(to, (char[]){(char)(0xC0 | point >> 6), bytes[2]}, 2);
-    else if (point >= 0xD800 && point < 0xE000)
-        buffer_put(to, "?");
-    else
-        buffer_add(to, bytes, 3);
-}
-
-/* Windows tools save UTF-16, with or without its mark. */
-static void decode(const unsigned char *bytes, size_t size, buffer *to)
-{
-    bool little = size >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || (bytes[0] && !bytes[1]));
-    bool big = size >= 2 && (memcmp(bytes, "\xFE\xFF", 2) == 0 || (!bytes[0] && bytes[1]));
-    if (!little && !big)
-        buffer_add(to, (const char *)bytes, size);
-    for (size_t at = 0; (little || big) && at + 1 < size; at += 2)
-        add_utf8(to, (unsigned)bytes[at + little] << 8 | bytes[at + big]);
-    if (to->length == 0)
-        buffer_put(to, " ");
-}
+#include "encoding.h"
 
 /* Makes line ends '\n' and blanks ' ', and drops byte order marks, which also turn up in the middle
  * of files that were joined. Returns false, with the line, at a zero byte. */
@@ -64,7 +37,7 @@ int events_file_read(const char *name, const char *bytes, size_t size, pmk_probl
     pmk_problem cause;
     unsigned line = 1;
     int result;
-    decode((const unsigned char *)bytes, size, &text);
+    decode_whole(bytes, size, &text);
     if (!tidy(&text, &line))
         result = pmk_fail(&cause, PMK_BAD_INPUT, "not a text file: it holds a zero byte");
     else if (text.text[strspn(text.text, " \n")] == '{')

@@ -1,4 +1,4 @@
-/* From the bytes of a log to clean lines: encodings, line ends and a terminal's escape codes. */
+/* From the bytes of a log to clean lines: line ends and a terminal's escape codes. */
 #include "result/reader.h"
 
 #include <errno.h>
@@ -7,75 +7,20 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "encoding.h"
 #include "result/framer.h"
 
 enum {
     CHUNK_BYTES = 65536,
-    SNIFFED_BYTES = 4096,
     ESCAPE = 0x1B
-};
-
-enum encoding {
-    UTF8,
-    UTF16_LITTLE,
-    UTF16_BIG
 };
 
 typedef struct reader {
     framer frames;
-    enum encoding encoding;
-    int held_byte;           /* the first half of a UTF-16 unit, or -1 */
-    uint32_t held_surrogate; /* or 0 */
+    decoder text;
     buffer decoded, line;
     uint64_t feeds, returns; /* of each kind of line end, so far */
 } reader;
-
-/* By the text rather than by a BOM: that may be missing, and noise at reset can look like one. */
-static enum encoding sniff(const char *bytes, size_t length)
-{
-    size_t pairs = (length < SNIFFED_BYTES ? length : SNIFFED_BYTES) / 2;
-    size_t little = 0;
-    size_t big = 0;
-    for (size_t pair = 0; pair < pairs; pair++) {
-        unsigned char first = (unsigned char)bytes[2 * pair];
-        unsigned char second = (unsigned char)bytes[2 * pair + 1];
-        little += second == 0 && first >= '\n' && first < 0x7F;
-        big += first == 0 && second >= '\n' && second < 0x7F;
-    }
-    return little > pairs / 3 ? UTF16_LITTLE : big > pairs / 3 ? UTF16_BIG : UTF8;
-}
-
-static void add_utf8(buffer *to, uint32_t point)
-{
-    static const unsigned char leads[] = {0, 0xC0, 0xE0, 0xF0};
-    size_t more = (size_t)(point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-    char bytes[4];
-    for (size_t at = more; at > 0; at--, point >>= 6)
-        bytes[at] = (char)(0x80 | (point & 0x3F));
-    bytes[0] = (char)(leads[more] | point);
-    buffer_add(to, bytes, more + 1);
-}
-
-static void decode_utf16(reader *self, const char *bytes, size_t length)
-{
-    buffer_cut(&self->decoded, 0);
-    for (size_t at = 0; at < length; at++) {
-        uint32_t second = (unsigned char)bytes[at];
-        if (self->held_byte < 0) {
-            self->held_byte = (int)second;
-            continue;
-        }
-        uint32_t first = (uint32_t)self->held_byte;
-        uint32_t unit = self->encoding == UTF16_BIG ? first << 8 | second : second << 8 | first;
-        bool is_high = (unit & 0xFC00) == 0xD800;
-        if ((unit & 0xFC00) == 0xDC00 && self->held_surrogate != 0)
-            unit = 0x10000 + ((self->held_surrogate & 0x3FF) << 10 | (unit & 0x3FF));
-        if (!is_high)
-            add_utf8(&self->decoded, unit);
-        self->held_surrogate = is_high ? unit : 0;
-        self->held_byte = -1;
-    }
-}
 
 /* Removes colours and cursor movements. Other escapes hold nothing that is taken for a record. */
 static void strip_escapes(buffer *line)
@@ -115,8 +60,9 @@ static int end_line(reader *self, pmk_problem *problem)
 
 static int feed(reader *self, const char *bytes, size_t length, pmk_problem *problem)
 {
-    if (self->encoding != UTF8) {
-        decode_utf16(self, bytes, length);
+    if (self->text.encoding != UTF8) {
+        buffer_cut(&self->decoded, 0);
+        decoder_add(&self->text, bytes, length, &self->decoded);
         bytes = self->decoded.text;
         length = self->decoded.length;
     }
@@ -140,7 +86,7 @@ static int feed(reader *self, const char *bytes, size_t length, pmk_problem *pro
 static int start_reading(reader *self, const char *name, record_handler handle, void *user,
                          pmk_problem *problem)
 {
-    *self = (reader){.held_byte = -1};
+    *self = (reader){0};
     return framer_start(&self->frames, name, handle, user, problem);
 }
 
@@ -160,7 +106,7 @@ int read_record_text(const char *name, const char *bytes, size_t length, record_
     reader self;
     if (start_reading(&self, name, handle, user, problem) != 0)
         return -1;
-    self.encoding = sniff(bytes, length);
+    self.text = decoder_for(bytes, length);
     return finish_reading(&self, feed(&self, bytes, length, problem), problem);
 }
 
@@ -184,7 +130,7 @@ static int feed_file(reader *self, int file, pmk_problem *problem)
     char *chunk = allocate(CHUNK_BYTES, 1);
     ssize_t length = read_some(file, chunk, SNIFFED_BYTES);
     int result = 0;
-    self->encoding = sniff(chunk, length > 0 ? (size_t)length : 0);
+    self->text = decoder_for(chunk, length > 0 ? (size_t)length : 0);
     while (length > 0 && (result = feed(self, chunk, (size_t)length, problem)) == 0)
         length = read_some(file, chunk, 1);
     if (length < 0)

@@ -8,6 +8,17 @@ static bool is_within(const pmk_slot *slot, unsigned halvings)
     return timing != NULL && timing->is_within(slot, halvings);
 }
 
+/* Whether the counter cannot have gone that far in the time: then it was reset, not wrapped. */
+static bool is_too_far(const pmk_slot *slot, pmk_raw steps)
+{
+    /* Short of a 32nd of a lap, clocks are too coarse and rates too unsure to say. */
+    for (unsigned halvings = 1; halvings <= 5; halvings++) {
+        if (steps > slot->top >> halvings)
+            return is_within(slot, halvings);
+    }
+    return false;
+}
+
 /* Returns 0, or why `steps`, the counter's movement within one lap, is in doubt. */
 static PMK_NOINLINE int judge(const pmk_slot *slot, pmk_raw steps)
 {
@@ -27,7 +38,7 @@ static PMK_NOINLINE int judge(const pmk_slot *slot, pmk_raw steps)
     if (slot->flag == PMK_FLAG_PEEKED && !slot->wrapped && !backwards)
         return 0;
     if (is_within(slot, 0))
-        return backwards && steps > half && is_within(slot, 1) ? PMK_WHY(STATE_LOST) : 0;
+        return backwards && is_too_far(slot, steps) ? PMK_WHY(STATE_LOST) : 0;
     if (slot->reach == 0)
         return PMK_WHY(MAY_HAVE_WRAPPED);
     if (steps <= (half >> 1) + slot->reach)

@@ -127,6 +127,18 @@ TEST(a_reset_is_lost_state_and_no_wrap_field_case_6)
     }
 }
 
+TEST(a_reset_from_the_upper_half_is_no_wrap_if_too_far_for_the_time_field_case_6)
+{
+    const uint64_t ticks[] = {1000, 8000000}; /* 2^30 cycles take 6.7 million */
+    for (size_t index = 0; index < 2; index++) {
+        open_on((plain_unit){.width = 32, .start = 0xC0000000}, &clocked, "cycles");
+        bench.now += ticks[index];
+        unit.values[0] = 20;
+        assert_int_equal(bench_read(&bench, 0).status, index == 0 ? PMK_SUSPECT : PMK_OK);
+        assert_int_equal(bench_read(&bench, 0).value, index == 0 ? 0 : 0x40000014);
+    }
+}
+
 TEST(save_and_restore_bridge_a_power_down_field_case_6)
 {
     open_on(flagged, NULL, "cycles");
@@ -279,6 +291,8 @@ int main(void)
         cmocka_unit_test(a_clock_rules_out_a_wrap_only_if_polled_in_time),
         cmocka_unit_test(a_wrap_at_any_point_of_a_read_counts_once_field_case_10),
         cmocka_unit_test(a_reset_is_lost_state_and_no_wrap_field_case_6),
+        cmocka_unit_test(
+            a_reset_from_the_upper_half_is_no_wrap_if_too_far_for_the_time_field_case_6),
         cmocka_unit_test(save_and_restore_bridge_a_power_down_field_case_6),
         cmocka_unit_test(a_failed_read_is_one_missed_sample_field_case_12),
         cmocka_unit_test(stop_start_reset_and_peek_span_units),
