@@ -83,7 +83,7 @@ static int check_identity(const target *self, pmk_unit *unit, pmk_problem *probl
     if (verdict != PMK_WHY(IDENTITY))
         return 0;
     return pmk_fail(problem, PMK_BAD_INPUT,
-                    "the registers at 0x%" PRIx64 " in %s are not those of a %s, and were left "
+                    "the registers at 0x%" PRIx64 " in %s are not the %s's, and were left "
                     "untouched: check the address",
                     unit->base, link->path, unit->kind->title);
 }

@@ -105,7 +105,7 @@ static int check_range(const pmk_unit *unit, char *line, pmk_problem *problem)
     name[strcspn(name, "\n")] = '\0';
     if (strncmp(name, "System RAM", 10) == 0)
         return pmk_fail(problem, PMK_BAD_INPUT,
-                        "0x%" PRIx64 " is RAM, not the registers of a %s: check the address",
+                        "0x%" PRIx64 " is RAM, not the %s's registers: check the address",
                         unit->base, unit->kind->title);
     return names_an_owner(name) ? refuse_owned(unit, name, problem) : 0;
 }
@@ -168,7 +168,7 @@ int find_in_uio(const char *path, pmk_unit *unit, pmk_mem_place *place, pmk_prob
             (unit->base > UINT64_MAX - page || !find_map(device, page + unit->base, unit, place)))
             result =
                 pmk_fail(problem, PMK_BAD_INPUT,
-                         "no map of %s holds a %s at 0x%" PRIx64 ": see /sys/class/uio/%s/maps",
+                         "no map of %s holds the %s at 0x%" PRIx64 ": see /sys/class/uio/%s/maps",
                          path, unit->kind->title, unit->base, device);
     }
     free(real);

@@ -97,6 +97,7 @@ TEST(the_flags_of_the_last_counters_are_cleared_too)
 {
     assert_opens("r12,counter=7,clk_request,counter=9");
     for (int step = 0; step < 5; step++) {
+        bench.now += 600000000; /* 2^30 cycles at 1.8 GHz */
         dmc620_model_event(&dmc, DMC620_MODEL_CLKDIV2, 0x12, 1 << 30);
         dmc620_model_event(&dmc, DMC620_MODEL_CLK, 1, 1 << 30);
         assert_code(pmk_poll(bench.context), 0);
