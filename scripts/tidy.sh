@@ -10,7 +10,7 @@ firmware() {
 }
 
 case $file in
-src/routes/native/memory.c) flags=(-p "$build") ;;
+src/routes/native/memory.c | examples/boards/host.c) flags=(-p "$build") ;;
 src/routes/native/*aarch64*) firmware aarch64-none-elf cortex_a53 ;;
 src/routes/native/*riscv*) firmware riscv32-none-elf riscv ;;
 src/routes/native/*powerpc*) firmware powerpc-none-eabi ppc750 ;;

@@ -99,7 +99,8 @@ void pmk_write_event_id(pmk_writer *writer, const pmk_slot *slot)
             counter++;
         write_term(writer, "counter", counter);
     }
-    write_qualifiers(writer, slot);
+    if (unit->kind != NULL)
+        write_qualifiers(writer, slot);
     if (with_unit) {
         pmk_write_char(writer, '/');
         pmk_write_modes(writer, request->modes);

@@ -103,9 +103,9 @@ static void read_operand(parser *state, pmk_number *value)
 {
     char first = peek(state);
     pmk_number_set(value, 0, 0);
-    if (++state->depth > PMK_FORMULA_MAX_DEPTH) {
-        reject(state);
-    } else if (first == '-') {
+    if (++state->depth > PMK_FORMULA_MAX_DEPTH)
+        first = '\0';
+    if (first == '-') {
         state->at++;
         read_operand(state, value);
         value->negative = !value->negative;

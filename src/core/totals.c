@@ -87,7 +87,7 @@ int pmk_reset(pmk_set *set)
 
 static PMK_NOINLINE int peek_by_folding(pmk_set *set, uint64_t *values, size_t count)
 {
-    int error = pmk_set_check(set);
+    int error = set != NULL ? pmk_set_check(set) : PMK_E_ARGUMENT;
     if (error != 0)
         return error;
     if (values == NULL || count > set->count)
