@@ -120,6 +120,7 @@ struct pmk_slot {
     bool wrapped; /* a flag was taken from the hardware and not yet accounted for */
 #if PMK_HOSTED
     bool modes_unwritten; /* the label lacks request.modes: they are its group's, or were imposed */
+    bool examined, counts_in_halt; /* for the route's discount() */
 #endif
 
     /* From plan(). */
@@ -131,8 +132,8 @@ struct pmk_slot {
     pmk_raw reach;      /* its most steps in the promised gap; 0 if that rules out no wrap */
     pmk_word mask;      /* the counter's bits that a snapshot holds */
     pmk_word edge_cost; /* what an empty region counts */
-    pmk_word
-        nesting_cost;  /* what it adds to an enclosing one, beyond the part measured each time */
+    /* What it adds to an enclosing one, beyond the part that is measured each time. */
+    pmk_word nesting_cost;
     const char *label; /* as typed, not terminated; null for a constant */
     size_t label_length;
     pmk_word saved[6]; /* the driver's, from program() to restore() */
@@ -142,9 +143,7 @@ struct pmk_slot {
     pmk_raw raw;     /* the counter, during a fold */
     uint64_t offset; /* turns `total` into what pmk_read() reports */
 #if PMK_HOSTED
-    /* For the route's discount(). */
-    uint64_t own_steps;
-    bool examined, counts_in_halt;
+    uint64_t own_steps; /* for the route's discount() */
 #endif
     pmk_request request;
 };

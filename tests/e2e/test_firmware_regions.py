@@ -100,7 +100,8 @@ def test_the_examples_run(board, tmp_path):
         return firmware.emulate(board, firmware.build(board, tmp_path / name, f"examples/{name}.c"))
 
     # 1000 steps of a load, an add, a store and the loop's own two or three instructions.
-    row = re.search(r"region work.*\n.*\n +instructions +(\d+) +\1 +\1 +1\n", output("first_region"))
+    row = re.search(r"region work.*\n.*\n +instructions +(\d+) +\1 +\1 +1\n",
+                    output("first_region"))
     assert 4000 <= int(row[1]) <= 7100
     assert "budget 5000, overruns 3\n" in output("control_loop")
 

@@ -13,11 +13,11 @@ typedef struct plain_unit {
     unsigned width;
     bool has_flags;
     bool has_snapshot;
+    bool unreachable;
     uint64_t start;     /* the value that a counter is given when it is programmed */
     uint64_t read_cost; /* cycles and instructions that pass at each read */
     /* Called at each read of a counter or of the flags, before it. */
     void (*before_read)(struct plain_unit *self);
-    bool unreachable;
 
     uint64_t values[PLAIN_COUNTERS];
     uint32_t events[PLAIN_COUNTERS];

@@ -17,6 +17,15 @@ static uint32_t next_random(void)
     return seed >> 12;
 }
 
+/* Each bit is set with a chance of one in 2^draws. */
+static uint32_t sparse_bits(unsigned draws)
+{
+    uint32_t bits = UINT32_MAX;
+    while (draws-- > 0)
+        bits &= next_random();
+    return bits;
+}
+
 static bool may_use(const pmk_slot *slot, unsigned low, unsigned high, uint32_t taken)
 {
     if ((slot->allowed >> low & 1) == 0 || (taken & (1U << low | 1U << high)) != 0)
@@ -47,7 +56,7 @@ TEST(an_assignment_is_found_whenever_one_exists)
     unsigned possible = 0;
     seed = 1;
     for (unsigned trial = 0; trial < 20000; trial++) {
-        uint32_t taken = next_random() & next_random() & next_random() & unit.counters;
+        uint32_t taken = sparse_bits(3) & unit.counters;
         set.count = 1 + next_random() % MOST_EVENTS;
         memset(slots, 0, sizeof slots);
         PMK_EACH_SLOT (slot, &set) {
@@ -55,7 +64,7 @@ TEST(an_assignment_is_found_whenever_one_exists)
             slot->unit = &unit;
             slot->allowed = (next_random() | (trial % 2 ? next_random() : 0)) & unit.counters;
             slot->allowed_high = next_random() & unit.counters;
-            slot->preferred = next_random() & next_random();
+            slot->preferred = sparse_bits(2);
             slot->chain = (uint8_t)(chain <= PMK_CHAIN_ANY ? chain : PMK_CHAIN_NONE);
         }
         bool exists = fits_somehow(slots, set.count, taken);
