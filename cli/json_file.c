@@ -14,6 +14,8 @@ struct json_object *json_file_parse(const char *name, const char *bytes, size_t 
 {
     buffer text = {0};
     json_tokener *tokener = size <= JSON_FILE_LIMIT ? json_tokener_new() : NULL;
+    if (tokener == NULL && size <= JSON_FILE_LIMIT)
+        out_of_memory();
     if (tokener == NULL) {
         pmk_describe(problem, PMK_BAD_INPUT, "%s is over %d MiB: check the name", name,
                      JSON_FILE_LIMIT >> 20);
@@ -47,6 +49,8 @@ struct json_object *json_file_parse(const char *name, const char *bytes, size_t 
 struct json_object *json_file_read(const char *path, pmk_problem *problem)
 {
     FILE *file = fopen(path, "rb");
+    if (file == NULL && errno == ENOMEM)
+        out_of_memory();
     buffer bytes = {0};
     json_object *value = NULL;
     char chunk[4096];

@@ -36,9 +36,17 @@ enum {
     COUNTER_FIELDS
 };
 
+/* json-c allocates to write a value as text, and gives null if it cannot. */
+static const char *written(const char *text)
+{
+    if (text == NULL)
+        out_of_memory();
+    return text;
+}
+
 static const char *shown(json_object *value)
 {
-    return json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
+    return written(json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE));
 }
 
 /* A misspelt key would quietly leave its default, so none is passed over. */
@@ -81,7 +89,7 @@ static void read_flag(const field *from, bool *flag)
 /* Tools that rewrite JSON may make 1.0 or "1" of a 1. Gives -1 for anything else. */
 static int64_t whole_number(json_object *value)
 {
-    const char *text = value != NULL ? json_object_get_string(value) : "";
+    const char *text = value != NULL ? written(json_object_get_string(value)) : "";
     pmk_text digits = {text, strspn(text, "0123456789")};
     const char *rest = text + digits.length;
     uint64_t number;
@@ -93,7 +101,7 @@ static int64_t whole_number(json_object *value)
 
 static int read_ratio(json_object *value, size_t counters, int *ratio, pmk_problem *problem)
 {
-    pmk_text text = pmk_text_of(json_object_get_string(value));
+    pmk_text text = pmk_text_of(written(json_object_get_string(value)));
     int64_t number = whole_number(value);
     if (pmk_same_name(text, "none") || pmk_same_name(text, "cycles"))
         *ratio = pmk_same_name(text, "none") ? RATIO_NONE : RATIO_CYCLES;

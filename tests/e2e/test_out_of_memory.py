@@ -51,6 +51,8 @@ def assert_refused(done, status=3):
     "encode --chip cortex-a53 -e instructions --format c",
     "decode --chip p1013 device.PMLCA2=0x003C0000",
     "report --format csv -M cpi=cycles/[instructions:u] {old} {new}",
+    "report --format html {old} {new}",
+    "report --format markdown {old} {new}",
     "diff --fail-above 2% {old} {new}",
 ])
 def test_commands_on_paper(shim, tmp_path, words):
@@ -95,6 +97,19 @@ def test_stat_keeps_its_counts_and_the_commands_status(shim, machine, tmp_path):
         else:
             assert_refused(done, 7 if ran.exists() else 3)
         ran.unlink(missing_ok=True)
+
+
+@pytest.mark.parametrize("words", [
+    "stat -p {pid} -e page-faults:u --duration 1ms",
+    "top -p {pid} --view {root}/tests/data/views/version1.json -I 10 -n 1",
+    "doctor",
+])
+def test_commands_on_this_machine_do_not_crash(shim, words):
+    usual, *others = attempts(shim, [PMUKIT, *words.format(root=ROOT, pid=os.getpid()).split()])
+    assert usual.returncode in (0, 1) and usual.stdout
+    for done in others:
+        if done.returncode != usual.returncode:
+            assert_refused(done)
 
 
 def test_a_mapped_unit_is_put_back(shim, tmp_path):
