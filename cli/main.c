@@ -4,17 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/options.h"
 #include "hosted/nearest.h"
-#include "options.h"
 #include "pmukit/pmukit.h"
 
 #define COMMAND(name) extern const command name##_command;
-#include "commands.def"
+#include "cli/commands.def"
 #undef COMMAND
 
 static const command *const commands[] = {
 #define COMMAND(name) &name##_command,
-#include "commands.def"
+#include "cli/commands.def"
     NULL,
 };
 

@@ -1,4 +1,4 @@
-#include "options.h"
+#include "cli/options.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,6 +6,7 @@
 
 #include "events/file.h"
 #include "hosted/nearest.h"
+#include "os/clock.h"
 
 typedef struct suffix {
     const char *text;
@@ -203,16 +204,4 @@ void print_command_help(const command *chosen, FILE *stream)
     fprintf(stream, "  -h, %-25s  Show this help\n", "--help");
     if (chosen->details != NULL)
         fprintf(stream, "\n%s", chosen->details);
-}
-
-char *join_list(const string_list *list)
-{
-    size_t size = 1;
-    for (size_t index = 0; index < list->count; index++)
-        size += strlen(list->items[index]) + 1;
-    char *joined = allocate(size, 1);
-    char *end = joined;
-    for (size_t index = 0; index < list->count; index++)
-        end = stpcpy(stpcpy(end, index > 0 ? "," : ""), list->items[index]);
-    return joined;
 }

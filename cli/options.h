@@ -2,12 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "cli.h"
-
-typedef struct string_list {
-    const char **items;
-    size_t count;
-} string_list;
+#include "util/util.h"
 
 /* What an option's field is. */
 enum option_type {
@@ -37,6 +32,17 @@ typedef struct option_group {
     size_t offset;
 } option_group;
 
+/* In shared_options.c, each with the structure that it fills. */
+extern const option_row target_option_rows[]; /* target_options: --target, --core, --elf, ... */
+extern const option_row chip_option_rows[];   /* target_options: --chip, --pmu, --events-file */
+extern const option_row scope_option_rows[];  /* meter_scope: -p, -a, -C */
+extern const option_row output_option_rows[]; /* output_options: --format, -o */
+extern const option_row events_file_rows[];   /* none: --events-file alone */
+
+enum {
+    EXIT_CHECK_FAILED = 1
+};
+
 typedef struct command {
     const char *name;
     const char *summary;
@@ -56,8 +62,5 @@ void free_options(const command *chosen, void *settings);
 void print_command_help(const command *chosen, FILE *stream);
 
 bool parse_time(const char *text, bool bare_is_ms, uint64_t *nanoseconds);
-
-/* The items joined by commas; the caller frees it. */
-char *join_list(const string_list *list);
 
 #endif

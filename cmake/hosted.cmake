@@ -23,6 +23,8 @@ target_include_directories(pmukit_internal INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(pmukit_internal INTERFACE
   _GNU_SOURCE _FILE_OFFSET_BITS=64 ${feature_definitions})
+# Assertions are checked in every build that is tested, whatever its type.
+target_compile_options(pmukit_internal INTERFACE $<$<BOOL:${PMUKIT_TESTS}>:-UNDEBUG>)
 
 function(pmukit_own_target target)
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:pmukit_internal>)
@@ -31,7 +33,7 @@ endfunction()
 
 pmukit_sources(hosted_sources src/hosted)
 if(PMUKIT_LINUX)
-  pmukit_sources(linux_sources src/linux)
+  pmukit_sources(linux_sources src/targets/linux/lib)
 endif()
 
 find_package(Threads REQUIRED)
@@ -45,12 +47,13 @@ target_include_directories(pmukit PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}
 target_link_libraries(pmukit PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 if(PMUKIT_COMMAND)
-  # The hosted routes serve the command alone, so the library needs none of their dependencies.
-  pmukit_sources(command_sources cli src/routes)
-  list(FILTER command_sources EXCLUDE REGEX "/src/routes/native/|/cli/main\\.c$")
+  # These serve the command alone, so the library needs none of their dependencies.
+  pmukit_sources(command_sources cli src/util src/os src/image src/events src/results src/targets
+    src/measure src/registers src/listing src/doctor)
+  list(FILTER command_sources EXCLUDE REGEX "/src/targets/linux/lib/|/cli/main\\.c$")
   add_library(pmukit_command STATIC ${command_sources})
   pmukit_own_target(pmukit_command)
-  target_include_directories(pmukit_command PUBLIC ${PROJECT_SOURCE_DIR}/cli)
+  target_include_directories(pmukit_command PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(pmukit_command PUBLIC pmukit ${feature_libraries} m)
 
   add_executable(pmukit_cli cli/main.c)

@@ -8,7 +8,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CORE = ["port/", "core/", "pmukit/"]
 DRIVERS = [*CORE, "drivers/"]
 CATALOGUE = [*DRIVERS, "catalogue/"]
-HOSTED = [*CORE, "hosted/"]
+HOSTED = [*CORE, "hosted/", "os/clock.h"]
 # The first folder that a file lies in decides.
 MAY_INCLUDE = {
     "include/": ["pmukit/", "pmukit.h"],
@@ -18,9 +18,8 @@ MAY_INCLUDE = {
     "src/catalogue/": CATALOGUE,
     "src/routes/native/": [*CATALOGUE, "routes/native/"],
     "src/hosted/": HOSTED,
-    "src/routes/": [*CATALOGUE, *HOSTED, "routes/"],
-    "src/linux/": [*CATALOGUE, *HOSTED, "linux/"],
-    "src/compat/": [*CATALOGUE, *HOSTED, "linux/", "compat/"],
+    "src/targets/linux/lib/": [*CATALOGUE, *HOSTED, "targets/linux/lib/"],
+    "src/compat/": [*CATALOGUE, *HOSTED, "targets/linux/lib/", "compat/"],
 }
 FREESTANDING = ("src/port/", "src/core/", "src/drivers/", "src/catalogue/", "src/routes/native/")
 COMPILER_HEADERS = ("stdbool.h", "stddef.h", "stdint.h", "limits.h")
@@ -36,7 +35,7 @@ def faults(name: str, text: str) -> list[str]:
         elif name.startswith(FREESTANDING):
             wrong = header not in COMPILER_HEADERS
         else:
-            wrong = header.startswith(LINUX_HEADERS) and not name.startswith("src/linux/")
+            wrong = header.startswith(LINUX_HEADERS) and not name.startswith("src/targets/linux/")
         if wrong:
             found.append(f"{name}: may not include {header}")
     if "__asm__" in text and name.startswith(FREESTANDING) and not name.startswith("src/port/"):

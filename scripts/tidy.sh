@@ -22,7 +22,7 @@ tests/firmware/mon.c) firmware armv7a-none-eabi cortex_a15 -Iinclude/compat/mon 
 src/routes/native/* | examples/boards/* | examples/firmware/* | examples/gate/* | */firmware/*)
     firmware armv7a-none-eabi cortex_a15
     ;;
-tests/fuzz/* | tests/preload/*) flags=(-- -std=c11 -D_GNU_SOURCE -Iinclude -Isrc -Icli) ;;
+tests/fuzz/* | tests/preload/*) flags=(-- -std=c11 -D_GNU_SOURCE -Iinclude -Isrc -I.) ;;
 *) flags=(-p "$build") ;;
 esac
 clang-tidy --quiet "$file" "${flags[@]}" 2>&1 | { grep -Ev '^[0-9]+ warnings? generated' || true; }

@@ -1,9 +1,9 @@
-#include "top/accounts.h"
+#include "cli/top/accounts.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "top/words.h"
+#include "cli/top/words.h"
 
 enum {
     WIDEST_NAME = 24,

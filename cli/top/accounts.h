@@ -2,7 +2,7 @@
 #ifndef CLI_TOP_ACCOUNTS_H
 #define CLI_TOP_ACCOUNTS_H
 
-#include "top/session.h"
+#include "cli/top/session.h"
 
 enum {
     ACCOUNT_SCOPE_WIDTH = 10

@@ -1,8 +1,8 @@
 /* Graphs of recent rates: one line high in the table, and larger where there is room. */
 #include <stdlib.h>
 
-#include "top/screen.h"
-#include "top/words.h"
+#include "cli/top/screen.h"
+#include "cli/top/words.h"
 
 enum {
     AXIS_WIDTH = 12,

@@ -1,12 +1,12 @@
-#include "top/dialog.h"
+#include "cli/top/dialog.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
-#include "commands/list.h"
-#include "top/offer.h"
+#include "cli/top/offer.h"
+#include "listing/listing.h"
 
 enum {
     CONTROL_U = 21

@@ -3,8 +3,8 @@
 #ifndef CLI_TOP_DIALOG_H
 #define CLI_TOP_DIALOG_H
 
-#include "top/session.h"
-#include "top/terminal.h"
+#include "cli/top/session.h"
+#include "cli/top/terminal.h"
 
 typedef struct choice {
     char *label, *detail;

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "top/dialog.h"
+#include "cli/top/dialog.h"
 
 enum {
     USUAL_WIDTH = 76,

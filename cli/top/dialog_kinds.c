@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "top/dialog.h"
-#include "top/offer.h"
-#include "top/spelling.h"
-#include "top/view_file.h"
+#include "cli/top/dialog.h"
+#include "cli/top/offer.h"
+#include "cli/top/spelling.h"
+#include "cli/top/view_file.h"
 
 #define CHOOSE_HINT "Esc closes, Enter chooses"
 #define TOGGLE_HINT "Esc closes, Space switches"

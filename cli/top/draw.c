@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "top/accounts.h"
-#include "top/screen.h"
-#include "top/words.h"
+#include "cli/top/accounts.h"
+#include "cli/top/screen.h"
+#include "cli/top/words.h"
+#include "os/clock.h"
 
 enum {
     GAP = 2,

@@ -1,9 +1,10 @@
-#include "top/model.h"
+#include "cli/top/model.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/reason.h"
+#include "os/clock.h"
 
 static void replace(char **field, const char *text)
 {

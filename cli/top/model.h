@@ -2,8 +2,8 @@
 #ifndef CLI_TOP_MODEL_H
 #define CLI_TOP_MODEL_H
 
-#include "result/record.h"
-#include "top/view.h"
+#include "cli/top/view.h"
+#include "results/record.h"
 
 enum {
     MODEL_HISTORY = 512

@@ -1,13 +1,13 @@
-#include "top/offer.h"
+#include "cli/top/offer.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "events/describe.h"
-#include "target/event_set.h"
+#include "targets/event_set.h"
 
 #ifdef PMK_WITH_LINUX
-#include "linux/survey.h"
+#include "targets/linux/lib/survey.h"
 
 typedef struct relay {
     offer_visitor visit;

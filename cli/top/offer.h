@@ -2,7 +2,7 @@
 #ifndef CLI_TOP_OFFER_H
 #define CLI_TOP_OFFER_H
 
-#include "top/session.h"
+#include "cli/top/session.h"
 
 /* `help` may be null. An event is `certain` if the target itself listed it. */
 typedef void (*offer_visitor)(void *user, const char *event, const char *help, bool certain);

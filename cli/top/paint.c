@@ -1,5 +1,5 @@
 /* Putting text, bars and colours on the terminal. */
-#include "top/terminal.h"
+#include "cli/top/terminal.h"
 
 #ifdef PMK_WITH_CURSES
 

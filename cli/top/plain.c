@@ -1,13 +1,14 @@
-#include "top/plain.h"
+#include "cli/top/plain.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "result/table.h"
-#include "top/accounts.h"
-#include "top/words.h"
+#include "cli/top/accounts.h"
+#include "cli/top/words.h"
+#include "os/signals.h"
+#include "results/table.h"
 
 #define LONGEST_FIRMWARE_WAIT_NS (100 * PMK_NS_PER_MS) /* counters go untended meanwhile */
 

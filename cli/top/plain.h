@@ -2,7 +2,7 @@
 #ifndef CLI_TOP_PLAIN_H
 #define CLI_TOP_PLAIN_H
 
-#include "top/session.h"
+#include "cli/top/session.h"
 
 /* The caller frees it. */
 char *plain_text(const session *of);

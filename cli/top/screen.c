@@ -1,9 +1,9 @@
 /* The live view's loop, and its keys. */
-#include "top/screen.h"
+#include "cli/top/screen.h"
 
 #include <stdlib.h>
 
-#include "top/snippet.h"
+#include "cli/top/snippet.h"
 
 enum {
     ACCOUNTS_PER_PAGE = 5,

@@ -2,7 +2,7 @@
 #ifndef CLI_TOP_SCREEN_H
 #define CLI_TOP_SCREEN_H
 
-#include "top/dialog.h"
+#include "cli/top/dialog.h"
 
 typedef struct screen {
     session *running;

@@ -1,7 +1,9 @@
-#include "top/session.h"
+#include "cli/top/session.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#include "os/signals.h"
 
 #define NEVER UINT64_MAX
 #define RETRY_NS (250 * PMK_NS_PER_MS)

@@ -2,10 +2,11 @@
 #ifndef CLI_TOP_SESSION_H
 #define CLI_TOP_SESSION_H
 
-#include "target/counting.h"
-#include "target/linux_meter.h"
-#include "target/live.h"
-#include "top/model.h"
+#include "cli/options.h"
+#include "cli/top/model.h"
+#include "measure/counting.h"
+#include "measure/live.h"
+#include "targets/linux/meter.h"
 
 typedef struct top_settings {
     string_list events, metrics;

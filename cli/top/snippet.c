@@ -1,13 +1,14 @@
-#include "top/snippet.h"
+#include "cli/top/snippet.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/options.h"
 #include "core/record.h"
 #include "events/file.h"
-#include "result/buffer.h"
+#include "util/buffer.h"
 
 enum {
     MOST_FILES = 1000

@@ -2,7 +2,7 @@
 #ifndef CLI_TOP_SNIPPET_H
 #define CLI_TOP_SNIPPET_H
 
-#include "top/session.h"
+#include "cli/top/session.h"
 
 /* The caller frees it. */
 char *snippet_text(const session *of);

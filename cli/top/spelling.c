@@ -1,9 +1,9 @@
-#include "top/spelling.h"
+#include "cli/top/spelling.h"
 
 #include <string.h>
 
-#include "cli.h"
 #include "core/names.h"
+#include "util/util.h"
 
 static pmk_spec parse(const char *event)
 {

@@ -1,5 +1,7 @@
 /* Taking the terminal over and giving it back, and reading its keys. */
-#include "top/terminal.h"
+#include "cli/top/terminal.h"
+
+#include "os/clock.h"
 
 #ifdef PMK_WITH_CURSES
 

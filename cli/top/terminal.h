@@ -3,7 +3,8 @@
 #ifndef CLI_TOP_TERMINAL_H
 #define CLI_TOP_TERMINAL_H
 
-#include "top/view.h"
+#include "cli/top/view.h"
+#include "os/clock.h"
 
 enum style {
     STYLE_PLAIN,

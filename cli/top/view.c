@@ -1,11 +1,13 @@
-#include "top/view.h"
+#include "cli/top/view.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/options.h"
+#include "cli/top/spelling.h"
 #include "core/names.h"
-#include "top/spelling.h"
+#include "os/clock.h"
 
 const char *const column_names[] = {"unit",  "total",  "rate",    "mean", "peak",
                                     "ratio", "status", "history", NULL};

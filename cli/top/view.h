@@ -2,7 +2,8 @@
 #ifndef CLI_TOP_VIEW_H
 #define CLI_TOP_VIEW_H
 
-#include "options.h"
+#include "cli/options.h"
+#include "os/clock.h"
 
 enum {
     VIEW_MOST_COUNTERS = 64,

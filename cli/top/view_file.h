@@ -2,7 +2,7 @@
 #ifndef CLI_TOP_VIEW_FILE_H
 #define CLI_TOP_VIEW_FILE_H
 
-#include "top/view.h"
+#include "cli/top/view.h"
 
 #define VIEW_FILE_KEY "pmukit_view"
 #define VIEW_FILE_VERSION 1

@@ -1,4 +1,4 @@
-#include "top/view_file.h"
+#include "cli/top/view_file.h"
 
 #ifdef PMK_WITH_JSON
 
@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "hosted/nearest.h"
-#include "json_file.h"
+#include "util/json_file.h"
 
 typedef struct field {
     const char *name;

@@ -1,10 +1,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "cli/top/view_file.h"
 #include "core/record.h"
-#include "result/buffer.h"
-#include "result/destination.h"
-#include "top/view_file.h"
+#include "os/destination.h"
+#include "util/buffer.h"
 
 static void add_string(buffer *to, const char *string)
 {

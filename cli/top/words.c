@@ -1,4 +1,4 @@
-#include "top/words.h"
+#include "cli/top/words.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/top/spelling.h"
 #include "core/record.h"
-#include "result/figures.h"
-#include "top/spelling.h"
+#include "os/clock.h"
+#include "results/figures.h"
 
 static const cell missing = {"-", PMK_UNAVAILABLE};
 

@@ -2,7 +2,7 @@
 #ifndef CLI_TOP_WORDS_H
 #define CLI_TOP_WORDS_H
 
-#include "top/session.h"
+#include "cli/top/session.h"
 
 /* A figure starts with ~ if it is estimated and ? if it is suspect; a missing one is a dash. */
 typedef struct cell {

@@ -2,8 +2,7 @@
 
 foreach(name mon_states mon_counting iop310 pmc)
   string(REGEX REPLACE "_.*" "" library ${name})
-  pmukit_unit_test(test_compat_${name} test_${name}.c)
-  target_link_libraries(test_compat_${name} PRIVATE pmukit::${library})
+  target_link_libraries(compat_${name} PRIVATE pmukit::${library})
 endforeach()
 
 function(pmukit_compat_program name library)

@@ -8,7 +8,7 @@
 
 #include "models/bench.h"
 #include "models/ppc750_model.h"
-#include "unit/check.h"
+#include "support/check.h"
 
 #define assert_mon(actual, expected)                                                               \
     assert_string_equal(MON_strerror(actual), MON_strerror(expected))

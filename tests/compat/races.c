@@ -8,11 +8,11 @@
 #include <stdatomic.h>
 
 #include "compat/expect.h"
-#include "hosted/clock.h"
 #include "models/bench.h"
 #include "models/dmc620_model.h"
 #include "models/pmon_model.h"
 #include "models/ppc750_model.h"
+#include "os/clock.h"
 
 enum {
     THREADS = 4,

@@ -4,7 +4,7 @@
 
 #include "models/bench.h"
 #include "models/pmon_model.h"
-#include "unit/check.h"
+#include "support/check.h"
 
 static test_bench bench;
 static pmon_model model;

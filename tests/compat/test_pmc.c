@@ -10,7 +10,7 @@
 
 #include "models/dmc620_model.h"
 #include "models/plain_unit.h"
-#include "unit/check.h"
+#include "support/check.h"
 
 #define assert_errno(call, expected)                                                               \
     do {                                                                                           \

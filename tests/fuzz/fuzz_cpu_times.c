@@ -1,8 +1,8 @@
 /* Whatever /proc/stat holds, a load lies between 0 and 100%. */
 #include <stdlib.h>
 
-#include "linux/cpu_times.h"
 #include "pmukit/load.h"
+#include "targets/linux/lib/cpu_times.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

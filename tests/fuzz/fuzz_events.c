@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "catalogue/chip.h"
-#include "cli.h"
+#include "util/util.h"
 
 static uint64_t context_memory[PMK_CONTEXT_WORDS(0)];
 

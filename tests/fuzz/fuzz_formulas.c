@@ -1,7 +1,7 @@
 /* What -M takes: planned, turned into events, and computed on a record. */
 #include <stdlib.h>
 
-#include "result/metrics.h"
+#include "results/metrics.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "routes/gdb/description.h"
-#include "routes/gdb/packet.h"
+#include "targets/gdb/description.h"
+#include "targets/gdb/packet.h"
 
 typedef struct stream {
     const uint8_t *at, *end;

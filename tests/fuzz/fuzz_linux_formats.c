@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "linux/format.h"
-#include "linux/tasks.h"
+#include "targets/linux/lib/format.h"
+#include "targets/linux/lib/tasks.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

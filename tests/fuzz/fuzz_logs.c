@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "result/gate.h"
-#include "result/reader.h"
-#include "result/summary.h"
-#include "result/writers.h"
+#include "results/gate.h"
+#include "results/reader.h"
+#include "results/summary.h"
+#include "results/writers.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "drivers/arm_pmu.h"
-#include "target/openocd_link.h"
-#include "target/rom_table.h"
+#include "targets/openocd/target.h"
+#include "targets/rom_table.h"
 
 static void converse(openocd_link *link)
 {

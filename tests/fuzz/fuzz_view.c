@@ -1,8 +1,8 @@
 /* Saved views, and respelling the events in them. */
 #include <stdlib.h>
 
-#include "top/spelling.h"
-#include "top/view_file.h"
+#include "cli/top/spelling.h"
+#include "cli/top/view_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,4 +1,4 @@
-/* A scripted kernel in place of src/linux/kernel.c, for machines that no test can have.
+/* A scripted kernel in place of src/targets/linux/lib/kernel.c, for machines that no test can have.
  *
  * $FAKE_KERNEL names a folder. Each open is appended to its file `opened`, as JSON. The first line
  * of its file `rules` that matches an open says what happens; -1 matches anything:
@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "linux/kernel.h"
+#include "targets/linux/lib/kernel.h"
 
 enum {
     MOST_DESCRIPTORS = 1024,

@@ -9,7 +9,7 @@
 #include "pmukit/load.h"
 
 #ifdef PMK_WITH_LINUX
-#include "linux/scope.h"
+#include "targets/linux/lib/scope.h"
 #endif
 
 enum {

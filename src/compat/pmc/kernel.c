@@ -10,7 +10,7 @@
 
 #include "drivers/arm_pmu.h"
 #include "drivers/e500.h"
-#include "linux/built_in.h"
+#include "targets/linux/lib/built_in.h"
 
 enum {
     SOFT_ROWS = 16,

@@ -8,7 +8,7 @@
 #include "core/names.h"
 
 #ifdef PMK_WITH_LINUX
-#include "linux/scope.h"
+#include "targets/linux/lib/scope.h"
 #endif
 
 enum {

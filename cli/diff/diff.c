@@ -1,0 +1,122 @@
+/* pmukit diff: compares two files of results, and gates on the change. */
+#include <string.h>
+
+#include "cli/options.h"
+#include "events/catalogue.h"
+#include "results/gate.h"
+#include "results/output.h"
+#include "results/reader.h"
+
+typedef struct diff_settings {
+    string_list limits, worst_limits, metrics;
+    output_options output;
+} diff_settings;
+
+typedef struct diff_job {
+    output *out;
+    saved_metrics *metrics;
+    gate judge;
+    pool older, newer;
+    comparison changes;
+} diff_job;
+
+static int take_record(void *user, record *found, pmk_problem *problem)
+{
+    return pool_add(user, found, problem);
+}
+
+static int diff(diff_job *job, const diff_settings *settings, char **files, pmk_problem *problem)
+{
+    if (files[0] == NULL || files[1] == NULL || files[2] != NULL)
+        return pmk_fail(problem, PMK_BAD_INPUT, "diff takes two files of results: OLD and NEW");
+    if (strcmp(files[0], "-") == 0 && strcmp(files[1], "-") == 0)
+        return pmk_fail(problem, PMK_BAD_INPUT, "only one of OLD and NEW can be standard input");
+    if (gate_add_limits(&job->judge, &settings->limits, false, problem) != 0 ||
+        gate_add_limits(&job->judge, &settings->worst_limits, true, problem) != 0)
+        return -1;
+    job->metrics = saved_metrics_open(&settings->metrics, problem);
+    if (job->metrics != NULL)
+        job->out = output_open(&settings->output, "text,markdown,csv,json", stdout, problem);
+    if (job->out == NULL || output_spare_inputs(job->out, files, problem) != 0 ||
+        read_record_file(files[0], take_record, &job->older, problem) != 0 ||
+        read_record_file(files[1], take_record, &job->newer, problem) != 0 ||
+        compare_pools(&job->changes, &job->older, &job->newer, job->metrics, problem) != 0)
+        return -1;
+    buffer shown = {0};
+    gate_judge(&job->judge, &job->changes);
+    write_comparison(&job->changes, &job->judge, output_format(job->out), &shown);
+    output_text(job->out, shown.text, shown.length);
+    buffer_free(&shown);
+    return 0;
+}
+
+/* On standard error, so that a CI log has it wherever the table went. */
+static int announce(const diff_job *job)
+{
+    for (size_t index = 0; index < job->changes.warning_count; index++)
+        note("warning: %s", job->changes.warnings[index]);
+    for (size_t index = 0; index < job->changes.count; index++) {
+        if (job->changes.changes[index].failure != NULL)
+            note("gate failed: %s", job->changes.changes[index].failure);
+    }
+    for (size_t index = 0; index < job->judge.count; index++) {
+        if (job->judge.limits[index].failure != NULL)
+            note("gate failed: %s", job->judge.limits[index].failure);
+    }
+    return job->judge.failed > 0 ? EXIT_CHECK_FAILED : 0;
+}
+
+static int run_diff(void *settings, char **files)
+{
+    diff_job job = {0};
+    pmk_problem problem;
+    int result = diff(&job, settings, files, &problem);
+    result |= output_close(job.out, result == 0, &problem);
+    int status = result == 0 ? announce(&job) : complain(&problem);
+    comparison_free(&job.changes);
+    gate_free(&job.judge);
+    pool_free(&job.older);
+    pool_free(&job.newer);
+    saved_metrics_free(job.metrics);
+    return status;
+}
+
+static const option_row diff_rows[] = {
+    {"fail-above", 0, OPTION_LIST, offsetof(diff_settings, limits), "LIMIT",
+     "Exit 1 if a mean passes this limit; may repeat"},
+    {"fail-worst-above", 0, OPTION_LIST, offsetof(diff_settings, worst_limits), "LIMIT",
+     "The same for the highest sample"},
+    {"metrics", 'M', OPTION_LIST, offsetof(diff_settings, metrics), "METRICS",
+     "Metrics, groups or name=formula, computed from the saved counts"},
+    {0},
+};
+
+static const option_group diff_groups[] = {
+    {diff_rows, 0},
+    {output_option_rows, offsetof(diff_settings, output)},
+    {events_file_rows, 0},
+    {0},
+};
+
+const command diff_command = {
+    .name = "diff",
+    .summary = "Compare two files of results, and fail on a regression",
+    .usage = "[OPTION...] OLD NEW",
+    .details =
+        "Records match by scope and name. Formats: text, markdown, csv and json.\n\n"
+        "Limits:\n"
+        "  2%               No event may rise by more than 2%\n"
+        "  instructions=1%  The same for one event or metric\n"
+        "  cycles=+100      It may rise by 100 at most\n"
+        "  cycles=5000      It may be 5000 at most\n"
+        "  cycles@fir=5000  Only in the records named fir; * and ? match as in file names\n\n"
+        "A rise within the 95% confidence interval is noise, and passes. A gated count that is no\n"
+        "longer ok fails, and so does a limit with nothing to compare.\n\n"
+        "Examples:\n"
+        "  pmukit diff --fail-above instructions=1% main.log branch.log\n"
+        "  pmukit diff --fail-worst-above cycles@control=48000 --format markdown main.log "
+        "branch.log\n",
+    .groups = diff_groups,
+    .settings_size = sizeof(diff_settings),
+    .run = run_diff,
+};

@@ -1,0 +1,127 @@
+/* pmukit report: shows saved results. */
+#include <string.h>
+
+#include "cli/options.h"
+#include "events/catalogue.h"
+#include "results/output.h"
+#include "results/reader.h"
+#include "results/saved_metrics.h"
+#include "results/summary.h"
+
+typedef struct report_settings {
+    string_list metrics;
+    bool each;
+    output_options output;
+} report_settings;
+
+typedef struct report_job {
+    output *out;
+    saved_metrics *metrics;
+    bool each, html, markdown;
+    pool pooled;
+    timelines series;
+} report_job;
+
+static int take_record(void *user, record *found, pmk_problem *problem)
+{
+    report_job *job = user;
+    bool is_document = job->html || job->markdown;
+    if (job->each || (!is_document && record_is_series(found) && !found->cumulative)) {
+        saved_metrics_compute(job->metrics, found);
+        return output_record(job->out, found, problem);
+    }
+    if (job->html && record_is_series(found)) {
+        saved_metrics_compute(job->metrics, found);
+        timelines_add(&job->series, found);
+    }
+    return pool_add(&job->pooled, found, problem);
+}
+
+static int show_pooled(report_job *job, pmk_problem *problem)
+{
+    buffer document = {0};
+    for (size_t index = 0; index < job->pooled.count; index++) {
+        record *each = &job->pooled.records[index];
+        saved_metrics_compute(job->metrics, each);
+        if (!job->html && !job->markdown && output_record(job->out, each, problem) != 0)
+            return -1;
+    }
+    if (job->html)
+        write_html_report(&job->pooled, &job->series, &document);
+    else if (job->markdown)
+        write_markdown_report(&job->pooled, &document);
+    output_text(job->out, document.text, document.length);
+    buffer_free(&document);
+    return 0;
+}
+
+static int report(report_job *job, char **files, pmk_problem *problem)
+{
+    job->html = strcmp(output_format(job->out), "html") == 0;
+    job->markdown = strcmp(output_format(job->out), "markdown") == 0;
+    if (job->each && (job->html || job->markdown))
+        return pmk_fail(problem, PMK_BAD_INPUT, "--each goes with --format text, csv or json");
+    if (strcmp(output_format(job->out), "json") != 0 &&
+        output_spare_inputs(job->out, files, problem) != 0)
+        return -1;
+    output_batch(job->out);
+    for (; *files != NULL; files++) {
+        if (read_record_file(*files, take_record, job, problem) != 0)
+            return -1;
+    }
+    return show_pooled(job, problem);
+}
+
+static int run_report(void *given, char **files)
+{
+    report_settings *settings = given;
+    report_job job = {.each = settings->each};
+    pmk_problem problem;
+    if (*files == NULL) {
+        note("report needs a file of results, or - for standard input");
+        return PMK_BAD_INPUT;
+    }
+    job.metrics = saved_metrics_open(&settings->metrics, &problem);
+    if (job.metrics != NULL)
+        job.out = output_open(&settings->output, "text,csv,json,markdown,html", stdout, &problem);
+    int result = job.out != NULL ? report(&job, files, &problem) : -1;
+    result |= output_close(job.out, result == 0, &problem);
+    pool_free(&job.pooled);
+    timelines_free(&job.series);
+    saved_metrics_free(job.metrics);
+    return result == 0 ? 0 : complain(&problem);
+}
+
+static const option_row report_rows[] = {
+    {"metrics", 'M', OPTION_LIST, offsetof(report_settings, metrics), "METRICS",
+     "Metrics, groups or name=formula, computed from the saved counts"},
+    {"each", 0, OPTION_FLAG, offsetof(report_settings, each), NULL,
+     "Show every record as it is, without pooling"},
+    {0},
+};
+
+static const option_group report_groups[] = {
+    {report_rows, 0},
+    {output_option_rows, offsetof(report_settings, output)},
+    {events_file_rows, 0},
+    {0},
+};
+
+const command report_command = {
+    .name = "report",
+    .summary = "Show saved results and firmware logs as tables or plots",
+    .usage = "[OPTION...] FILE...",
+    .details =
+        "A FILE holds records from --format json or from firmware, among any other lines; - is\n"
+        "standard input. Formats: text, csv, json, markdown and html. Records of one scope and "
+        "name\n"
+        "are pooled, and a cumulative one replaces those before it. Intervals and load stay a "
+        "series.\n\n"
+        "Examples:\n"
+        "  pmukit report uart.log\n"
+        "  pmukit report -M cpi=cycles/instructions run1.json run2.json\n"
+        "  pmukit report --format html -o report.html uart.log\n",
+    .groups = report_groups,
+    .settings_size = sizeof(report_settings),
+    .run = run_report,
+};

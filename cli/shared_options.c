@@ -1,0 +1,51 @@
+/* The options that several commands take. */
+#include "cli/options.h"
+#include "measure/counting.h"
+#include "results/output.h"
+
+/* clang-format off */
+#define EVENTS_FILE_ROW \
+    {"events-file", 0, OPTION_EVENTS, 0, "FILE", "Add chips, events and metrics from a file; may repeat"}
+/* clang-format on */
+
+#define FIELD(name) offsetof(target_options, name)
+
+const option_row target_option_rows[] = {
+    {"target", 0, OPTION_STRING, FIELD(target), "TARGET",
+     "linux (default), gdb:HOST:PORT, gdb:SOCKET, openocd:HOST:PORT or mem:PATH"},
+    {"core", 0, OPTION_STRING, FIELD(core), "WHICH", "One core or OpenOCD target of several"},
+    {"halt", 0, OPTION_FLAG, FIELD(halt), NULL, "Allow the openocd target to stop the core"},
+    {"elf", 0, OPTION_STRING, FIELD(elf), "FILE", "The firmware that the target runs"},
+    {"clock-hz", 0, OPTION_HERTZ, FIELD(clock_hz), "RATE",
+     "The highest cycle rate, such as 600MHz: shows times, and spaces the polls"},
+    {"timeout", 0, OPTION_TIME, FIELD(timeout_ns), "TIME", "Give up after this long"},
+    {0},
+};
+
+const option_row chip_option_rows[] = {
+    {"chip", 0, OPTION_STRING, FIELD(chip), "NAME", "The chip, where ID registers cannot tell"},
+    {"pmu", 0, OPTION_LIST, FIELD(pmus), "[NAME=]KIND@ADDRESS",
+     "Add a memory-mapped unit; may repeat"},
+    EVENTS_FILE_ROW,
+    {0},
+};
+
+const option_row scope_option_rows[] = {
+    {"pid", 'p', OPTION_STRING, offsetof(meter_scope, pids), "PID,...",
+     "Count running processes, with all their threads"},
+    {"all-cpus", 'a', OPTION_FLAG, offsetof(meter_scope, all_cpus), NULL,
+     "Count everything on every CPU"},
+    {"cpu", 'C', OPTION_STRING, offsetof(meter_scope, cpus), "LIST",
+     "Count everything on these CPUs, such as 0-3,8"},
+    {0},
+};
+
+const option_row output_option_rows[] = {
+    {"format", 0, OPTION_STRING, offsetof(output_options, format), "FORMAT",
+     "text (the default), or another of the formats below"},
+    {"output", 'o', OPTION_STRING, offsetof(output_options, path), "FILE",
+     "Write the results to this file"},
+    {0},
+};
+
+const option_row events_file_rows[] = {EVENTS_FILE_ROW, {0}};

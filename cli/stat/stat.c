@@ -1,0 +1,189 @@
+/* pmukit stat: its options, and the frame around every way of counting. */
+#include "cli/stat/stat.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "cli/options.h"
+#include "os/child.h"
+#include "os/signals.h"
+
+#define FIELD(name) offsetof(stat_settings, name)
+
+static const option_row rows[] = {
+    {"event", 'e', OPTION_LIST, FIELD(events), "EVENT,...", "Count these; may repeat"},
+    {"metrics", 'M', OPTION_LIST, FIELD(metrics), "METRIC,...",
+     "A metric, a group such as cache, or name=formula; may repeat"},
+    {"repeat", 'r', OPTION_COUNT, FIELD(repeats), "N", "Run N times and show the mean"},
+    {"interval", 'I', OPTION_INTERVAL, FIELD(interval_ns), "MS",
+     "Show the counts of each interval"},
+    {"interval-print", 0, OPTION_INTERVAL, FIELD(interval_ns), "MS", NULL}, /* perf's name */
+    {"duration", 0, OPTION_TIME, FIELD(duration_ns), "TIME", "Count for this long: 250ms, 2s, ..."},
+    {"function", 0, OPTION_STRING, FIELD(function), "NAME",
+     "Count each call of a function in the firmware of --elf"},
+    {"calls", 0, OPTION_COUNT, FIELD(calls), "N", "How many calls of it to measure (10)"},
+    {"field-separator", 'x', OPTION_STRING, FIELD(separator), "SEP",
+     "Write the columns of perf stat -x"},
+    {"build", 0, OPTION_STRING, FIELD(build), "LABEL", "Label the results, such as with a commit"},
+    {0},
+};
+
+static const option_group groups[] = {
+    {rows, 0},
+    {scope_option_rows, FIELD(scope)},
+    {target_option_rows, FIELD(target)},
+    {chip_option_rows, FIELD(target)},
+    {output_option_rows, FIELD(output)},
+    {0},
+};
+
+/* What is wrong with the options taken together, or null. */
+static const char *contradiction(const stat_settings *given, bool has_command)
+{
+    const meter_scope *scope = &given->scope;
+    bool on_linux = target_is_linux(&given->target);
+    bool timed = given->duration_ns != 0 || given->interval_ns != 0;
+    if (given->function != NULL && on_linux)
+        return "--function measures firmware through a debugger: add --target gdb:HOST:PORT";
+    if (given->function != NULL && strncasecmp(given->target.target, "openocd", 7) == 0)
+        return "--function needs breakpoints, which OpenOCD offers on its GDB port: write --target "
+               "gdb:HOST:3333";
+    if (given->function != NULL && (has_command || timed || given->repeats != 0))
+        return "--function takes no command, -r, -I or --duration: use --calls and --timeout";
+    if (given->calls != 0 && given->function == NULL)
+        return "--calls needs --function; to run a command several times, use -r";
+    if (given->repeats > 1 && given->interval_ns != 0)
+        return "-r gives a mean and -I a series: give one or the other";
+    if (given->repeats > 1 && !has_command && given->duration_ns == 0)
+        return "-r needs something to repeat: a command or --duration";
+    if (given->interval_ns != 0 && given->interval_ns < PMK_NS_PER_MS)
+        return "-I takes 1ms or more";
+    if (given->separator != NULL && given->output.format != NULL)
+        return "-x is a format of its own: drop it or --format";
+    if (given->separator != NULL && *given->separator == '\0')
+        return "-x needs a separator, as in -x,";
+    if (on_linux && !has_command && !timed && !scope->pids && !scope->cpus && !scope->all_cpus)
+        return "nothing to count: give a command, -p PID, -a or --target; see pmukit stat --help";
+    return NULL;
+}
+
+void stat_progress(const char *text)
+{
+    static bool showing;
+    if ((text == NULL && !showing) || !isatty(STDERR_FILENO))
+        return;
+    fputs("\r\033[K", stderr);
+    print_harmless(stderr, text != NULL ? text : "");
+    fflush(stderr);
+    showing = text != NULL;
+}
+
+int stat_show(stat_job *job, record *result, pmk_problem *problem)
+{
+    counting_finish_record(&job->counting, result);
+    return stat_write(job, result, problem);
+}
+
+int stat_write(stat_job *job, record *result, pmk_problem *problem)
+{
+    const stat_settings *settings = job->settings;
+    if (settings->build != NULL) {
+        free(result->build);
+        result->build = copy_string(settings->build);
+    }
+    for (size_t index = 0; index < result->count_count; index++)
+        job->counted |= result->counts[index].numbers.status != PMK_UNAVAILABLE;
+    stat_progress(NULL);
+    int written = settings->separator != NULL ? stat_write_columns(job, result, problem)
+                                              : output_record(job->out, result, problem);
+    job->shown = true;
+    job->unwritten |= written != 0;
+    return written;
+}
+
+/* Each way of counting gives its records to stat_show(), and returns 0 or -1. */
+static int measure(stat_job *job, pmk_problem *problem)
+{
+    const stat_settings *settings = job->settings;
+    if (counting_open(&job->counting, &settings->target, &settings->events, &settings->metrics,
+                      problem) != 0)
+        return -1;
+    if (settings->function != NULL)
+        return stat_function(job, problem);
+    return settings->target.elf ? stat_with_firmware(job, problem) : stat_with_meter(job, problem);
+}
+
+/* Reports a step's failure. The first one decides the exit status. */
+static int settle(int status, int result, const pmk_problem *problem)
+{
+    stat_progress(NULL);
+    int blame = result != 0 ? complain(problem) : 0;
+    return status != 0 ? status : blame;
+}
+
+static const stat_job *unfinished;
+
+/* When memory runs out, a command's failure still outranks pmukit's own. */
+static void keep_command_status(void)
+{
+    if (unfinished == NULL)
+        return;
+    int status = child_wait_for_released();
+    status = unfinished->command_status != 0 ? unfinished->command_status : status;
+    if (status != 0)
+        _exit(status);
+}
+
+static int run(void *given, char **operands)
+{
+    const stat_settings *settings = given;
+    stat_job job = {.settings = settings, .command = *operands != NULL ? operands : NULL};
+    pmk_problem problem;
+    const char *wrong = contradiction(settings, job.command != NULL);
+    if (wrong != NULL) {
+        note("%s", wrong);
+        return PMK_BAD_INPUT;
+    }
+    if (check_scope(&settings->scope, &settings->target, &problem) != 0)
+        return complain(&problem);
+    child_note_signals();
+    catch_stop_signals();
+    /* First, so that it runs after the target is restored and a draft removed. */
+    atexit(keep_command_status);
+    job.out = output_open(&settings->output, "text,json,csv", job.command != NULL ? stderr : stdout,
+                          &problem);
+    if (job.out == NULL)
+        return complain(&problem);
+    unfinished = &job;
+    int status = settle(0, measure(&job, &problem), &problem);
+    status = settle(status, counting_close(&job.counting, &problem), &problem);
+    status = settle(status, output_close(job.out, job.shown && !job.unwritten, &problem), &problem);
+    unfinished = NULL;
+    if (status == 0 && job.shown && !job.counted)
+        status = PMK_FAILED;
+    return job.command_status != 0 ? job.command_status : status;
+}
+
+const command stat_command = {
+    .name = "stat",
+    .summary = "Count a command, a process, a firmware function or a stretch of time",
+    .usage = "[OPTION...] [--] COMMAND [ARGUMENT...]\n"
+             "[OPTION...] -p PID | -a | -C LIST [--duration TIME]\n"
+             "[OPTION...] --target TARGET [--duration TIME]\n"
+             "[OPTION...] --target TARGET --elf FILE --function NAME [--calls N]",
+    .details =
+        "Results go to standard output, or to standard error while a command runs. With no\n"
+        "command and no --duration, counting ends at Ctrl-C. --duration and --timeout end a\n"
+        "command with SIGTERM; only the second counts as its failure.\n"
+        "Formats: text, json and csv.\n\n"
+        "Examples:\n"
+        "  pmukit stat -e task-clock,page-faults,instructions -r 5 -- gzip -kf some.file\n"
+        "  pmukit stat -a -I 1000 -e '{cycles,instructions}'\n"
+        "  pmukit stat --target gdb:127.0.0.1:1234 --elf fw.elf --function fir --calls 20\n",
+    .groups = groups,
+    .settings_size = sizeof(stat_settings),
+    .stops_at_operand = true,
+    .run = run,
+};

@@ -1,0 +1,52 @@
+#include "events/catalogue.h"
+
+#include "drivers/arm_pmu.h"
+#include "drivers/dwt.h"
+#include "hosted/nearest.h"
+
+const pmk_chip_names *catalogue_find_chip(const char *name, pmk_problem *problem)
+{
+    const pmk_chip_names *chip;
+    pmk_nearest nearest;
+    pmk_nearest_start(&nearest, pmk_text_of(name));
+    for (size_t index = 0; (chip = catalogue_chip_at(index)) != NULL; index++) {
+        if (pmk_same_name(pmk_text_of(name), chip->name))
+            return chip;
+        pmk_nearest_offer(&nearest, chip->name);
+    }
+    pmk_describe(problem, PMK_BAD_INPUT, "no chip '%s'", name);
+    if (!pmk_nearest_suggest(&nearest, problem))
+        pmk_problem_append(problem, "; pmukit list --chips shows them");
+    return NULL;
+}
+
+const pmk_kind *catalogue_find_kind(pmk_text name, pmk_problem *problem)
+{
+    const pmk_kind *kind;
+    pmk_describe(problem, PMK_BAD_INPUT, "no kind of unit '%.*s'; --pmu takes", (int)name.length,
+                 name.at);
+    for (size_t index = 0; (kind = catalogue_kind_at(index)) != NULL; index++) {
+        if (pmk_same_name(name, kind->name))
+            return kind;
+        pmk_problem_append(problem, "%s %s", index > 0 ? "," : "", kind->name);
+    }
+    return NULL;
+}
+
+/* An Arm part number is unique across profiles, and a Cortex-M may count with either driver. */
+static bool is_arm(const pmk_driver *driver)
+{
+    return driver == &pmk_arm_driver || driver == &pmk_dwt_driver;
+}
+
+const pmk_chip_names *catalogue_identify(const pmk_driver *driver, uint32_t identity)
+{
+    const pmk_chip_names *chip;
+    for (size_t index = 0; (chip = catalogue_chip_at(index)) != NULL; index++) {
+        const pmk_unit_type *core = chip->chip->units[0].type;
+        if (core->identity == identity &&
+            (core->driver == driver || (identity != 0 && is_arm(core->driver) && is_arm(driver))))
+            break;
+    }
+    return chip;
+}

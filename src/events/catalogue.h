@@ -1,0 +1,21 @@
+/* The catalogue as the command sees it: the built-in tables, and what --events-file adds. */
+#ifndef PMK_EVENTS_CATALOGUE_H
+#define PMK_EVENTS_CATALOGUE_H
+
+#include "catalogue/chip.h"
+#include "util/util.h"
+
+/* Null past the last one. */
+const pmk_chip_names *catalogue_chip_at(size_t index);
+const pmk_kind *catalogue_kind_at(size_t index); /* those that --pmu takes */
+
+/* The metrics that files define for every chip; may be null. */
+const pmk_metric_name *catalogue_metrics(void);
+
+const pmk_chip_names *catalogue_find_chip(const char *name, pmk_problem *problem);
+const pmk_kind *catalogue_find_kind(pmk_text name, pmk_problem *problem);
+
+/* The first chip whose core has this driver and identity, or null. */
+const pmk_chip_names *catalogue_identify(const pmk_driver *driver, uint32_t identity);
+
+#endif

@@ -1,0 +1,22 @@
+/* --events-file: pmukit's own format, or Arm's PMU JSON. */
+#ifndef PMK_EVENTS_FILE_H
+#define PMK_EVENTS_FILE_H
+
+#include "util/util.h"
+
+enum {
+    LARGEST_EVENTS_FILE = 4 << 20
+};
+
+/* Adds the file to the catalogue. Returns 0, or -1 with file, line and cause. */
+int events_file_load(const char *path, pmk_problem *problem);
+int events_file_read(const char *name, const char *bytes, size_t size, pmk_problem *problem);
+
+/* The paths that have been loaded, which are kept by pointer. */
+const string_list *events_file_paths(void);
+
+/* The two readers take terminated UTF-8 whose lines end in '\n', and leave *line at a fault. */
+int read_own_events(char *text, unsigned *line, pmk_problem *problem);
+int read_arm_events(const char *text, unsigned *line, pmk_problem *problem);
+
+#endif

@@ -1,0 +1,232 @@
+/* Reading an ELF file with libelf. */
+#include "image/elf.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef PMK_WITH_ELF
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    LARGEST_ELF_FILE = 1 << 30 /* it is read whole */
+};
+
+static void name_machine(elf_file *elf, unsigned number)
+{
+    static const struct {
+        unsigned number;
+        enum elf_machine machine;
+        const char *name;
+    } known[] = {{EM_ARM, ELF_ARM, "32-bit Arm"},  {EM_AARCH64, ELF_AARCH64, "AArch64"},
+                 {EM_RISCV, ELF_RISCV, "RISC-V"},  {EM_PPC, ELF_POWERPC, "PowerPC"},
+                 {EM_X86_64, ELF_OTHER, "x86-64"}, {EM_386, ELF_OTHER, "x86"}};
+    elf->machine_name = "an unknown processor";
+    for (size_t index = 0; index < sizeof known / sizeof *known; index++) {
+        if (known[index].number == number) {
+            elf->machine = known[index].machine;
+            elf->machine_name = known[index].name;
+        }
+    }
+}
+
+static bool read_segments(elf_file *elf)
+{
+    size_t file_size;
+    size_t count;
+    const char *image = elf_rawfile(elf->handle, &file_size);
+    if (image == NULL || elf_getphdrnum(elf->handle, &count) != 0 || count > file_size)
+        return false;
+    elf->segments = allocate(count, sizeof *elf->segments);
+    for (size_t index = 0; index < count; index++) {
+        GElf_Phdr header;
+        if (gelf_getphdr(elf->handle, (int)index, &header) == NULL)
+            return false;
+        if (header.p_type != PT_LOAD || header.p_filesz == 0)
+            continue;
+        if (header.p_offset > file_size || header.p_filesz > file_size - header.p_offset)
+            return false;
+        elf->segments[elf->segment_count++] =
+            (elf_segment){header.p_vaddr, header.p_paddr, header.p_filesz,
+                          (const uint8_t *)image + header.p_offset};
+    }
+    return true;
+}
+
+static bool is_in_code(const elf_file *elf, const GElf_Sym *symbol)
+{
+    GElf_Shdr header;
+    return symbol->st_shndx < SHN_LORESERVE &&
+           gelf_getshdr(elf_getscn(elf->handle, symbol->st_shndx), &header) != NULL &&
+           (header.sh_flags & SHF_EXECINSTR) != 0;
+}
+
+static int by_address(const void *left, const void *right)
+{
+    const elf_symbol *one = left;
+    const elf_symbol *other = right;
+    if (one->address != other->address)
+        return one->address < other->address ? -1 : 1;
+    return strcmp(one->name, other->name);
+}
+
+static bool read_symbols(elf_file *elf, Elf_Scn *section, const GElf_Shdr *header)
+{
+    Elf_Data *table = elf_getdata(section, NULL);
+    const char *file = NULL;
+    if (table == NULL)
+        return false;
+    size_t count = table->d_size / gelf_fsize(elf->handle, ELF_T_SYM, 1, EV_CURRENT);
+    elf->symbols = allocate(count, sizeof *elf->symbols);
+    for (size_t index = 1; index < count; index++) {
+        GElf_Sym symbol;
+        if (gelf_getsym(table, (int)index, &symbol) == NULL)
+            return false;
+        const char *name = elf_strptr(elf->handle, header->sh_link, symbol.st_name);
+        unsigned type = GELF_ST_TYPE(symbol.st_info);
+        if (name == NULL)
+            return false;
+        if (type == STT_FILE)
+            file = name[0] != '\0' ? name : NULL;
+        /* Names that start with $ only mark where code and data begin. */
+        if (type > STT_FUNC || symbol.st_shndx == SHN_UNDEF || name[0] == '\0' || name[0] == '$')
+            continue;
+        bool thumb = elf->machine == ELF_ARM && type == STT_FUNC && (symbol.st_value & 1) != 0;
+        elf->symbols[elf->symbol_count++] = (elf_symbol){
+            .name = name,
+            .file = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? file : NULL,
+            .address = symbol.st_value - thumb,
+            .size = symbol.st_size,
+            .is_code = type == STT_FUNC || (type == STT_NOTYPE && is_in_code(elf, &symbol)),
+            .is_function = type == STT_FUNC,
+            .is_thumb = thumb};
+    }
+    qsort(elf->symbols, elf->symbol_count, sizeof *elf->symbols, by_address);
+    return true;
+}
+
+static bool read_sections(elf_file *elf, const GElf_Ehdr *file_header)
+{
+    size_t count;
+    /* libelf takes a section table beyond the end of the file for none at all. */
+    if (elf_getshdrnum(elf->handle, &count) != 0 || count < file_header->e_shnum)
+        return false;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf->handle, section)) != NULL;) {
+        GElf_Shdr header;
+        if (gelf_getshdr(section, &header) == NULL)
+            return false;
+        if (header.sh_type == SHT_SYMTAB)
+            return read_symbols(elf, section, &header);
+    }
+    return true;
+}
+
+static int read_file(elf_file *elf, pmk_problem *problem)
+{
+    GElf_Ehdr header;
+    struct stat about;
+    elf->descriptor = open(elf->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (elf->descriptor < 0 || fstat(elf->descriptor, &about) != 0)
+        return pmk_fail(problem, PMK_BAD_INPUT, "cannot read %s: %s", elf->path, strerror(errno));
+    if (about.st_size > LARGEST_ELF_FILE)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "%s is over 1 GiB: give a copy made with strip --strip-debug", elf->path);
+    elf_version(EV_CURRENT);
+    /* Read, not mapped: the file may be rebuilt while it is in use here. */
+    if (S_ISREG(about.st_mode))
+        elf->handle = elf_begin(elf->descriptor, ELF_C_READ, NULL);
+    if (elf->handle == NULL || gelf_getehdr(elf->handle, &header) == NULL)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "%s is not an ELF file: give the linker's output, not a .bin or .hex",
+                        elf->path);
+    if (header.e_type == ET_REL)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "%s is an object file, with no addresses yet: give the linked firmware",
+                        elf->path);
+    name_machine(elf, header.e_machine);
+    elf->big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
+    elf->wide = header.e_ident[EI_CLASS] == ELFCLASS64;
+    if (!read_segments(elf) || !read_sections(elf, &header))
+        return pmk_fail(problem, PMK_BAD_INPUT, "%s is damaged or cut short: link or copy it again",
+                        elf->path);
+    return 0;
+}
+
+elf_file *elf_open(const char *path, pmk_problem *problem)
+{
+    elf_file *elf = allocate(1, sizeof *elf);
+    elf->path = path;
+    errno = 0;
+    if (read_file(elf, problem) == 0)
+        return elf;
+    if (errno == ENOMEM)
+        out_of_memory();
+    elf_close(elf);
+    return NULL;
+}
+
+void elf_close(elf_file *elf)
+{
+    if (elf == NULL)
+        return;
+    elf_end(elf->handle);
+    if (elf->descriptor >= 0)
+        close(elf->descriptor);
+    free(elf->symbols);
+    free(elf->segments);
+    free(elf);
+}
+
+#else
+
+elf_file *elf_open(const char *path, pmk_problem *problem)
+{
+    pmk_describe(problem, PMK_BAD_INPUT,
+                 "this pmukit cannot read %s: build it with libelf and -DPMUKIT_ELF=ON", path);
+    return NULL;
+}
+
+void elf_close(elf_file *elf)
+{
+    free(elf);
+}
+
+#endif
+
+const elf_symbol *elf_find_symbol(const elf_file *elf, const char *name)
+{
+    for (size_t index = 0; index < elf->symbol_count; index++) {
+        if (strcmp(elf->symbols[index].name, name) == 0)
+            return &elf->symbols[index];
+    }
+    return NULL;
+}
+
+int elf_need_symbols(const elf_file *elf, pmk_problem *problem)
+{
+    if (elf->symbol_count > 0)
+        return 0;
+    return pmk_fail(problem, PMK_BAD_INPUT,
+                    "%s is stripped of its symbols: give the file from before strip", elf->path);
+}
+
+const elf_segment *elf_segment_at(const elf_file *elf, uint64_t address, uint64_t size)
+{
+    for (size_t index = 0; index < elf->segment_count; index++) {
+        const elf_segment *segment = &elf->segments[index];
+        if (address >= segment->address && size <= segment->size &&
+            address - segment->address <= segment->size - size)
+            return segment;
+    }
+    return NULL;
+}
+
+const uint8_t *elf_bytes_at(const elf_file *elf, uint64_t address, uint64_t size)
+{
+    const elf_segment *segment = elf_segment_at(elf, address, size);
+    return segment != NULL ? segment->bytes + (address - segment->address) : NULL;
+}

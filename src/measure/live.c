@@ -1,0 +1,302 @@
+/* The command's side of the live area: see core/live_area.h. */
+#include "measure/live.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/live_area.h"
+#include "image/elf.h"
+#include "os/clock.h"
+#include "results/reader.h"
+#include "targets/image_check.h"
+
+#define FIRST_PAUSE_NS (2 * PMK_NS_PER_MS)
+#define LONGEST_PAUSE_NS (100 * PMK_NS_PER_MS)
+
+enum {
+    HEADER_BYTES = 4 * PMK_LIVE_HEADER_WORDS,
+    MOST_TEXT_BYTES = 1 << 24
+};
+
+typedef struct record_list {
+    record *items;
+    size_t count;
+} record_list;
+
+typedef struct area {
+    uint64_t address, size;
+    uint32_t request; /* the last one written, or 0 */
+    bool asked, answered;
+    bool garbled; /* the last answer did not add up */
+    record_list records;
+} area;
+
+struct live {
+    elf_file *elf;
+    area *areas;
+    size_t area_count;
+    record_list latest;
+    uint32_t request;
+    unsigned restarts;
+    bool compared; /* the file with the target's memory */
+};
+
+/* Compilers decorate the name of a static variable in a function, each in its own way. */
+static bool is_area(const elf_symbol *symbol)
+{
+    return !symbol->is_code && symbol->size >= HEADER_BYTES && symbol->address % 4 == 0 &&
+           strstr(symbol->name, PMK_LIVE_SYMBOL) != NULL;
+}
+
+int live_open(live **found, const target_options *options, pmk_problem *problem)
+{
+    *found = NULL;
+    if (options->elf == NULL)
+        return 0;
+    live *self = allocate(1, sizeof *self);
+    self->elf = elf_open(options->elf, problem);
+    if (self->elf == NULL || elf_need_symbols(self->elf, problem) != 0) {
+        live_close(self);
+        return -1;
+    }
+    for (size_t index = 0; index < self->elf->symbol_count; index++) {
+        const elf_symbol *symbol = &self->elf->symbols[index];
+        if (!is_area(symbol))
+            continue;
+        self->areas = reallocate(self->areas, self->area_count + 1, sizeof *self->areas);
+        self->areas[self->area_count++] = (area){.address = symbol->address, .size = symbol->size};
+    }
+    /* Unlike any that an earlier run has left there. */
+    self->request = (uint32_t)(pmk_now_ns() >> 10);
+    if (self->area_count > 0)
+        *found = self;
+    else
+        live_close(self);
+    return 0;
+}
+
+static void clear(record_list *list)
+{
+    for (size_t index = 0; index < list->count; index++)
+        record_free(&list->items[index]);
+    free(list->items);
+    *list = (record_list){0};
+}
+
+static int keep(void *user, record *found, pmk_problem *problem)
+{
+    record_list *list = user;
+    (void)problem;
+    list->items = reallocate(list->items, list->count + 1, sizeof *list->items);
+    list->items[list->count++] = *found;
+    *found = (record){0};
+    return 0;
+}
+
+static int read_header(target *on, const area *place, uint32_t *header, pmk_problem *problem)
+{
+    uint8_t bytes[HEADER_BYTES];
+    if (on->scheme->memory(on, place->address, bytes, sizeof bytes, false, problem) != 0)
+        return -1;
+    memset(header, 0, HEADER_BYTES);
+    for (size_t index = 0; index < sizeof bytes; index++)
+        header[index / 4] |= (uint32_t)bytes[index] << 8 * (index % 4);
+    return 0;
+}
+
+static int ask(live *self, target *on, area *place, const uint32_t *header, pmk_problem *problem)
+{
+    uint8_t bytes[4];
+    do
+        self->request++;
+    while (self->request == 0 || self->request == header[PMK_LIVE_ANSWER]);
+    for (size_t index = 0; index < sizeof bytes; index++)
+        bytes[index] = (uint8_t)(self->request >> 8 * index);
+    place->asked = false;
+    place->request = 0;
+    if (on->scheme->memory(on, place->address + sizeof bytes * PMK_LIVE_REQUEST, bytes,
+                           sizeof bytes, true, problem) != 0)
+        return -1;
+    place->asked = true;
+    place->request = self->request;
+    return 0;
+}
+
+static int accept_text(area *place, const uint32_t *header, const char *text, size_t length,
+                       pmk_problem *problem)
+{
+    static const char prefix[] = "pmukit: ";
+    uint32_t needed = header[PMK_LIVE_LENGTH];
+    if (needed > length) /* with a margin, since counts gain digits */
+        return pmk_fail(problem, PMK_FAILED,
+                        "the firmware's results take %" PRIu32 " bytes, and it has room for %zu: "
+                        "write PMK_LIVE(set, %" PRIu64 ") or more",
+                        needed, length, ((uint64_t)needed + needed / 2 + 255) / 256 * 256);
+    if (header[PMK_LIVE_FAILED] != 0) {
+        text += strncmp(text, prefix, sizeof prefix - 1) == 0 ? sizeof prefix - 1 : 0;
+        return pmk_fail(problem, PMK_FAILED, "the firmware's set is not open: %.*s",
+                        (int)strcspn(text, "\n"), text);
+    }
+    clear(&place->records);
+    if (read_record_text("the firmware's live area", text, length, keep, &place->records, problem))
+        return -1;
+    place->answered = true;
+    return 0;
+}
+
+/* An answer that does not add up is asked for again. */
+static int fetch(live *self, target *on, area *place, const uint32_t *header, pmk_problem *problem)
+{
+    uint32_t room = header[PMK_LIVE_ROOM];
+    size_t length = header[PMK_LIVE_LENGTH] < room ? header[PMK_LIVE_LENGTH] : room;
+    uint32_t checksum = place->request;
+    if (length > place->size - HEADER_BYTES || length > MOST_TEXT_BYTES)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "the target's live area is larger than the one in %s: give the file that "
+                        "the target runs",
+                        self->elf->path);
+    char *text = allocate(length + 1, 1);
+    int result =
+        on->scheme->memory(on, place->address + HEADER_BYTES, text, length, false, problem);
+    for (size_t index = 0; index < length; index++)
+        checksum = pmk_live_mix(checksum, (uint8_t)text[index]);
+    place->asked = false;
+    place->garbled = result == 0 && checksum != header[PMK_LIVE_CHECKSUM];
+    if (place->garbled)
+        result = ask(self, on, place, header, problem);
+    else if (result == 0)
+        result = accept_text(place, header, text, length, problem);
+    free(text);
+    return result;
+}
+
+/* Nothing is written until the magic number shows that the area is where the file says. */
+static int await_magic(live *self, target *on, const area *place, pmk_problem *problem)
+{
+    if (!self->compared && elf_check_target(self->elf, on, problem) != 0 &&
+        problem->blame == PMK_BAD_INPUT)
+        return -1;
+    self->compared = true;
+    pmk_describe(problem, PMK_FAILED,
+                 "the firmware has not set up its live area at 0x%" PRIx64
+                 ": check that it runs %s "
+                 "and reaches PMK_LIVE, and that no data cache covers the area",
+                 place->address, self->elf->path);
+    return 0;
+}
+
+/* Moves the exchange on by one step. While it is not over, `problem` says what is awaited. */
+static int advance(live *self, target *on, area *place, pmk_problem *problem)
+{
+    uint32_t header[PMK_LIVE_HEADER_WORDS];
+    if (read_header(on, place, header, problem) != 0)
+        return -1;
+    bool ready = header[PMK_LIVE_MAGIC_WORD] == PMK_LIVE_MAGIC;
+    if (place->request != 0 && (!ready || header[PMK_LIVE_REQUEST] == 0)) {
+        self->restarts++;
+        self->compared = false;
+        place->request = 0;
+    }
+    if (!ready)
+        return await_magic(self, on, place, problem);
+    if (header[PMK_LIVE_VERSION_WORD] != PMK_LIVE_VERSION)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "the firmware's live area is of version %" PRIu32 ", and this pmukit reads "
+                        "version %u: use the pmukit that the firmware was built with",
+                        header[PMK_LIVE_VERSION_WORD], PMK_LIVE_VERSION);
+    int result = 0;
+    if (!place->asked || place->request == 0 || header[PMK_LIVE_REQUEST] != place->request)
+        result = ask(self, on, place, header, problem);
+    else if (header[PMK_LIVE_ANSWER] == place->request)
+        result = fetch(self, on, place, header, problem);
+    if (result == 0)
+        pmk_describe(problem, PMK_FAILED, "%s",
+                     place->garbled
+                         ? "the firmware's answers arrive garbled: put the live area where no data "
+                           "cache covers it, with PMK_LIVE_PLACEMENT"
+                         : "the firmware has not answered: check that it runs and still reaches "
+                           "PMK_LIVE, and that no data cache covers the live area");
+    return result;
+}
+
+/* Returns as live_poll() does. */
+static int advance_all(live *self, target *on, pmk_problem *problem)
+{
+    pmk_problem step;
+    int result = 1;
+    if (target_enter(on, problem) != 0)
+        return -1;
+    for (area *place = self->areas; place != PMK_END(self->areas, self->area_count); place++) {
+        int stepped = place->answered || result < 0 ? 0 : advance(self, on, place, &step);
+        if (result >= 0 && !place->answered) {
+            result = stepped;
+            *problem = step;
+        }
+    }
+    return target_leave(on, result < 0 ? &step : problem) != 0 ? -1 : result;
+}
+
+/* The firmware's counters see what pmukit runs on the core. Passes that are all alike show that
+ * none was hit. */
+static void doubt_intrusion(record *read)
+{
+    for (count *each = read->counts; each != PMK_END(read->counts, read->count_count); each++) {
+        const pmk_count *numbers = &each->numbers;
+        if (!each->has_extremes || numbers->samples < 2 || numbers->min != numbers->max)
+            count_degrade(each, PMK_SUSPECT,
+                          "may include instructions that pmukit ran on the core to reach its "
+                          "counters: read the firmware's results alone, with stat and no -e");
+    }
+}
+
+int live_poll(live *self, target *on, uint64_t wait_ns, pmk_problem *problem)
+{
+    uint64_t began_ns = pmk_now_ns();
+    int result;
+    for (uint64_t pause_ns = FIRST_PAUSE_NS; (result = advance_all(self, on, problem)) == 0;) {
+        uint64_t now = pmk_now_ns();
+        if (now - began_ns >= wait_ns)
+            return 0;
+        uint64_t left_ns = wait_ns - (now - began_ns);
+        /* After Ctrl-C the last results are still wanted, so a signal cannot end this wait. */
+        struct timespec pause = {0, (long)(pause_ns < left_ns ? pause_ns : left_ns)};
+        nanosleep(&pause, NULL);
+        pause_ns = 2 * pause_ns < LONGEST_PAUSE_NS ? 2 * pause_ns : LONGEST_PAUSE_NS;
+    }
+    if (result < 0)
+        return -1;
+    clear(&self->latest);
+    for (area *place = self->areas; place != PMK_END(self->areas, self->area_count); place++) {
+        for (size_t index = 0; index < place->records.count; index++)
+            (void)keep(&self->latest, &place->records.items[index], problem);
+        clear(&place->records);
+        place->answered = false;
+    }
+    for (size_t index = 0; on->intruded && index < self->latest.count; index++)
+        doubt_intrusion(&self->latest.items[index]);
+    return 1;
+}
+
+record *live_records(const live *self, size_t *total)
+{
+    *total = self->latest.count;
+    return self->latest.items;
+}
+
+unsigned live_restarts(const live *self)
+{
+    return self->restarts;
+}
+
+void live_close(live *self)
+{
+    if (self == NULL)
+        return;
+    for (size_t index = 0; index < self->area_count; index++)
+        clear(&self->areas[index].records);
+    clear(&self->latest);
+    elf_close(self->elf);
+    free(self->areas);
+    free(self);
+}

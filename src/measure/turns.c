@@ -1,0 +1,307 @@
+#include "measure/turns.h"
+
+#include <stdlib.h>
+
+#define EACH_ENTRY(entry, self)                                                                    \
+    for (turn_entry * (entry) = (self)->entries;                                                   \
+         (entry) != PMK_END((self)->entries, (self)->count); (entry)++)
+
+static count *count_of(const turns *self, const turn_entry *entry)
+{
+    return &self->result->counts[entry - self->entries];
+}
+
+static bool does_not_fit(int failure)
+{
+    return failure == PMK_WHY(COLLISION) || failure == PMK_WHY(SETTING_CLASH) ||
+           failure == PMK_E_BUSY;
+}
+
+void turns_retire(turns *self, turn_entry *entry, const char *reason)
+{
+    count *counted = count_of(self, entry);
+    entry->retired = true;
+    count_degrade(counted, counted->numbers.samples > 0 ? PMK_SUSPECT : PMK_UNAVAILABLE, reason);
+    /* Its counter is then left unread. */
+    for (size_t index = 0; entry->active != NULL && index < entry->slot_count; index++) {
+        if (entry->active[index].dead == 0)
+            entry->active[index].dead = PMK_WHY(NO_PASS);
+    }
+    entry->active = NULL;
+}
+
+static void retire_if_dead(turns *self, turn_entry *entry, const pmk_slot *slots)
+{
+    for (size_t index = 0; index < entry->slot_count && !entry->retired; index++) {
+        if (slots[index].dead != 0) {
+            char *reason = event_set_reason(&self->wanted, &slots[index], slots[index].dead);
+            turns_retire(self, entry, reason);
+            free(reason);
+        }
+    }
+}
+
+static void list_entries(turns *self)
+{
+    const pmk_set *set = self->wanted.set;
+    const pmk_slot *slot = set->slots;
+    pmk_spec_reader reader;
+    pmk_spec spec;
+    self->entries = allocate(set->count, sizeof *self->entries);
+    pmk_spec_reader_start(&reader, self->wanted.list);
+    while (slot != set->slots + set->count && pmk_next_spec(&reader, &spec) > 0) {
+        turn_entry *entry = &self->entries[self->count++];
+        entry->slots = slot;
+        entry->group = spec.group;
+        for (; slot != set->slots + set->count && slot->label == entry->slots->label; slot++)
+            entry->slot_count++;
+        event_set_add_count(entry->slots, self->result);
+        retire_if_dead(self, entry, entry->slots);
+    }
+}
+
+static bool go_together(const turn_entry *one, const turn_entry *other)
+{
+    return one == other || (one->group != 0 && one->group == other->group);
+}
+
+/* Makes `running` from the entries that are active already, and from `added` with its group. */
+static pmk_set *compose(turns *self, const turn_entry *added)
+{
+    event_set *running = &self->running;
+    size_t words = PMK_SET_WORDS(self->wanted.set->count, 0);
+    running->on = self->wanted.on;
+    if (running->memory == NULL)
+        running->memory = allocate(words, sizeof(uint64_t));
+    pmk_set_make(&running->set, running->on->context, running->memory, words * sizeof(uint64_t));
+    EACH_ENTRY (entry, self) {
+        if (entry->retired || (entry->active == NULL && !(added && go_together(entry, added))))
+            continue;
+        for (size_t index = 0; index < entry->slot_count; index++) {
+            pmk_slot *slot = pmk_set_append(running->set);
+            slot->unit = entry->slots[index].unit;
+            slot->request = entry->slots[index].request;
+            slot->label = entry->slots->label;
+            slot->label_length = entry->slots->label_length;
+            if (index == 0)
+                entry->active = slot;
+        }
+    }
+    return running->set;
+}
+
+static void withdraw(turns *self, const turn_entry *group)
+{
+    EACH_ENTRY (entry, self) {
+        if (group == NULL || go_together(entry, group))
+            entry->active = NULL;
+    }
+}
+
+/* Each event, or group, must at least fit by itself. */
+static int check_singly(turns *self, pmk_problem *problem)
+{
+    EACH_ENTRY (entry, self) {
+        int error = entry->retired ? 0 : pmk_set_plan(compose(self, entry));
+        withdraw(self, NULL);
+        if (entry->group != 0 && (error == PMK_WHY(COLLISION) || error == PMK_WHY(SETTING_CLASH)))
+            return pmk_fail(problem, PMK_BAD_INPUT,
+                            "the group that starts with %.*s does not fit on the counters: split "
+                            "it, or drop its braces so that its events take turns",
+                            (int)entry->slots->label_length, entry->slots->label);
+        if (error != 0)
+            return event_set_start(&self->running, problem);
+    }
+    return 0;
+}
+
+int turns_open(turns *self, target *on, const char *list, record *result, pmk_problem *problem)
+{
+    *self = (turns){.result = result};
+    bool fits = event_set_plan(&self->wanted, on, list, problem) == 0;
+    if (!fits && (self->wanted.set == NULL || !does_not_fit(self->wanted.set->failure)))
+        return -1;
+    list_entries(self);
+    return fits ? 0 : check_singly(self, problem);
+}
+
+static int stop_running(turns *self, pmk_problem *problem)
+{
+    withdraw(self, NULL);
+    return event_set_close(&self->running, problem);
+}
+
+int turns_close(turns *self, pmk_problem *problem)
+{
+    pmk_problem ignored;
+    int result = stop_running(self, problem);
+    event_set_close(&self->wanted, &ignored);
+    free(self->entries);
+    return result;
+}
+
+bool turns_are_hopeless(const turns *self)
+{
+    EACH_ENTRY (entry, self) {
+        if (!entry->retired)
+            return false;
+    }
+    return true;
+}
+
+/* In order of how few turns they have had, each joins if it still fits. */
+static int choose_and_start(turns *self, pmk_problem *problem)
+{
+    bool any = false;
+    for (uint64_t level = 0, next; level != UINT64_MAX; level = next) {
+        next = UINT64_MAX;
+        EACH_ENTRY (entry, self) {
+            if (entry->turns > level && entry->turns < next)
+                next = entry->turns;
+            if (entry->turns != level || entry->retired || entry->active != NULL)
+                continue;
+            int failure = pmk_set_plan(compose(self, entry));
+            if (failure != 0 && !(any && does_not_fit(failure)))
+                return event_set_start(&self->running, problem);
+            if (failure != 0)
+                withdraw(self, entry);
+            any = true;
+        }
+    }
+    compose(self, NULL);
+    if (event_set_start(&self->running, problem) != 0)
+        return -1;
+    EACH_ENTRY (entry, self) {
+        if (entry->active != NULL)
+            retire_if_dead(self, entry, entry->active);
+    }
+    return 0;
+}
+
+static bool is_anyone_waiting(const turns *self)
+{
+    EACH_ENTRY (entry, self) {
+        if (!entry->retired && entry->active == NULL)
+            return true;
+    }
+    return false;
+}
+
+static size_t retired_count(const turns *self)
+{
+    size_t retired = 0;
+    EACH_ENTRY (entry, self)
+        retired += entry->retired;
+    return retired;
+}
+
+static bool has_lost_state(const pmk_set *set)
+{
+    PMK_EACH_SLOT (slot, set) {
+        if (slot->dead == 0 && slot->doubt == PMK_WHY(STATE_LOST))
+            return true;
+    }
+    return false;
+}
+
+int turns_read(turns *self, pmk_problem *problem)
+{
+    self->running.on->fault.text[0] = '\0';
+    int error = pmk_fold(self->running.set);
+    /* A read that gave only zeros may succeed the next time, and nothing has moved meanwhile. */
+    if (error == PMK_WHY(NO_ANSWER))
+        error = pmk_fold(self->running.set);
+    if (error == 0)
+        return 0;
+    char *reason = event_set_reason(&self->running, NULL, error);
+    pmk_describe(problem, PMK_FAILED, "%s", reason);
+    free(reason);
+    return -1;
+}
+
+int turns_begin(turns *self, pmk_problem *problem)
+{
+    bool start =
+        self->running.set == NULL || !self->running.set->running || is_anyone_waiting(self);
+    if (!start && turns_read(self, problem) != 0)
+        return -1;
+    start = start || has_lost_state(self->running.set);
+    /* Events that prove unable to count make room for those that wait. */
+    while (start && !turns_are_hopeless(self)) {
+        size_t retired = retired_count(self);
+        if (stop_running(self, problem) != 0 || choose_and_start(self, problem) != 0)
+            return -1;
+        start = retired_count(self) > retired && is_anyone_waiting(self);
+        /* Clear of the checks that starting ran. */
+        if (!start && turns_read(self, problem) != 0)
+            return -1;
+    }
+    if (self->running.set != NULL)
+        pmk_set_rebase(self->running.set);
+    return 0;
+}
+
+static void keep_sample(turns *self, turn_entry *entry)
+{
+    count *counted = count_of(self, entry);
+    const pmk_slot *culprit = entry->active;
+    pmk_count worst = {0};
+    uint64_t sum = 0;
+    for (const pmk_slot *slot = entry->active; slot != PMK_END(entry->active, entry->slot_count);
+         slot++) {
+        pmk_count numbers;
+        pmk_slot_count(slot, &numbers);
+        sum += numbers.value;
+        /* A later sample may yet prove it. */
+        entry->unproven |= numbers.reason == PMK_WHY(UNPROVEN);
+        if (numbers.status > worst.status && numbers.reason != PMK_WHY(UNPROVEN)) {
+            worst = numbers;
+            culprit = slot;
+        }
+    }
+    char *reason = worst.reason ? event_set_reason(&self->running, culprit, worst.reason) : NULL;
+    if (worst.status == PMK_UNAVAILABLE) {
+        turns_retire(self, entry, reason);
+    } else if (worst.reason == PMK_WHY(STATE_LOST)) {
+        counted->numbers.dropped++;
+        count_degrade(counted, PMK_SUSPECT, reason);
+    } else {
+        count_add_sample(counted, sum, worst.status, reason);
+    }
+    free(reason);
+}
+
+void turns_keep(turns *self)
+{
+    EACH_ENTRY (entry, self) {
+        if (entry->active != NULL) {
+            entry->turns++;
+            keep_sample(self, entry);
+        }
+    }
+}
+
+void turns_drop(turns *self)
+{
+    EACH_ENTRY (entry, self)
+        count_of(self, entry)->numbers.dropped += entry->active != NULL;
+}
+
+void turns_doubt(turns *self, const char *reason)
+{
+    EACH_ENTRY (entry, self) {
+        if (entry->active != NULL)
+            count_degrade(count_of(self, entry), PMK_SUSPECT, reason);
+    }
+}
+
+void turns_finish(turns *self, const char *why_none)
+{
+    EACH_ENTRY (entry, self) {
+        count *counted = count_of(self, entry);
+        if (counted->numbers.samples == 0)
+            count_degrade(counted, PMK_UNAVAILABLE, counted->reason ? counted->reason : why_none);
+        else if (entry->unproven && counted->numbers.value == 0)
+            count_degrade(counted, PMK_SUSPECT, pmk_strerror(PMK_WHY(UNPROVEN)));
+    }
+}

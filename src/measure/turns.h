@@ -1,0 +1,51 @@
+/* Samples of a list of events, which take turns on the counters if they do not all fit. */
+#ifndef PMK_MEASURE_TURNS_H
+#define PMK_MEASURE_TURNS_H
+
+#include "targets/event_set.h"
+
+/* One event of the list. */
+typedef struct turn_entry {
+    const pmk_slot *slots; /* in `wanted`: one for each instance of its unit */
+    size_t slot_count;
+    unsigned group; /* events in braces stay together; 0 for none */
+    uint64_t turns;
+    bool retired;     /* it cannot count */
+    bool unproven;    /* it has only ever read 0, and could not be checked */
+    pmk_slot *active; /* its first slot in `running`, or null */
+} turn_entry;
+
+typedef struct turns {
+    event_set wanted; /* resolved, and never started */
+    event_set running;
+    turn_entry *entries;
+    size_t count;
+    record *result; /* has one count for each entry */
+} turns;
+
+/* These need the core stopped. Close it after a failure too. */
+int turns_open(turns *self, target *on, const char *list, record *result, pmk_problem *problem);
+int turns_close(turns *self, pmk_problem *problem);
+
+/* Puts the events that have waited longest on the counters, and starts their sample. */
+int turns_begin(turns *self, pmk_problem *problem);
+
+/* Reads the counters: at the end of a sample, and in a long one so that no wrap is missed. */
+int turns_read(turns *self, pmk_problem *problem);
+
+/* Adds the sample as last read to the result, or only that one was dropped. */
+void turns_keep(turns *self);
+void turns_drop(turns *self);
+
+/* Marks the events that are on the counters as suspect. */
+void turns_doubt(turns *self, const char *reason);
+
+/* Takes an event out for good. */
+void turns_retire(turns *self, turn_entry *entry, const char *reason);
+
+bool turns_are_hopeless(const turns *self);
+
+/* Settles the statuses. `why_none` is the reason for events that got no sample. */
+void turns_finish(turns *self, const char *why_none);
+
+#endif

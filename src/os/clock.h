@@ -1,0 +1,25 @@
+/* The host's monotonic clock. */
+#ifndef PMK_OS_CLOCK_H
+#define PMK_OS_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+#define PMK_NS_PER_SECOND UINT64_C(1000000000)
+#define PMK_NS_PER_MS UINT64_C(1000000)
+
+static inline uint64_t pmk_now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * PMK_NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+/* For pmk_config.clock, at PMK_NS_PER_SECOND. */
+static inline uint64_t pmk_host_clock(void *user)
+{
+    (void)user;
+    return pmk_now_ns();
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* A file that is replaced whole or not at all; or a stream, which is written as it is. */
+#ifndef PMK_OS_DESTINATION_H
+#define PMK_OS_DESTINATION_H
+
+#include "util/util.h"
+
+typedef struct destination {
+    FILE *stream;
+    const char *name; /* for messages */
+    char *path;       /* of a regular file, with links followed; else null */
+    char *draft;      /* the file that is written until it is published */
+    bool opened;      /* the stream is ours to close */
+} destination;
+
+/* A null path is `usual`, and "-" standard output. One file may be open at a time. */
+int destination_open(destination *made, const char *path, FILE *usual, pmk_problem *problem);
+
+/* Writes all of the bytes, signals notwithstanding. If that fails, a file keeps none of them. */
+int destination_write(destination *to, const char *bytes, size_t length, pmk_problem *problem);
+
+/* Puts the file in its place now. It can still be added to. */
+int destination_publish(destination *to, pmk_problem *problem);
+
+/* Publishes the file if `keep`, and otherwise removes its draft. */
+int destination_close(destination *gone, bool keep, pmk_problem *problem);
+
+#endif

@@ -1,0 +1,194 @@
+#include "os/socket.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "core/text.h"
+#include "os/clock.h"
+
+enum {
+    LONGEST_POLL_MS = 100, /* bounds the delay when a signal comes just before poll() */
+    LONGEST_HOST = 255
+};
+
+static int wait_for(int descriptor, short events, uint64_t deadline_ns, pmk_stop_test stop)
+{
+    for (;;) {
+        struct pollfd watched = {descriptor, events, 0};
+        bool stopped = stop != NULL && stop() != 0;
+        uint64_t now = pmk_now_ns();
+        uint64_t left_ms =
+            stopped || now >= deadline_ns ? 0 : (deadline_ns - now - 1) / PMK_NS_PER_MS + 1;
+        int ready = poll(&watched, 1, left_ms < LONGEST_POLL_MS ? (int)left_ms : LONGEST_POLL_MS);
+        if (ready > 0)
+            return 0;
+        if (ready < 0 && errno != EINTR)
+            return PMK_SOCKET_CLOSED;
+        if (left_ms == 0)
+            return stopped ? PMK_SOCKET_STOPPED : PMK_SOCKET_LATE;
+    }
+}
+
+/* Returns 0 or an errno value. */
+static int finish_connecting(int descriptor, uint64_t deadline_ns, pmk_stop_test stop)
+{
+    int error = 0;
+    socklen_t size = sizeof error;
+    int waited = wait_for(descriptor, POLLOUT, deadline_ns, stop);
+    if (waited != 0)
+        return waited == PMK_SOCKET_STOPPED ? EINTR : ETIMEDOUT;
+    return getsockopt(descriptor, SOL_SOCKET, SO_ERROR, &error, &size) == 0 ? error : errno;
+}
+
+/* Returns a descriptor, or minus an errno value. */
+static int connect_to(const struct sockaddr *peer, socklen_t size, uint64_t deadline_ns,
+                      pmk_stop_test stop)
+{
+    int descriptor = socket(peer->sa_family, SOCK_STREAM, 0);
+    int on = 1;
+    if (descriptor < 0)
+        return -errno;
+    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    fcntl(descriptor, F_SETFL, O_NONBLOCK);
+    if (peer->sa_family != AF_UNIX)
+        setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    int error = connect(descriptor, peer, size) == 0 ? 0 : errno;
+    if (error == EINPROGRESS)
+        error = finish_connecting(descriptor, deadline_ns, stop);
+    if (error == 0)
+        return descriptor;
+    close(descriptor);
+    return -error;
+}
+
+#ifdef PMK_STATIC_COMMAND
+
+/* A static glibc can look names up only with its shared libraries, which a board may lack. */
+static int connect_tcp(const char *host, const char *port, uint64_t deadline_ns, pmk_stop_test stop,
+                       const char **not_found)
+{
+    struct sockaddr_in peer = {.sin_family = AF_INET,
+                               .sin_port = htons((uint16_t)strtoul(port, NULL, 10))};
+    bool local = host[0] == '\0' || strcmp(host, "localhost") == 0;
+    bool numeric = inet_pton(AF_INET, local ? "127.0.0.1" : host, &peer.sin_addr) == 1;
+    *not_found = numeric ? NULL : "a static pmukit takes only IPv4 addresses and localhost";
+    return numeric ? connect_to((const struct sockaddr *)&peer, sizeof peer, deadline_ns, stop)
+                   : -EHOSTUNREACH;
+}
+
+#else
+
+static int connect_tcp(const char *host, const char *port, uint64_t deadline_ns, pmk_stop_test stop,
+                       const char **not_found)
+{
+    struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    struct addrinfo *found;
+    int descriptor = -EHOSTUNREACH;
+    int error = getaddrinfo(host[0] != '\0' ? host : NULL, port, &wanted, &found);
+    *not_found = error != 0 ? gai_strerror(error) : NULL;
+    if (error != 0)
+        return descriptor;
+    for (const struct addrinfo *each = found; each != NULL && descriptor < 0; each = each->ai_next)
+        descriptor = connect_to(each->ai_addr, each->ai_addrlen, deadline_ns, stop);
+    freeaddrinfo(found);
+    return descriptor;
+}
+
+#endif
+
+static bool is_path(const char *address)
+{
+    return strchr(address, '/') != NULL ||
+           (strchr(address, ':') == NULL && address[strspn(address, "0123456789")] != '\0');
+}
+
+int pmk_socket_connect(const char *address, const char *server, uint64_t deadline_ns,
+                       pmk_stop_test stop, pmk_problem *problem)
+{
+    int descriptor;
+    if (is_path(address)) {
+        struct sockaddr_un peer = {.sun_family = AF_UNIX};
+        if (strlen(address) >= sizeof peer.sun_path)
+            return pmk_fail(problem, PMK_BAD_INPUT,
+                            "a socket's path may have %zu bytes: use a relative one for '%s'",
+                            sizeof peer.sun_path - 1, address);
+        memcpy(peer.sun_path, address, strlen(address));
+        descriptor = connect_to((const struct sockaddr *)&peer, sizeof peer, deadline_ns, stop);
+    } else {
+        const char *colon = strrchr(address, ':');
+        const char *port = colon != NULL ? colon + 1 : address;
+        size_t length = colon != NULL ? (size_t)(colon - address) : 0;
+        size_t bracket = length >= 2 && address[0] == '[' && address[length - 1] == ']';
+        char host[LONGEST_HOST + 1];
+        uint64_t number;
+        const char *not_found;
+        if (length > LONGEST_HOST || !pmk_parse_unsigned(pmk_text_of(port), 10, &number) ||
+            number == 0 || number > UINT16_MAX)
+            return pmk_fail(problem, PMK_BAD_INPUT,
+                            "'%s' is not the address of a server: write HOST:PORT, with a port "
+                            "from 1 to 65535",
+                            address);
+        snprintf(host, sizeof host, "%.*s", (int)(length - 2 * bracket), address + bracket);
+        descriptor = connect_tcp(host, port, deadline_ns, stop, &not_found);
+        if (not_found != NULL)
+            return pmk_fail(problem, PMK_FAILED, "cannot find the host '%s': %s", host, not_found);
+    }
+    if (descriptor >= 0)
+        return descriptor;
+    return pmk_fail(problem, PMK_FAILED, "cannot connect to %s: %s; start the %s, or check its %s",
+                    address, strerror(-descriptor), server,
+                    is_path(address) ? "socket, or write HOST:PORT" : "port");
+}
+
+static bool would_wait(void)
+{
+    return errno == EAGAIN || errno == EINTR;
+}
+
+int pmk_socket_send(int descriptor, const void *bytes, size_t size, uint64_t deadline_ns)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t sent = send(descriptor, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
+        if (sent >= 0) {
+            done += (size_t)sent;
+            continue;
+        }
+        int waited =
+            would_wait() ? wait_for(descriptor, POLLOUT, deadline_ns, NULL) : PMK_SOCKET_CLOSED;
+        if (waited != 0)
+            return waited;
+    }
+    return 0;
+}
+
+long pmk_socket_receive(int descriptor, void *bytes, size_t size, uint64_t deadline_ns,
+                        pmk_stop_test stop)
+{
+    for (;;) {
+#ifdef TCP_QUICKACK
+        /* A server that sends a reply in two pieces holds the second until the first is acked. */
+        int on = 1;
+        setsockopt(descriptor, IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
+#endif
+        int waited = wait_for(descriptor, POLLIN, deadline_ns, stop);
+        if (waited != 0)
+            return waited;
+        ssize_t received = recv(descriptor, bytes, size, 0);
+        if (received > 0)
+            return (long)received;
+        if (received == 0 || !would_wait())
+            return PMK_SOCKET_CLOSED;
+    }
+}

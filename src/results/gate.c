@@ -1,0 +1,248 @@
+#include "results/gate.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/record.h"
+#include "hosted/nearest.h"
+#include "results/definitions.h"
+#include "results/figures.h"
+#include "results/view.h"
+
+static bool parse_amount(const char *text, limit *into)
+{
+    const char *number = text + (*text == '+');
+    size_t length = strspn(number, "0123456789.");
+    const char *rest = number + length + (number[length] == ' ');
+    char *end;
+    into->kind = *rest == '%' ? LIMIT_PERCENT : *text == '+' ? LIMIT_RISE : LIMIT_CEILING;
+    into->amount = strtod(number, &end);
+    into->is_whole = pmk_parse_unsigned((pmk_text){number, length}, 10, &into->whole);
+    return length > 0 && end == number + length && isfinite(into->amount) &&
+           rest[*rest == '%'] == '\0';
+}
+
+static int add_limit(gate *to, pmk_text typed, bool on_worst, pmk_problem *problem)
+{
+    to->limits = reallocate(to->limits, to->count + 1, sizeof *to->limits);
+    limit *added = &to->limits[to->count++];
+    *added = (limit){.text = copy_text(typed.at, typed.length), .on_worst = on_worst};
+    const char *text = added->text;
+    const char *equals = strrchr(text, '=');
+    size_t subject = equals != NULL ? (size_t)(equals - text) : 0;
+    const char *at_sign = memchr(text, '@', subject);
+    size_t event = at_sign != NULL ? (size_t)(at_sign - text) : subject;
+    if (event > 0)
+        added->event = copy_text(text, event);
+    if (at_sign != NULL)
+        added->pattern = copy_text(at_sign + 1, subject - event - 1);
+    if (!parse_amount(equals != NULL ? equals + 1 : text, added))
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "'%s' is not a limit; write 2%%, instructions=1%%, cycles=+100 or "
+                        "cycles@fir=5000",
+                        text);
+    if (added->event == NULL && added->kind != LIMIT_PERCENT)
+        return pmk_fail(
+            problem, PMK_BAD_INPUT,
+            "the limit '%s' needs a %% sign, or the event that it is a number of, as in "
+            "cycles=5000",
+            text);
+    return 0;
+}
+
+/* Events and names can hold commas, but a comma after a percentage can only end a limit. */
+int gate_add_limits(gate *to, const string_list *items, bool on_worst, pmk_problem *problem)
+{
+    for (size_t index = 0; index < items->count; index++) {
+        for (const char *at = items->items[index]; at != NULL;) {
+            const char *end = strstr(at, "%,");
+            pmk_text typed = {at, end != NULL ? (size_t)(end + 1 - at) : strlen(at)};
+            if (add_limit(to, typed, on_worst, problem) != 0)
+                return -1;
+            at = end != NULL ? end + 2 + strspn(end + 2, " ") : NULL;
+        }
+    }
+    return 0;
+}
+
+static bool names_record(const limit *rule, const record *of)
+{
+    const char *name = of->name != NULL ? of->name : of->scope;
+    return rule->pattern == NULL || strcmp(rule->pattern, name) == 0 ||
+           fnmatch(rule->pattern, name, 0) == 0;
+}
+
+static bool names_event(const limit *rule, const change *each)
+{
+    /* A rise in a metric can be good, so only a metric that is named is gated. */
+    if (rule->event == NULL)
+        return !each->is_metric;
+    pmk_text event = pmk_text_of(rule->event);
+    return same_event(event, pmk_text_of(each->name)) || same_event(event, pmk_text_of(each->id)) ||
+           (each->older.counted && same_event(event, pmk_text_of(each->older.counted->event)));
+}
+
+static bool applies(const limit *rule, const change *each)
+{
+    return names_event(rule, each) && names_record(rule, each->of) &&
+           !(rule->on_worst && each->is_metric);
+}
+
+static int narrowness(const limit *rule)
+{
+    return (rule->event != NULL) + 2 * (rule->pattern != NULL);
+}
+
+/* A narrower limit on the rise makes an exception to a wider one. Ceilings always hold. */
+static bool is_overridden(const gate *self, const limit *rule, const change *each)
+{
+    for (const limit *other = self->limits; other != PMK_END(self->limits, self->count); other++) {
+        if (rule->kind != LIMIT_CEILING && other->kind != LIMIT_CEILING &&
+            other->on_worst == rule->on_worst && narrowness(other) > narrowness(rule) &&
+            applies(other, each))
+            return true;
+    }
+    return false;
+}
+
+static bool is_trusted(const side *of, bool on_worst)
+{
+    return of->has_value && of->status <= PMK_ESTIMATED && !(on_worst && isnan(side_worst(of)));
+}
+
+static figure figure_of(const side *of, bool worst)
+{
+    if (of->counted == NULL)
+        return figure_real(of->mean);
+    return worst ? figure_scaled(of->counted, of->counted->numbers.max) : figure_mean(of->counted);
+}
+
+static char *describe_loss(const side *newer)
+{
+    if (!newer->present)
+        return copy_string("is missing from the new results");
+    if (newer->status > PMK_ESTIMATED)
+        return format_string("is now %s%s%s", pmk_status_name(newer->status),
+                             newer->reason != NULL ? ": " : "",
+                             newer->reason != NULL ? newer->reason : "");
+    return copy_string(newer->has_value ? "has no worst pass in the new results"
+                                        : "has no samples in the new results");
+}
+
+static bool is_above_ceiling(const limit *rule, const side *of)
+{
+    const count *counted = of->counted;
+    if (counted == NULL || counted->scale != 1 || !rule->is_whole)
+        return (rule->on_worst ? side_worst(of) : of->mean) > rule->amount;
+    if (rule->on_worst)
+        return counted->numbers.max > rule->whole;
+    uint64_t mean = counted->numbers.value / counted->numbers.samples;
+    return mean > rule->whole ||
+           (mean == rule->whole && counted->numbers.value % counted->numbers.samples != 0);
+}
+
+/* Returns what is wrong with the change, or null. */
+static char *check(const limit *rule, const change *each)
+{
+    const char *pass = rule->on_worst ? " in its worst pass" : "";
+    if (!is_trusted(&each->newer, rule->on_worst))
+        return describe_loss(&each->newer);
+    figure now = figure_of(&each->newer, rule->on_worst);
+    if (rule->kind == LIMIT_CEILING)
+        return is_above_ceiling(rule, &each->newer)
+                   ? format_string("is %s%s, above the limit %s", now.text, pass, rule->text)
+                   : NULL;
+    double before = fabs(rule->on_worst ? side_worst(&each->older) : each->older.mean);
+    double rise = rule->on_worst ? change_worst_rise(each) : each->rise;
+    double allowed = rule->kind == LIMIT_PERCENT ? before * rule->amount / 100 : rule->amount;
+    /* A rise of exactly the limit passes, however the doubles were rounded. */
+    if (rise <= allowed * (1 + 1e-12) || (!rule->on_worst && rise <= each->margin))
+        return NULL;
+    figure was = figure_of(&each->older, rule->on_worst);
+    if (before == 0)
+        return format_string("rose from 0 to %s%s, beyond the limit %s", now.text, pass,
+                             rule->text);
+    return format_string("rose %s%%%s, from %s to %s, beyond the limit %s",
+                         figure_percent(100 * rise / before).text, pass, was.text, now.text,
+                         rule->text);
+}
+
+static void judge_change(gate *self, change *each)
+{
+    for (size_t index = 0; index < self->count; index++) {
+        limit *rule = &self->limits[index];
+        bool has_base = rule->kind == LIMIT_CEILING
+                            ? each->newer.present || is_trusted(&each->older, false)
+                            : is_trusted(&each->older, rule->on_worst);
+        if (!has_base || !applies(rule, each))
+            continue;
+        rule->checks++;
+        if (is_overridden(self, rule, each))
+            continue;
+        each->gated = true;
+        char *fault = each->failure == NULL ? check(rule, each) : NULL;
+        if (fault != NULL) {
+            char *name = view_full_name(each->of);
+            each->failure = format_string("%s: %s %s", name, each->name, fault);
+            free(name);
+            free(fault);
+        }
+    }
+    self->checked += each->gated;
+    self->failed += each->failure != NULL;
+}
+
+static char *explain_idle(const limit *rule, const comparison *judged)
+{
+    pmk_problem why;
+    pmk_nearest events;
+    pmk_nearest names;
+    bool has_event = false;
+    bool has_name = false;
+    pmk_nearest_start(&events, pmk_text_of(rule->event != NULL ? rule->event : ""));
+    pmk_nearest_start(&names, pmk_text_of(rule->pattern != NULL ? rule->pattern : ""));
+    for (size_t index = 0; index < judged->count; index++) {
+        const change *each = &judged->changes[index];
+        has_event |= names_event(rule, each);
+        has_name |= names_record(rule, each->of);
+        pmk_nearest_offer(&events, each->name);
+        pmk_nearest_offer(&names, each->of->name != NULL ? each->of->name : each->of->scope);
+    }
+    pmk_describe(&why, PMK_BAD_INPUT, "the limit %s has nothing to compare: ", rule->text);
+    if (rule->event != NULL && !has_event) {
+        pmk_problem_append(&why, "neither file has an event or metric '%s'", rule->event);
+        pmk_nearest_suggest(&events, &why);
+    } else if (rule->pattern != NULL && !has_name) {
+        pmk_problem_append(&why, "neither file has a record named '%s'", rule->pattern);
+        pmk_nearest_suggest(&names, &why);
+    } else {
+        pmk_problem_append(&why, "the old results have no such count that is ok%s",
+                           rule->on_worst ? " and has a worst pass" : "");
+    }
+    return copy_string(why.text);
+}
+
+void gate_judge(gate *self, comparison *judged)
+{
+    for (size_t index = 0; index < judged->count; index++)
+        judge_change(self, &judged->changes[index]);
+    for (size_t index = 0; index < self->count; index++) {
+        if (self->limits[index].checks == 0) {
+            self->limits[index].failure = explain_idle(&self->limits[index], judged);
+            self->failed++;
+        }
+    }
+}
+
+void gate_free(gate *gone)
+{
+    for (size_t index = 0; index < gone->count; index++) {
+        free(gone->limits[index].text);
+        free(gone->limits[index].event);
+        free(gone->limits[index].pattern);
+        free(gone->limits[index].failure);
+    }
+    free(gone->limits);
+}

@@ -1,0 +1,43 @@
+/* The limits of diff, and holding a comparison to them. */
+#ifndef PMK_RESULTS_GATE_H
+#define PMK_RESULTS_GATE_H
+
+#include "results/compare.h"
+
+enum limit_kind {
+    LIMIT_PERCENT, /* 2% */
+    LIMIT_RISE,    /* +100 */
+    LIMIT_CEILING  /* 5000 */
+};
+
+typedef struct limit {
+    char *text;    /* as typed */
+    char *event;   /* or metric; null for every event */
+    char *pattern; /* of records' names; null for all */
+    enum limit_kind kind;
+    bool on_worst;
+    double amount;
+    bool is_whole;
+    uint64_t whole; /* the amount exactly, if it is_whole */
+    size_t checks;
+    char *failure; /* a sentence, if it had nothing to compare */
+} limit;
+
+/* Zeroed, it has no limit. */
+typedef struct gate {
+    limit *limits;
+    size_t count;
+    size_t checked, failed; /* changes; and among the failed, idle limits */
+} gate;
+
+/* Each item is PERCENT% or [EVENT][@NAME]=AMOUNT. A comma can join percentages. */
+int gate_add_limits(gate *to, const string_list *items, bool on_worst, pmk_problem *problem);
+
+/* Marks the changes that are gated, and gives those that fail their sentence. */
+void gate_judge(gate *self, comparison *judged);
+void gate_free(gate *gone);
+
+/* The format is text, markdown, csv or json. */
+void write_comparison(const comparison *shown, const gate *judge, const char *format, buffer *to);
+
+#endif

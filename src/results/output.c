@@ -1,0 +1,132 @@
+#include "results/output.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "os/destination.h"
+#include "results/writers.h"
+
+enum {
+    BATCH_BYTES = 65536
+};
+
+struct output {
+    destination to;
+    char *format;
+    buffer pending;
+    text_state text;
+    bool has_header, batched;
+    bool failed;
+    pmk_problem failure;
+};
+
+static char *choose_format(const char *wanted, const char *formats, pmk_problem *problem)
+{
+    pmk_describe(problem, PMK_BAD_INPUT, "no format '%s' here; --format takes", wanted);
+    for (const char *at = formats; *at != '\0';) {
+        pmk_text offered = {at, strcspn(at, ",")};
+        if (pmk_same_name(offered, wanted))
+            return copy_text(offered.at, offered.length);
+        pmk_problem_append(problem, "%s %.*s", at != formats ? "," : "", (int)offered.length, at);
+        at += offered.length + (at[offered.length] == ',');
+    }
+    return NULL;
+}
+
+output *output_open(const output_options *options, const char *formats, FILE *usual,
+                    pmk_problem *problem)
+{
+    output *out = allocate(1, sizeof *out);
+    out->format = choose_format(options->format ? options->format : "text", formats, problem);
+    if (out->format != NULL && destination_open(&out->to, options->path, usual, problem) == 0)
+        return out;
+    free(out->format);
+    free(out);
+    return NULL;
+}
+
+int output_spare_inputs(const output *out, char **inputs, pmk_problem *problem)
+{
+    struct stat written;
+    struct stat input;
+    if (out->to.path == NULL || stat(out->to.path, &written) != 0)
+        return 0;
+    for (; *inputs != NULL; inputs++) {
+        if (stat(*inputs, &input) == 0 && input.st_dev == written.st_dev &&
+            input.st_ino == written.st_ino)
+            return pmk_fail(problem, PMK_BAD_INPUT,
+                            "-o would replace the records in %s: give it another file", *inputs);
+    }
+    return 0;
+}
+
+void output_batch(output *out)
+{
+    out->batched = true;
+}
+
+/* Nothing is written after a failure, so that the results have no hole in them. */
+static void send_pending(output *out)
+{
+    if (!out->failed && out->pending.length > 0)
+        out->failed =
+            destination_write(&out->to, out->pending.text, out->pending.length, &out->failure) != 0;
+    buffer_cut(&out->pending, 0);
+}
+
+int output_record(output *out, const record *shown, pmk_problem *problem)
+{
+    if (strcmp(out->format, "json") == 0) {
+        write_json_record(shown, &out->pending);
+    } else if (strcmp(out->format, "csv") == 0) {
+        if (!out->has_header)
+            write_csv_header(&out->pending);
+        out->has_header = true;
+        write_csv_record(shown, &out->pending);
+    } else {
+        write_text_record(&out->text, shown, &out->pending);
+    }
+    if (!out->batched || out->pending.length >= BATCH_BYTES)
+        send_pending(out);
+    if (!out->batched && !out->failed && record_is_series(shown))
+        out->failed = destination_publish(&out->to, &out->failure) != 0;
+    if (out->failed)
+        *problem = out->failure;
+    return out->failed ? -1 : 0;
+}
+
+void output_text(output *out, const char *bytes, size_t length)
+{
+    send_pending(out);
+    if (!out->failed)
+        out->failed = destination_write(&out->to, bytes, length, &out->failure) != 0;
+}
+
+FILE *output_stream(output *out)
+{
+    send_pending(out);
+    return out->to.stream;
+}
+
+const char *output_format(const output *out)
+{
+    return out->format;
+}
+
+int output_close(output *out, bool keep, pmk_problem *problem)
+{
+    if (out == NULL)
+        return 0;
+    send_pending(out);
+    int result = destination_close(&out->to, keep && !out->failed, problem);
+    if (keep && out->failed) {
+        *problem = out->failure;
+        result = -1;
+    }
+    text_state_free(&out->text);
+    buffer_free(&out->pending);
+    free(out->format);
+    free(out);
+    return result;
+}

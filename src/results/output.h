@@ -1,0 +1,40 @@
+/* Where results go, and in which format. */
+#ifndef PMK_RESULTS_OUTPUT_H
+#define PMK_RESULTS_OUTPUT_H
+
+#include "results/record.h"
+#include "util/util.h"
+
+typedef struct output_options {
+    const char *format; /* null for text */
+    const char *path;
+} output_options;
+
+typedef struct output output;
+
+/* `formats` lists those that the command offers: "text,json,csv". Without -o, results go to
+ * `usual`. A file replaces an older one only when it is closed, and only if all went well; but
+ * a live series of intervals or load replaces it with its first record, so that it can be followed
+ * and survives a kill. */
+output *output_open(const output_options *options, const char *formats, FILE *usual,
+                    pmk_problem *problem);
+
+/* Refuses an -o that is one of the files to be read. */
+int output_spare_inputs(const output *out, char **inputs, pmk_problem *problem);
+
+/* Writes one record, whole, and flushes it. */
+int output_record(output *out, const record *shown, pmk_problem *problem);
+
+/* Says that the records are not live: they are written in batches, and a file appears on closing.
+ */
+void output_batch(output *out);
+
+/* For commands that write something other than records. */
+void output_text(output *out, const char *bytes, size_t length); /* closing reports a failure */
+FILE *output_stream(output *out);
+const char *output_format(const output *out);
+
+/* Frees it. Unless `keep`, a file given with -o stays as it was. */
+int output_close(output *out, bool keep, pmk_problem *problem);
+
+#endif

@@ -1,0 +1,47 @@
+/* Plots, as SVG within HTML. */
+#ifndef PMK_RESULTS_PLOTS_H
+#define PMK_RESULTS_PLOTS_H
+
+#include "results/record.h"
+#include "util/buffer.h"
+#include "util/names_index.h"
+
+/* Adds text so that HTML shows it as it is, also inside a quoted attribute. */
+void html_text(buffer *to, const char *text);
+
+/* Each value of each series over time, thinned to a fixed size. Zeroed, it is empty. */
+typedef struct timelines {
+    struct timeline *lines;
+    names_index index;
+    buffer key;
+    bool left_some_out;
+} timelines;
+
+void timelines_add(timelines *to, const record *point);
+void timelines_free(timelines *gone);
+
+/* Each of these writes a <figure> for every plot that it has. */
+void plot_timelines(const timelines *all, const record *of, buffer *to);
+void plot_bars(const record *const *records, size_t length, buffer *to);
+void plot_histograms(const record *of, buffer *to);
+
+/* For the three above. Opens a figure and its SVG, which plot_end() closes. */
+enum {
+    PLOT_WIDTH = 520
+};
+void plot_begin(buffer *to, const char *kind, const char *caption, int height);
+void plot_label(buffer *to, int x, int y, const char *anchor, const char *text);
+void plot_end(buffer *to);
+
+/* Draws and labels the grid of a plot whose values reach `highest`. Returns the top of its scale.
+ */
+enum {
+    PLOT_LEFT = 64,
+    PLOT_RIGHT = PLOT_WIDTH - 12,
+    PLOT_TOP = 20,
+    PLOT_BOTTOM = 160,
+    PLOT_HEIGHT = 184
+};
+double plot_grid(buffer *to, double lowest, double highest);
+
+#endif

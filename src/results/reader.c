@@ -1,0 +1,166 @@
+/* From the bytes of a log to clean lines: line ends and a terminal's escape codes. */
+#include "results/reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "results/framer.h"
+#include "util/encoding.h"
+
+enum {
+    CHUNK_BYTES = 65536,
+    ESCAPE = 0x1B
+};
+
+typedef struct reader {
+    framer frames;
+    decoder text;
+    buffer decoded, line;
+    uint64_t feeds, returns; /* of each kind of line end, so far */
+} reader;
+
+/* Removes colours and cursor movements. Other escapes hold nothing that is taken for a record. */
+static void strip_escapes(buffer *line)
+{
+    const char *end = PMK_END(line->text, line->length);
+    char *to = line->length > 0 ? memchr(line->text, ESCAPE, line->length) : NULL;
+    if (to == NULL)
+        return;
+    for (const char *from = to; from != end;) {
+        const char *final = from;
+        if (from[0] == ESCAPE && from[1] == '[')
+            final += 2 + strspn(from + 2, "0123456789;:?");
+        if (final != from && *final >= '@' && *final <= 'z')
+            from = final + 1;
+        else
+            *to++ = *from++;
+    }
+    buffer_cut(line, (size_t)(to - line->text));
+}
+
+/* As an editor counts: by line feeds, unless the file has none. */
+static uint64_t line_number(const reader *self)
+{
+    return 1 + (self->feeds > 0 ? self->feeds : self->returns);
+}
+
+static int end_line(reader *self, pmk_problem *problem)
+{
+    if (self->line.length == 0)
+        return 0;
+    strip_escapes(&self->line);
+    int result =
+        framer_line(&self->frames, self->line.text, self->line.length, line_number(self), problem);
+    buffer_cut(&self->line, 0);
+    return result;
+}
+
+static int feed(reader *self, const char *bytes, size_t length, pmk_problem *problem)
+{
+    if (self->text.encoding != UTF8) {
+        buffer_cut(&self->decoded, 0);
+        decoder_add(&self->text, bytes, length, &self->decoded);
+        bytes = self->decoded.text;
+        length = self->decoded.length;
+    }
+    for (size_t start = 0, end = 0; start < length; start = ++end) {
+        while (end < length && bytes[end] != '\n' && bytes[end] != '\r')
+            end++;
+        if (end - start > LONGEST_RECORD - self->line.length)
+            return pmk_fail(problem, PMK_BAD_INPUT,
+                            "%s:%llu: the line is longer than 16 MiB; is this a log of records?",
+                            self->frames.name, (unsigned long long)line_number(self));
+        buffer_add(&self->line, bytes + start, end - start);
+        if (end == length)
+            break;
+        if (end_line(self, problem) != 0)
+            return -1;
+        ++*(bytes[end] == '\n' ? &self->feeds : &self->returns);
+    }
+    return 0;
+}
+
+static int start_reading(reader *self, const char *name, record_handler handle, void *user,
+                         pmk_problem *problem)
+{
+    *self = (reader){0};
+    return framer_start(&self->frames, name, handle, user, problem);
+}
+
+static int finish_reading(reader *self, int result, pmk_problem *problem)
+{
+    if (result == 0)
+        result = end_line(self, problem);
+    framer_finish(&self->frames, result == 0);
+    buffer_free(&self->decoded);
+    buffer_free(&self->line);
+    return result;
+}
+
+int read_record_text(const char *name, const char *bytes, size_t length, record_handler handle,
+                     void *user, pmk_problem *problem)
+{
+    reader self;
+    if (start_reading(&self, name, handle, user, problem) != 0)
+        return -1;
+    self.text = decoder_for(bytes, length);
+    return finish_reading(&self, feed(&self, bytes, length, problem), problem);
+}
+
+/* Reads at least `least` bytes, unless the file ends. */
+static ssize_t read_some(int file, char *chunk, size_t least)
+{
+    size_t length = 0;
+    while (length < least) {
+        ssize_t more = read(file, chunk + length, CHUNK_BYTES - length);
+        if (more == 0)
+            break;
+        if (more < 0 && errno != EINTR)
+            return -1;
+        length += more > 0 ? (size_t)more : 0;
+    }
+    return (ssize_t)length;
+}
+
+static int feed_file(reader *self, int file, pmk_problem *problem)
+{
+    char *chunk = allocate(CHUNK_BYTES, 1);
+    ssize_t length = read_some(file, chunk, SNIFFED_BYTES);
+    int result = 0;
+    self->text = decoder_for(chunk, length > 0 ? (size_t)length : 0);
+    while (length > 0 && (result = feed(self, chunk, (size_t)length, problem)) == 0)
+        length = read_some(file, chunk, 1);
+    if (length < 0)
+        result = pmk_fail(problem, PMK_BAD_INPUT, "cannot read %s: %s", self->frames.name,
+                          strerror(errno));
+    free(chunk);
+    return result;
+}
+
+int read_record_file(const char *path, record_handler handle, void *user, pmk_problem *problem)
+{
+    bool is_input = strcmp(path, "-") == 0;
+    const char *name = is_input ? "standard input" : path;
+    reader self;
+    if (start_reading(&self, name, handle, user, problem) != 0)
+        return -1;
+    int file = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    int result =
+        file >= 0 ? feed_file(&self, file, problem)
+                  : pmk_fail(problem, PMK_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+    if (file >= 0 && !is_input)
+        close(file);
+    if (finish_reading(&self, result, problem) != 0)
+        return -1;
+    if (self.frames.records > 0)
+        return 0;
+    if (self.frames.damaged > 0)
+        return pmk_fail(problem, PMK_BAD_INPUT, "%s has no records that are whole", name);
+    return pmk_fail(problem, PMK_BAD_INPUT,
+                    "%s has no records: they are lines such as {\"pmukit\":1,...}, from --format "
+                    "json or firmware's pmk_report_records()",
+                    name);
+}

@@ -1,0 +1,238 @@
+#include "results/record.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/names.h"
+
+const struct percentile percentiles[PERCENTILE_COUNT] = {{"p50", 50}, {"p90", 90}, {"p99", 99}};
+
+void record_start(record *made, const char *scope, const char *name)
+{
+    *made = (record){.scope = copy_string(scope), .name = copy_string(name), .cpu = -1};
+}
+
+void count_drop_parts(count *of)
+{
+    for (size_t index = 0; index < of->part_count; index++)
+        free(of->parts[index].pmu);
+    free(of->parts);
+    of->parts = NULL;
+    of->part_count = 0;
+}
+
+static void count_free(count *gone)
+{
+    count_drop_parts(gone);
+    free(gone->watch.buckets);
+    free(gone->event);
+    free(gone->id);
+    free(gone->pmu);
+    free(gone->unit);
+    free(gone->reason);
+}
+
+void metric_free(metric *gone)
+{
+    for (size_t index = 0; index < gone->parameter_count; index++)
+        free(gone->parameters[index].name);
+    free(gone->parameters);
+    free(gone->name);
+    free(gone->reason);
+    free(gone->formula);
+}
+
+void record_free(record *gone)
+{
+    for (size_t index = 0; index < gone->count_count; index++)
+        count_free(&gone->counts[index]);
+    for (size_t index = 0; index < gone->metric_count; index++)
+        metric_free(&gone->metrics[index]);
+    free(gone->counts);
+    free(gone->metrics);
+    free(gone->scope);
+    free(gone->name);
+    free(gone->chip);
+    free(gone->build);
+    *gone = (record){.cpu = -1};
+}
+
+count *record_add_count(record *into, const char *event, size_t length)
+{
+    into->counts = reallocate(into->counts, into->count_count + 1, sizeof *into->counts);
+    count *added = &into->counts[into->count_count++];
+    *added = (count){.has_extremes = true, .coverage = 1, .scale = 1};
+    added->event = copy_text(event, length);
+    return added;
+}
+
+metric *record_add_metric(record *into, const char *name)
+{
+    into->metrics = reallocate(into->metrics, into->metric_count + 1, sizeof *into->metrics);
+    metric *added = &into->metrics[into->metric_count++];
+    *added = (metric){.name = copy_string(name)};
+    return added;
+}
+
+metric *record_find_metric(const record *in, pmk_text name)
+{
+    for (size_t index = 0; index < in->metric_count; index++) {
+        if (pmk_same_name(name, in->metrics[index].name))
+            return &in->metrics[index];
+    }
+    return NULL;
+}
+
+void metric_add_parameter(metric *into, const char *name, double value)
+{
+    into->parameters =
+        reallocate(into->parameters, into->parameter_count + 1, sizeof *into->parameters);
+    into->parameters[into->parameter_count] = (metric_parameter){copy_string(name), value};
+    into->parameter_count++;
+}
+
+void count_degrade(count *into, int status, const char *reason)
+{
+    if (status <= into->numbers.status)
+        return;
+    char *copy = copy_string(reason);
+    free(into->reason);
+    into->reason = copy;
+    into->numbers.status = status;
+}
+
+void count_add_part(count *into, const char *pmu, uint64_t value)
+{
+    for (size_t index = 0; index < into->part_count; index++) {
+        if (strcmp(into->parts[index].pmu, pmu) == 0) {
+            into->parts[index].value += value;
+            return;
+        }
+    }
+    into->parts = reallocate(into->parts, into->part_count + 1, sizeof *into->parts);
+    into->parts[into->part_count] = (count_part){copy_string(pmu), value};
+    into->part_count++;
+}
+
+static void pool_samples(count *into, const count *from)
+{
+    pmk_count *sum = &into->numbers;
+    const pmk_count *more = &from->numbers;
+    double before = (double)sum->samples;
+    double added = (double)more->samples;
+    double apart = before > 0 ? (double)more->value / added - (double)sum->value / before : 0;
+    into->squares += from->squares + apart * apart * before * added / (before + added);
+    into->coverage = (into->coverage * before + from->coverage * added) / (before + added);
+    into->has_extremes &= from->has_extremes;
+    if (sum->samples == 0 || more->min < sum->min)
+        sum->min = more->min;
+    if (sum->samples == 0 || more->max > sum->max)
+        sum->max = more->max;
+    if (more->value > UINT64_MAX - sum->value || more->samples > UINT64_MAX - sum->samples) {
+        count_degrade(into, PMK_UNAVAILABLE, "the sum passes 2^64 - 1: look at the records singly");
+        return;
+    }
+    sum->value += more->value;
+    sum->samples += more->samples;
+    sum->overhead = more->overhead;
+}
+
+void count_merge(count *into, const count *from)
+{
+    bool had_samples = into->numbers.samples > 0;
+    bool has_samples = from->numbers.status != PMK_UNAVAILABLE && from->numbers.samples > 0;
+    into->numbers.dropped += from->numbers.dropped;
+    into->running_ns += from->running_ns;
+    if (!has_samples) {
+        /* What did count is kept, but it is no longer the whole story. */
+        if (from->numbers.status == PMK_UNAVAILABLE)
+            count_degrade(into, had_samples ? PMK_SUSPECT : PMK_UNAVAILABLE, from->reason);
+        return;
+    }
+    if (!had_samples && into->numbers.status == PMK_UNAVAILABLE)
+        into->numbers.status = PMK_SUSPECT;
+    count_degrade(into, from->numbers.status, from->reason);
+    pool_samples(into, from);
+    for (size_t index = 0; index < from->part_count; index++)
+        count_add_part(into, from->parts[index].pmu, from->parts[index].value);
+}
+
+void count_add_sample(count *into, uint64_t value, int status, const char *reason)
+{
+    count sample = {
+        .reason = copy_string(reason),
+        .numbers = {.value = value, .samples = 1, .min = value, .max = value, .status = status},
+        .has_extremes = true,
+        .coverage = 1};
+    count_merge(into, &sample);
+    free(sample.reason);
+}
+
+void record_merge(record *into, const record *from)
+{
+    for (size_t index = 0; index < from->count_count; index++) {
+        const count *source = &from->counts[index];
+        if (index == into->count_count) {
+            count *added = record_add_count(into, source->event, strlen(source->event));
+            added->id = copy_string(source->id);
+            added->pmu = copy_string(source->pmu);
+            added->unit = copy_string(source->unit);
+            added->scale = source->scale;
+        }
+        count_merge(&into->counts[index], source);
+    }
+    into->elapsed_ns += from->elapsed_ns;
+    into->halted_ns += from->halted_ns;
+}
+
+bool record_is_series(const record *of)
+{
+    return strcmp(of->scope, "interval") == 0 || strcmp(of->scope, "load") == 0;
+}
+
+bool record_is_code(const record *of)
+{
+    return strcmp(of->scope, "function") == 0 || strcmp(of->scope, "region") == 0 ||
+           strcmp(of->scope, "task") == 0 || strcmp(of->scope, "interrupt") == 0;
+}
+
+uint64_t record_runs(const record *of)
+{
+    uint64_t most = 1;
+    if (of->runs != 0)
+        return of->runs;
+    for (size_t index = 0; index < of->count_count; index++) {
+        if (of->counts[index].numbers.samples > most)
+            most = of->counts[index].numbers.samples;
+    }
+    return most;
+}
+
+bool count_has_value(const count *of)
+{
+    return of->numbers.status != PMK_UNAVAILABLE && of->numbers.samples > 0;
+}
+
+const char *count_id(const count *of)
+{
+    return of->id != NULL ? of->id : of->event;
+}
+
+bool count_is_cycles(const count *of)
+{
+    const char *id = count_id(of);
+    return pmk_portable_index((pmk_text){id, strcspn(id, ":,")}) == 0;
+}
+
+double count_mean(const count *of)
+{
+    return of->scale * (double)of->numbers.value / (double)of->numbers.samples;
+}
+
+double count_stddev(const count *of)
+{
+    if (of->numbers.samples < 2)
+        return NAN;
+    return of->scale * sqrt(of->squares / (double)(of->numbers.samples - 1));
+}

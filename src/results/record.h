@@ -1,0 +1,131 @@
+/* A record in memory: what every command produces, reads or shows. A record owns its strings. */
+#ifndef PMK_RESULTS_RECORD_H
+#define PMK_RESULTS_RECORD_H
+
+#include "core/text.h"
+#include "pmukit/pmukit.h"
+#include "util/util.h"
+
+/* One instance's, or one kind of core's, share of a count. */
+typedef struct count_part {
+    char *pmu;
+    uint64_t value;
+} count_part;
+
+typedef struct histogram_bucket {
+    uint64_t highest, passes;
+} histogram_bucket;
+
+enum {
+    PERCENTILE_COUNT = 3,
+    LONGEST_LIST = 4096 /* of counts, metrics, parts or buckets in a record that is read */
+};
+
+/* The percentiles that records carry, from p50 up. */
+extern const struct percentile {
+    const char *key;
+    unsigned percent;
+} percentiles[PERCENTILE_COUNT];
+
+/* What firmware adds to the counts of a watched region. */
+typedef struct count_watch {
+    bool has_worst, has_percentiles;
+    uint64_t worst;            /* this event's value in the worst pass */
+    uint64_t budget, overruns; /* a budget of 0 is none */
+    uint64_t percentiles[PERCENTILE_COUNT];
+    histogram_bucket *buckets; /* ascending */
+    size_t bucket_count;
+} count_watch;
+
+typedef struct count {
+    char *event; /* as typed */
+    char *id;    /* canonical; null where it is the same */
+    char *pmu, *unit, *reason;
+    pmk_count numbers;   /* its `reason` code is not used */
+    bool has_extremes;   /* numbers.min and numbers.max are known */
+    double squares;      /* the sum of squared deviations from the mean; NAN if unknown */
+    double coverage;     /* for PMK_ESTIMATED: the share of the time that it was counted */
+    double scale;        /* the factor to apply; 1 by default */
+    uint64_t running_ns; /* how long it was on a counter, for perf's columns; 0 if unknown */
+    uint64_t elapsed_ns; /* what its samples cover, if not the record's time; else 0 */
+    count_part *parts;
+    size_t part_count;
+    count_watch watch;
+} count;
+
+/* A constant in a formula that the user can override. */
+typedef struct metric_parameter {
+    char *name;
+    double value;
+} metric_parameter;
+
+typedef struct metric {
+    char *name, *reason;
+    int status;
+    double value;
+    char *formula; /* null if unknown */
+    metric_parameter *parameters;
+    size_t parameter_count;
+} metric;
+
+typedef struct record {
+    char *scope, *name, *chip, *build;
+    int64_t cpu;                            /* -1 for none */
+    uint64_t time_ns, elapsed_ns, clock_hz; /* 0 for none */
+    uint64_t halted_ns;                     /* how long the core was stopped in order to read it */
+    uint64_t runs; /* how many elapsed_ns covers; 0 means as many as the counts have samples */
+    bool emulated, cumulative;
+    bool has_load;
+    struct {
+        double last, mean, min, max;
+    } load;
+    count *counts;
+    size_t count_count;
+    metric *metrics;
+    size_t metric_count;
+} record;
+
+void record_start(record *made, const char *scope, const char *name);
+void record_free(record *gone);
+
+/* Appends a count with no samples yet. The pointer lasts until the next append. */
+count *record_add_count(record *into, const char *event, size_t length);
+
+/* Appends a metric with no value yet, under the same rule. */
+metric *record_add_metric(record *into, const char *name);
+metric *record_find_metric(const record *in, pmk_text name);
+void metric_add_parameter(metric *into, const char *name, double value);
+void metric_free(metric *gone);
+
+/* Adds one sample with the given status. The worst status stays, with its reason. */
+void count_add_sample(count *into, uint64_t value, int status, const char *reason);
+
+/* Worsens the status, if `status` is worse. */
+void count_degrade(count *into, int status, const char *reason);
+
+void count_add_part(count *into, const char *pmu, uint64_t value);
+void count_drop_parts(count *of);
+
+/* Pools the samples of `from` into `into`. */
+void count_merge(count *into, const count *from);
+
+/* Pools counts position by position, as for repeated runs of one event list. An `into` with no
+ * counts takes on those of `from`. */
+void record_merge(record *into, const record *from);
+
+/* Whether it is one point of a series in time: an interval, or load. */
+bool record_is_series(const record *of);
+
+/* Whether its samples are passes through code, rather than stretches of time. */
+bool record_is_code(const record *of);
+
+uint64_t record_runs(const record *of);
+
+bool count_has_value(const count *of);
+const char *count_id(const count *of); /* its id, or else its event */
+bool count_is_cycles(const count *of); /* the core's, in any mode */
+
+double count_mean(const count *of);   /* per sample, with the scale applied */
+double count_stddev(const count *of); /* the same; NAN if unknown or under two samples */
+
+#endif

@@ -1,0 +1,160 @@
+/* Records in the record format. */
+#include <math.h>
+
+#include "results/figures.h"
+#include "results/writers.h"
+
+/* JSON allows the C1 controls as they are, but a terminal would obey them. */
+static int write_escaping(void *user, const char *bytes, size_t length)
+{
+    size_t plain = 0;
+    for (size_t at = 0; at + 1 < length; at++) {
+        if ((unsigned char)bytes[at] == 0xC2 && (unsigned char)bytes[at + 1] < 0xA0) {
+            buffer_add(user, bytes + plain, at - plain);
+            buffer_print(user, "\\u%04x", (unsigned char)bytes[at + 1]);
+            plain = at + 2;
+        }
+    }
+    return buffer_write(user, bytes + plain, length - plain);
+}
+
+void json_start(pmk_writer *writer, buffer *to)
+{
+    pmk_writer_start(writer, write_escaping, to);
+}
+
+void json_real(pmk_writer *writer, const char *key, double value)
+{
+    if (isfinite(value))
+        pmk_json_literal(writer, key, figure_plain(value).text);
+}
+
+static void write_unless_zero(pmk_writer *writer, const char *key, uint64_t value)
+{
+    if (value != 0)
+        pmk_json_unsigned(writer, key, value);
+}
+
+static void write_watch(pmk_writer *writer, const count_watch *watch)
+{
+    if (watch->has_worst)
+        pmk_json_unsigned(writer, "worst", watch->worst);
+    if (watch->budget != 0) {
+        pmk_json_unsigned(writer, "budget", watch->budget);
+        pmk_json_unsigned(writer, "overruns", watch->overruns);
+    }
+    for (size_t index = 0; watch->has_percentiles && index < PERCENTILE_COUNT; index++)
+        pmk_json_unsigned(writer, percentiles[index].key, watch->percentiles[index]);
+    if (watch->bucket_count == 0)
+        return;
+    pmk_json_open(writer, "histogram", '[');
+    for (size_t index = 0; index < watch->bucket_count; index++) {
+        pmk_json_open(writer, NULL, '[');
+        pmk_json_unsigned(writer, NULL, watch->buckets[index].highest);
+        pmk_json_unsigned(writer, NULL, watch->buckets[index].passes);
+        pmk_json_close(writer, ']');
+    }
+    pmk_json_close(writer, ']');
+}
+
+static void write_parts(pmk_writer *writer, const count *shown)
+{
+    pmk_json_open(writer, "parts", '[');
+    for (size_t index = 0; index < shown->part_count; index++) {
+        pmk_json_open(writer, NULL, '{');
+        pmk_json_string(writer, "pmu", shown->parts[index].pmu);
+        pmk_json_unsigned(writer, "value", shown->parts[index].value);
+        pmk_json_close(writer, '}');
+    }
+    pmk_json_close(writer, ']');
+}
+
+static void write_count(pmk_writer *writer, const record *of, const count *shown)
+{
+    bool spread = count_has_value(shown) && shown->has_extremes &&
+                  (shown->numbers.samples > 1 || record_is_code(of));
+    pmk_json_open(writer, NULL, '{');
+    pmk_json_string(writer, "event", shown->event);
+    pmk_json_string(writer, "id", shown->id);
+    pmk_json_string(writer, "pmu", shown->pmu);
+    pmk_record_count(writer, &shown->numbers, shown->reason, spread);
+    pmk_json_string(writer, "unit", shown->unit);
+    if (shown->scale != 1)
+        json_real(writer, "scale", shown->scale);
+    if (count_has_value(shown)) {
+        json_real(writer, "stddev", count_stddev(shown) / shown->scale);
+        if (shown->coverage < 1)
+            json_real(writer, "coverage", shown->coverage);
+        if (shown->elapsed_ns != of->elapsed_ns)
+            write_unless_zero(writer, "elapsed_ns", shown->elapsed_ns);
+        if (shown->part_count > 0)
+            write_parts(writer, shown);
+        write_watch(writer, &shown->watch);
+    }
+    pmk_json_close(writer, '}');
+}
+
+static void write_metric(pmk_writer *writer, const metric *shown)
+{
+    pmk_json_open(writer, NULL, '{');
+    pmk_json_string(writer, "name", shown->name);
+    pmk_json_string(writer, "status", pmk_status_name(shown->status));
+    if (shown->status == PMK_UNAVAILABLE)
+        pmk_json_literal(writer, "value", "null");
+    else
+        json_real(writer, "value", shown->value);
+    pmk_json_string(writer, "reason", shown->reason);
+    pmk_json_string(writer, "formula", shown->formula);
+    if (shown->parameter_count > 0) {
+        pmk_json_open(writer, "parameters", '[');
+        for (size_t index = 0; index < shown->parameter_count; index++) {
+            pmk_json_open(writer, NULL, '{');
+            pmk_json_string(writer, "name", shown->parameters[index].name);
+            json_real(writer, "value", shown->parameters[index].value);
+            pmk_json_close(writer, '}');
+        }
+        pmk_json_close(writer, ']');
+    }
+    pmk_json_close(writer, '}');
+}
+
+void write_json_record(const record *shown, buffer *to)
+{
+    pmk_writer writer;
+    json_start(&writer, to);
+    pmk_record_begin(&writer, shown->scope, shown->name);
+    pmk_json_string(&writer, "chip", shown->chip);
+    if (shown->cpu >= 0)
+        pmk_json_unsigned(&writer, "cpu", (uint64_t)shown->cpu);
+    if (shown->emulated)
+        pmk_json_literal(&writer, "emulated", "true");
+    pmk_json_string(&writer, "build", shown->build);
+    if (shown->cumulative)
+        pmk_json_literal(&writer, "cumulative", "true");
+    write_unless_zero(&writer, "time_ns", shown->time_ns);
+    write_unless_zero(&writer, "elapsed_ns", shown->elapsed_ns);
+    write_unless_zero(&writer, "runs", shown->runs);
+    write_unless_zero(&writer, "halted_ns", shown->halted_ns);
+    write_unless_zero(&writer, "clock_hz", shown->clock_hz);
+    if (shown->has_load) {
+        pmk_json_open(&writer, "load", '{');
+        json_real(&writer, "last", shown->load.last);
+        json_real(&writer, "mean", shown->load.mean);
+        json_real(&writer, "min", shown->load.min);
+        json_real(&writer, "max", shown->load.max);
+        pmk_json_close(&writer, '}');
+    }
+    if (shown->count_count > 0 || !shown->has_load) {
+        pmk_json_open(&writer, "counts", '[');
+        for (size_t index = 0; index < shown->count_count; index++)
+            write_count(&writer, shown, &shown->counts[index]);
+        pmk_json_close(&writer, ']');
+    }
+    if (shown->metric_count > 0) {
+        pmk_json_open(&writer, "metrics", '[');
+        for (size_t index = 0; index < shown->metric_count; index++)
+            write_metric(&writer, &shown->metrics[index]);
+        pmk_json_close(&writer, ']');
+    }
+    pmk_record_end(&writer);
+}

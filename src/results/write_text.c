@@ -1,0 +1,223 @@
+/* Records as text: a table for each, or a line for each point of a series. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "results/figures.h"
+#include "results/writers.h"
+
+enum {
+    TIME_WIDTH = 10,
+    CPU_WIDTH = 3,
+    NARROWEST_VALUE = 13,
+    MOST_COLUMNS = 256 /* kept from earlier records of a series */
+};
+
+static const char *const load_titles[] = {"load %", "mean %", "lowest %", "highest %"};
+
+void write_text_reasons(reasons *notes, const char *before, buffer *to)
+{
+    size_t number;
+    for (const char *text; (text = reasons_next(notes, &number)) != NULL; before = "") {
+        buffer_print(to, "%s  [%zu] ", before, number);
+        buffer_harmless(to, text);
+        buffer_put(to, "\n");
+    }
+}
+
+static char *heading_of(const record *shown)
+{
+    char *origin = view_origin(shown);
+    buffer heading = {0};
+    buffer_harmless(&heading, shown->scope);
+    if (shown->name != NULL && strcmp(shown->name, shown->scope) != 0) {
+        buffer_put(&heading, " ");
+        buffer_harmless(&heading, shown->name);
+    }
+    if (shown->cpu >= 0 && !record_is_series(shown))
+        buffer_print(&heading, " on cpu %lld", (long long)shown->cpu);
+    if (*origin != '\0') {
+        buffer_put(&heading, " (");
+        buffer_harmless(&heading, origin);
+        buffer_put(&heading, ")");
+    }
+    free(origin);
+    return buffer_take(&heading);
+}
+
+static void end_series(text_state *state)
+{
+    for (size_t index = 0; index < state->column_count; index++)
+        free(state->columns[index]);
+    free(state->columns);
+    free(state->series);
+    state->columns = NULL;
+    state->column_count = 0;
+    state->series = NULL;
+}
+
+static void write_table(text_state *state, const record *shown, buffer *to)
+{
+    char *heading = heading_of(shown);
+    char *times = view_times(shown);
+    table rows;
+    end_series(state);
+    buffer_print(to, "%s%s\n\n", state->started ? "\n" : "", heading);
+    view_start(&rows, view_repeats(shown));
+    view_add_rows(&rows, shown, NULL, &state->notes);
+    table_write_text(&rows, 2, to);
+    if (rows.row_count == 0)
+        buffer_put(to, "  no counts\n");
+    if (*times != '\0')
+        buffer_print(to, "\n  %s\n", times);
+    write_text_reasons(&state->notes, "\n", to);
+    table_free(&rows);
+    free(times);
+    free(heading);
+}
+
+/* One value of a line in a series. */
+typedef struct cell {
+    char *title, *text;
+} cell;
+
+typedef struct line {
+    cell *cells;
+    size_t count;
+} line;
+
+static void add_cell(line *to, const char *name, const char *remark, char *text)
+{
+    buffer title = {0};
+    buffer_harmless(&title, name);
+    if (remark != NULL && *remark != '\0') {
+        buffer_put(&title, " (");
+        buffer_harmless(&title, remark);
+        buffer_put(&title, ")");
+    }
+    to->cells[to->count].title = buffer_take(&title);
+    to->cells[to->count++].text = text;
+}
+
+static char *with_status(const char *value, int status, const char *reason, reasons *notes)
+{
+    static const char *const marks[] = {"", "~", "?", ""};
+    if (status == PMK_OK && reason == NULL)
+        return copy_string(value);
+    if (reason == NULL)
+        reason = status == PMK_ESTIMATED ? "scaled up from part of the time" : "no reason given";
+    char *said = format_string("%s: %s", pmk_status_name(status), reason);
+    char *text = format_string("%s%s [%zu]", marks[status], value, reasons_number(notes, said));
+    free(said);
+    return text;
+}
+
+static line line_of(const record *shown, reasons *notes)
+{
+    const double loads[] = {shown->load.last, shown->load.mean, shown->load.min, shown->load.max};
+    line made = {allocate(shown->count_count + shown->metric_count + 5, sizeof(cell)), 0};
+    for (size_t index = 0; index < shown->count_count; index++) {
+        const count *each = &shown->counts[index];
+        figure value = count_has_value(each) ? figure_mean(each) : (figure){"-"};
+        /* There is no room for a remark, so an event that was narrowed shows what it became. */
+        bool narrowed = each->id != NULL && strchr(each->id, ':') && !strchr(each->event, ':');
+        add_cell(&made, narrowed ? each->id : each->event, each->unit,
+                 with_status(value.text, each->numbers.status, each->reason, notes));
+    }
+    for (size_t index = 0; index < shown->metric_count; index++) {
+        const metric *each = &shown->metrics[index];
+        figure value = each->status != PMK_UNAVAILABLE ? figure_real(each->value) : (figure){"-"};
+        char *parameters = view_parameters(each);
+        add_cell(&made, each->name, parameters,
+                 with_status(value.text, each->status, each->reason, notes));
+        free(parameters);
+    }
+    for (size_t index = 0; shown->has_load && index < 4; index++)
+        add_cell(&made, load_titles[index], NULL, copy_string(figure_fixed(loads[index], 1).text));
+    if (shown->halted_ns > 0)
+        add_cell(&made, "halted", NULL, copy_string(figure_time((double)shown->halted_ns).text));
+    return made;
+}
+
+static void write_right(buffer *to, const char *text, size_t width)
+{
+    size_t used = text_width(text);
+    buffer_repeat(to, ' ', 2 + (width > used ? width - used : 0));
+    buffer_put(to, text);
+}
+
+static size_t column_width(const char *title)
+{
+    return text_width(title) > NARROWEST_VALUE ? text_width(title) : NARROWEST_VALUE;
+}
+
+/* Puts each cell's text in its column of `texts`. Returns whether that took a new column. */
+static bool place_cells(text_state *state, const line *values, const char **texts)
+{
+    size_t known = state->column_count;
+    for (size_t index = 0; index < values->count; index++) {
+        size_t column = 0;
+        while (column < state->column_count &&
+               (texts[column] || strcmp(state->columns[column], values->cells[index].title) != 0))
+            column++;
+        if (column == state->column_count) {
+            state->columns = reallocate(state->columns, column + 1, sizeof *state->columns);
+            state->columns[state->column_count++] = copy_string(values->cells[index].title);
+        }
+        texts[column] = values->cells[index].text;
+    }
+    return state->column_count > known;
+}
+
+static void write_point(text_state *state, const record *shown, buffer *to)
+{
+    char *heading = heading_of(shown);
+    if (state->series == NULL || strcmp(heading, state->series) != 0 ||
+        state->column_count > MOST_COLUMNS) {
+        end_series(state);
+        state->series = copy_string(heading);
+        buffer_print(to, "%s%s\n\n", state->started ? "\n" : "", heading);
+    }
+    line values = line_of(shown, &state->notes);
+    const char **texts = allocate(state->column_count + values.count, sizeof *texts);
+    bool new_columns = place_cells(state, &values, texts);
+    if (new_columns) {
+        write_right(to, "time (s)", TIME_WIDTH);
+        write_right(to, "", CPU_WIDTH + 4);
+        for (size_t column = 0; column < state->column_count; column++)
+            write_right(to, state->columns[column], column_width(state->columns[column]));
+        buffer_put(to, "\n");
+    }
+    char cpu[32] = "";
+    if (shown->cpu >= 0)
+        snprintf(cpu, sizeof cpu, "cpu %lld", (long long)shown->cpu);
+    write_right(to, figure_fixed((double)shown->time_ns / 1e9, 3).text, TIME_WIDTH);
+    write_right(to, cpu, CPU_WIDTH + 4);
+    for (size_t column = 0; column < state->column_count; column++)
+        write_right(to, texts[column] != NULL ? texts[column] : "-",
+                    column_width(state->columns[column]));
+    buffer_put(to, "\n");
+    write_text_reasons(&state->notes, "", to);
+    for (size_t index = 0; index < values.count; index++) {
+        free(values.cells[index].title);
+        free(values.cells[index].text);
+    }
+    free(values.cells);
+    free(texts);
+    free(heading);
+}
+
+void write_text_record(text_state *state, const record *shown, buffer *to)
+{
+    if (record_is_series(shown))
+        write_point(state, shown, to);
+    else
+        write_table(state, shown, to);
+    state->started = true;
+}
+
+void text_state_free(text_state *gone)
+{
+    end_series(gone);
+    reasons_free(&gone->notes);
+}

@@ -1,0 +1,286 @@
+#include "targets/gdb/client.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+
+enum {
+    MOST_RESENDS = 3,
+    MOST_NOISE = 64
+};
+
+static int lose(gdb_client *client, const char *what)
+{
+    client->broken = true;
+    return pmk_fail(&client->problem, PMK_FAILED, "the GDB server at %s %s", client->address, what);
+}
+
+static int lose_socket(gdb_client *client, long code)
+{
+    client->closed = code == PMK_SOCKET_CLOSED;
+    client->silent = !client->closed;
+    if (client->closed)
+        return lose(client, "closed the connection: see its log, and start it again");
+    return lose(client, "does not answer: check that this is its GDB port, and that no other "
+                        "debugger is attached");
+}
+
+static int lose_to_noise(gdb_client *client)
+{
+    return lose(client, "does not speak GDB's remote protocol: check that this is its GDB port");
+}
+
+int gdb_nonsense(gdb_client *client, const char *asked)
+{
+    lose(client, "sent nonsense");
+    pmk_problem_append(&client->problem, " ('%.40s' for %s): start it again", client->reply.data,
+                       asked);
+    return -1;
+}
+
+int gdb_client_open(gdb_client *client)
+{
+    client->descriptor = pmk_socket_connect(
+        client->address, "GDB server", pmk_now_ns() + client->patience_ns,
+        client->stop != NULL && !client->stop() ? client->stop : NULL, &client->problem);
+    client->broken = client->descriptor < 0;
+    client->acks = true;
+    client->pipelined = client->exited = client->closed = client->silent = client->stop_seen =
+        client->owes_ack = false;
+    client->posted = client->queued = client->last_sent = client->taken = client->received = 0;
+    client->reply.state = 0;
+    return client->broken ? -1 : 0;
+}
+
+void gdb_client_close(gdb_client *client)
+{
+    if (client->descriptor >= 0)
+        close(client->descriptor);
+    client->descriptor = -1;
+    client->broken = true;
+}
+
+static int transmit(gdb_client *client, const char *bytes, size_t size)
+{
+    if (client->broken)
+        return -1;
+    int code = pmk_socket_send(client->descriptor, bytes, size, pmk_now_ns() + client->patience_ns);
+    return code == 0 ? 0 : lose_socket(client, code);
+}
+
+static int flush(gdb_client *client)
+{
+    if (client->queued == 0)
+        return client->broken ? -1 : 0;
+    client->last_sent = client->queued;
+    client->queued = 0;
+    client->acked = false;
+    return transmit(client, client->queue, client->last_sent);
+}
+
+static int enqueue(gdb_client *client, const char *request)
+{
+    size_t length = strlen(request);
+    if (client->queued + length + GDB_FRAME_BYTES >= sizeof client->queue && flush(client) != 0)
+        return -1;
+    if (client->owes_ack)
+        client->queue[client->queued++] = '+';
+    client->owes_ack = false;
+    client->queued += gdb_encode(client->queue + client->queued, request, length);
+    return client->broken ? -1 : 0;
+}
+
+static long refill(gdb_client *client, uint64_t deadline_ns, bool insist)
+{
+    long count = pmk_socket_receive(client->descriptor, client->input, sizeof client->input,
+                                    deadline_ns, client->stop);
+    if (count == PMK_SOCKET_STOPPED && insist) {
+        uint64_t soon = pmk_now_ns() + GDB_PATIENCE_WHEN_STOPPING_NS;
+        count = pmk_socket_receive(client->descriptor, client->input, sizeof client->input,
+                                   soon < deadline_ns ? soon : deadline_ns, NULL);
+    }
+    client->taken = 0;
+    client->received = count > 0 ? (size_t)count : 0;
+    return count;
+}
+
+static int acknowledge(gdb_client *client)
+{
+    /* QEMU takes a lone ack, while the core runs, for a request to stop it. */
+    client->owes_ack = client->acks && client->pipelined;
+    if (client->acks && !client->pipelined)
+        (void)pmk_socket_send(client->descriptor, "+", 1, pmk_now_ns() + client->patience_ns);
+    if (!gdb_is_exit(client->reply.data))
+        return 0;
+    client->broken = client->exited = true;
+    return pmk_fail(&client->problem, PMK_FAILED,
+                    "the firmware has ended, and its counters with it");
+}
+
+/* Asks for a packet again, or sends one again. */
+static int repeat(gdb_client *client, bool ours, unsigned *resends)
+{
+    if (!client->acks || client->pipelined || ++*resends > MOST_RESENDS)
+        return lose(client, "sends or receives corrupt packets: check the line to it");
+    return ours ? transmit(client, client->queue, client->last_sent) : transmit(client, "-", 1);
+}
+
+static int next_packet(gdb_client *client, uint64_t deadline_ns, bool insist)
+{
+    unsigned noise = 0;
+    unsigned acks = 0;
+    unsigned resends = 0;
+    while (!client->broken) {
+        long count = client->taken < client->received ? 1 : refill(client, deadline_ns, insist);
+        if (count != PMK_SOCKET_CLOSED && count < 0 && !insist)
+            return GDB_NOT_YET;
+        if (count < 0)
+            return noise > 0 ? lose_to_noise(client) : lose_socket(client, count);
+        enum gdb_token token = gdb_decode(&client->reply, client->input[client->taken++]);
+        if (token == GDB_PACKET)
+            return acknowledge(client);
+        client->acked |= token == GDB_ACK;
+        acks += token == GDB_ACK;
+        /* Among noise, a hyphen is part of some other protocol's greeting. */
+        noise += token == GDB_NOISE || (token == GDB_NAK && noise > 0);
+        if (token == GDB_MALFORMED || noise + acks > MOST_NOISE)
+            lose_to_noise(client);
+        else if (token == GDB_CORRUPT || (token == GDB_NAK && noise == 0))
+            repeat(client, token == GDB_NAK, &resends);
+    }
+    return -1;
+}
+
+/* Console text is appended to `output`, if that is not null. */
+static int next_reply(gdb_client *client, char *output, size_t size)
+{
+    uint64_t deadline_ns = pmk_now_ns() + client->patience_ns;
+    const char *reply = client->reply.data;
+    while (next_packet(client, deadline_ns, true) == 0) {
+        if (gdb_is_stop(reply)) {
+            client->stop_seen = true;
+        } else if (!gdb_is_console(reply)) {
+            return 0;
+        } else if (output != NULL) {
+            gdb_append_hex_text(output, size, reply + 1);
+        }
+        if (pmk_now_ns() > deadline_ns)
+            return lose_socket(client, PMK_SOCKET_LATE);
+    }
+    return -1;
+}
+
+int gdb_settle(gdb_client *client)
+{
+    int result = flush(client);
+    size_t posted = client->posted;
+    client->posted = 0;
+    for (size_t index = 0; index < posted; index++) {
+        const char *reply = client->reply.data;
+        if (next_reply(client, NULL, 0) != 0)
+            return -1;
+        if (strcmp(reply, "OK") == 0)
+            continue;
+        if (reply[0] != '\0' && !gdb_is_error(reply))
+            return gdb_nonsense(client, client->posted_names[index]);
+        result = pmk_fail(&client->problem, PMK_FAILED, "the GDB server refused '%s' (%.40s)",
+                          client->posted_names[index], reply[0] != '\0' ? reply : "not supported");
+    }
+    return result;
+}
+
+int gdb_collect(gdb_client *client)
+{
+    /* A refusal leaves replies behind that nobody will collect. */
+    if (gdb_settle(client) == 0)
+        return next_reply(client, NULL, 0);
+    client->broken = true;
+    return -1;
+}
+
+#define FORMAT_REQUEST(request, format)                                                            \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        vsnprintf(request, sizeof(request), format, arguments);                                    \
+        va_end(arguments);                                                                         \
+    } while (0)
+
+int gdb_queue(gdb_client *client, const char *format, ...)
+{
+    char request[GDB_LONGEST_REQUEST];
+    FORMAT_REQUEST(request, format);
+    return enqueue(client, request);
+}
+
+int gdb_ask(gdb_client *client, const char *format, ...)
+{
+    char request[GDB_LONGEST_REQUEST];
+    FORMAT_REQUEST(request, format);
+    return enqueue(client, request) == 0 ? gdb_collect(client) : -1;
+}
+
+int gdb_post(gdb_client *client, const char *format, ...)
+{
+    char request[GDB_LONGEST_REQUEST];
+    FORMAT_REQUEST(request, format);
+    if (enqueue(client, request) != 0)
+        return -1;
+    snprintf(client->posted_names[client->posted++], sizeof client->posted_names[0], "%.23s",
+             request);
+    return client->pipelined && client->posted < GDB_MOST_POSTED ? 0 : gdb_settle(client);
+}
+
+static void trim(char *text)
+{
+    size_t start = strspn(text, " \t\r\n");
+    size_t end = strlen(text);
+    while (end > start && isspace((unsigned char)text[end - 1]))
+        end--;
+    memmove(text, text + start, end - start);
+    text[end - start] = '\0';
+}
+
+int gdb_monitor(gdb_client *client, const char *command, char *output, size_t size)
+{
+    char digits[GDB_LONGEST_REQUEST / 2];
+    const char *reply = client->reply.data;
+    output[0] = '\0';
+    gdb_to_hex(digits, command, strnlen(command, sizeof digits / 2 - 1));
+    if (gdb_settle(client) != 0 || gdb_queue(client, "qRcmd,%s", digits) != 0 ||
+        flush(client) != 0 || next_reply(client, output, size) != 0)
+        return -1;
+    bool refused = reply[0] == '\0' || gdb_is_error(reply);
+    /* OpenOCD and pyOCD end with the result itself, and send no OK. */
+    if (!refused && strcmp(reply, "OK") != 0 && !gdb_append_hex_text(output, size, reply))
+        return gdb_nonsense(client, "a monitor command");
+    trim(output);
+    if (!refused)
+        return 0;
+    return pmk_fail(&client->problem, PMK_FAILED, "the GDB server refused 'monitor %s'%s%s",
+                    command, output[0] != '\0' ? ": " : "", output);
+}
+
+int gdb_listen(gdb_client *client, uint64_t deadline_ns, bool insist)
+{
+    for (;;) {
+        int result = next_packet(client, deadline_ns, insist);
+        if (result != 0)
+            return result;
+        /* A stop reply from before the server saw the request is about an earlier stop. */
+        bool stale = client->acks && !client->acked && gdb_is_stop(client->reply.data);
+        if (!stale && !gdb_is_console(client->reply.data))
+            return 0;
+        if (pmk_now_ns() > deadline_ns)
+            return insist ? lose_socket(client, PMK_SOCKET_LATE) : GDB_NOT_YET;
+    }
+}
+
+int gdb_send_interrupt(gdb_client *client)
+{
+    return transmit(client, "\x03", 1);
+}

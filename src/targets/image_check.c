@@ -1,0 +1,70 @@
+#include "targets/image_check.h"
+
+#include <inttypes.h>
+
+enum {
+    SAMPLED_FUNCTIONS = 8,
+    SAMPLED_BYTES = 64,
+    BYTES_AT_ONCE = 1024
+};
+
+static int compare(const elf_file *elf, target *on, uint64_t address, const uint8_t *expected,
+                   uint64_t size, pmk_problem *problem)
+{
+    uint8_t found[BYTES_AT_ONCE];
+    for (uint64_t done = 0; done < size; done += sizeof found) {
+        size_t part = size - done < sizeof found ? (size_t)(size - done) : sizeof found;
+        if (on->scheme->memory(on, address + done, found, part, false, problem) != 0) {
+            pmk_problem_append(problem, "; check that the target runs %s", elf->path);
+            return -1;
+        }
+        for (size_t at = 0; at < part; at++) {
+            if (found[at] != expected[done + at])
+                return pmk_fail(problem, PMK_BAD_INPUT,
+                                "%s does not match the target's memory at 0x%" PRIx64
+                                ": load this build, or give the file that the target runs",
+                                elf->path, address + done + at);
+        }
+    }
+    return 0;
+}
+
+int elf_check_code(const elf_file *elf, target *on, uint64_t address, uint64_t size,
+                   pmk_problem *problem)
+{
+    const elf_segment *segment = elf_segment_at(elf, address, size);
+    pmk_problem ignored;
+    if (segment == NULL)
+        return 0; /* such as a function in the chip's ROM */
+    uint64_t offset = address - segment->address;
+    const uint8_t *expected = segment->bytes + offset;
+    if (compare(elf, on, address, expected, size, problem) == 0)
+        return 0;
+    /* A target held at reset has yet to copy such code, or to map it. */
+    if (segment->load_address == segment->address)
+        return -1;
+    return compare(elf, on, segment->load_address + offset, expected, size, &ignored);
+}
+
+static bool can_sample(const elf_symbol *symbol)
+{
+    return symbol->is_function && symbol->size > 0;
+}
+
+int elf_check_target(const elf_file *elf, target *on, pmk_problem *problem)
+{
+    size_t functions = 0;
+    for (size_t index = 0; index < elf->symbol_count; index++)
+        functions += can_sample(&elf->symbols[index]);
+    /* Only functions, as flash tools patch vector tables and headers. The last is always among
+     * them: any change of size in another build moves it. */
+    size_t stride = functions / SAMPLED_FUNCTIONS + 1;
+    for (size_t index = 0; index < elf->symbol_count; index++) {
+        const elf_symbol *symbol = &elf->symbols[index];
+        uint64_t size = symbol->size < SAMPLED_BYTES ? symbol->size : SAMPLED_BYTES;
+        if (can_sample(symbol) && --functions % stride == 0 &&
+            elf_check_code(elf, on, symbol->address, size, problem) != 0)
+            return -1;
+    }
+    return 0;
+}

@@ -1,0 +1,99 @@
+#include "targets/linux/lib/built_in.h"
+
+#include <linux/perf_event.h>
+
+#define HARDWARE(name) PMK_LINUX_HARDWARE, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
+#define CACHE(cache, result)                                                                       \
+    PMK_LINUX_HARDWARE, PERF_TYPE_HW_CACHE, PMK_CACHE_CONFIG(cache, READ, result)
+#define SOFTWARE(class, name) PMK_LINUX_##class, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name
+#define TIME(name) PMK_LINUX_TIME, 0, PMK_TIME_##name
+
+/* clang-format off */
+static const pmk_built_in table[] = {
+    {"cycles", HARDWARE(CPU_CYCLES), "Core clock cycles"},
+    {"instructions", HARDWARE(INSTRUCTIONS), "Instructions executed"},
+    {"branches", HARDWARE(BRANCH_INSTRUCTIONS), "Branch instructions"},
+    {"branch-misses", HARDWARE(BRANCH_MISSES), "Mispredicted branches"},
+    {"l1i-misses", CACHE(L1I, MISS), "L1 instruction cache misses"},
+    {"l1d-accesses", CACHE(L1D, ACCESS), "L1 data cache accesses (on some cores, loads only)"},
+    {"l1d-misses", CACHE(L1D, MISS), "L1 data cache misses (on some cores, loads only)"},
+    {"l2-misses", PMK_LINUX_HARDWARE, PMK_NO_GENERIC, 0, "L2 cache misses"},
+    {"itlb-misses", CACHE(ITLB, MISS), "Instruction TLB misses"},
+    {"dtlb-misses", CACHE(DTLB, MISS), "Data TLB misses (on some cores, loads only)"},
+    {"cache-references", HARDWARE(CACHE_REFERENCES), "Accesses to a cache that the kernel picks"},
+    {"cache-misses", HARDWARE(CACHE_MISSES), "Misses in that cache"},
+    {"bus-cycles", HARDWARE(BUS_CYCLES), "Bus clock cycles"},
+    {"ref-cycles", HARDWARE(REF_CPU_CYCLES), "Cycles of a clock that frequency scaling leaves alone"},
+    {"stalled-cycles-frontend", HARDWARE(STALLED_CYCLES_FRONTEND), "Cycles with no instruction to issue"},
+    {"stalled-cycles-backend", HARDWARE(STALLED_CYCLES_BACKEND), "Cycles in which execution could take no instruction"},
+    {"task-clock", SOFTWARE(CLOCK, TASK_CLOCK), "Time that the tasks spent on a CPU"},
+    {"cpu-clock", SOFTWARE(CLOCK, CPU_CLOCK), "The same, by the CPU's own timer"},
+    {"page-faults", SOFTWARE(SOFTWARE, PAGE_FAULTS), "Page faults"},
+    {"minor-faults", SOFTWARE(SOFTWARE, PAGE_FAULTS_MIN), "Page faults that needed no I/O"},
+    {"major-faults", SOFTWARE(SOFTWARE, PAGE_FAULTS_MAJ), "Page faults that waited for I/O"},
+    {"alignment-faults", SOFTWARE(SOFTWARE, ALIGNMENT_FAULTS), "Unaligned accesses that the kernel fixed up"},
+    {"emulation-faults", SOFTWARE(SOFTWARE, EMULATION_FAULTS), "Instructions that the kernel emulated"},
+    {"context-switches", SOFTWARE(KERNEL_SIDE, CONTEXT_SWITCHES), "Switches from one task to another"},
+    {"cpu-migrations", SOFTWARE(KERNEL_SIDE, CPU_MIGRATIONS), "Moves of a task to another CPU"},
+    /* By number, for the sake of older kernel headers. */
+    {"cgroup-switches", PMK_LINUX_KERNEL_SIDE, PERF_TYPE_SOFTWARE, 11, "Switches to a task of another cgroup"},
+    {"duration_time", TIME(ELAPSED), "Time that passed"},
+    {"user_time", TIME(USER), "A finished command's time in user mode"},
+    {"system_time", TIME(SYSTEM), "A finished command's time in kernel mode"},
+};
+
+static const char *const other_spellings[][2] = {
+    {"faults", "page-faults"},
+    {"cs", "context-switches"},
+    {"migrations", "cpu-migrations"},
+    {"idle-cycles-frontend", "stalled-cycles-frontend"},
+    {"idle-cycles-backend", "stalled-cycles-backend"},
+};
+/* clang-format on */
+
+/* In the order of the kernel's numbers. */
+static const char *const caches[] = {"L1-dcache", "L1-icache", "LLC", "dTLB",
+                                     "iTLB",      "branch",    "node"};
+static const char *const outcomes[] = {"loads",        "load-misses", "stores",
+                                       "store-misses", "prefetches",  "prefetch-misses"};
+
+bool pmk_built_in_at(size_t index, pmk_built_in *event)
+{
+    if (index < PMK_LENGTH(table)) {
+        *event = table[index];
+        return true;
+    }
+    size_t cache = (index - PMK_LENGTH(table)) / PMK_LENGTH(outcomes);
+    size_t outcome = (index - PMK_LENGTH(table)) % PMK_LENGTH(outcomes);
+    if (cache >= PMK_LENGTH(caches))
+        return false;
+    *event = (pmk_built_in){.class = PMK_LINUX_HARDWARE,
+                            .type = PERF_TYPE_HW_CACHE,
+                            .config = (uint32_t)(cache | outcome / 2 << 8 | outcome % 2 << 16),
+                            .help = "A generic cache event, as the kernel maps it"};
+    snprintf(event->name, sizeof event->name, "%s-%s", caches[cache], outcomes[outcome]);
+    return true;
+}
+
+const char *pmk_built_in_name(size_t index)
+{
+    return index < PMK_LENGTH(table) ? table[index].name : NULL;
+}
+
+int pmk_built_in_find(pmk_text name, pmk_built_in *event)
+{
+    int portable = pmk_portable_index(name);
+    if (portable >= 0) {
+        *event = table[portable];
+        return portable;
+    }
+    for (size_t index = 0; index < PMK_LENGTH(other_spellings); index++) {
+        if (pmk_same_name(name, other_spellings[index][0]))
+            name = pmk_text_of(other_spellings[index][1]);
+    }
+    for (size_t index = 0; pmk_built_in_at(index, event); index++) {
+        if (pmk_same_name(name, event->name))
+            return (int)index;
+    }
+    return -1;
+}

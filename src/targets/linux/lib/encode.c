@@ -1,0 +1,185 @@
+#include "targets/linux/lib/encode.h"
+
+#include <linux/perf_event.h>
+#include <string.h>
+
+#include "targets/linux/lib/built_in.h"
+#include "targets/linux/lib/format.h"
+
+enum {
+    ARM_COMMON_EVENTS = 0x40, /* a PMUv3 has an ID bit for each, and the kernel lists those set */
+    GENERIC_PMU_SHIFT = 32
+};
+
+typedef struct encoding {
+    const pmk_linux_machine *machine;
+    const pmk_linux_pmu *pmu;
+    const pmk_spec *spec;
+    pmk_linux_event *event;
+    pmk_linux_code *code;
+    pmk_problem *problem;
+} encoding;
+
+bool pmk_linux_raw_code(pmk_text name, uint64_t *code)
+{
+    return pmk_skip_prefix(&name, "r") && pmk_parse_unsigned(name, 16, code);
+}
+
+static int look_up(const pmk_kind *kind, pmk_text name, pmk_request *request)
+{
+    *request = (pmk_request){0};
+    if (kind == NULL || name.length == 0)
+        return PMK_E_EVENT;
+    if (pmk_find_event(kind, name, request) == 0)
+        return 0;
+    return kind->read_notation != NULL ? kind->read_notation(kind, name, request) : PMK_E_EVENT;
+}
+
+bool pmk_linux_kind_has(const pmk_kind *kind, pmk_text name)
+{
+    pmk_request request;
+    return look_up(kind, name, &request) == 0;
+}
+
+/* The kernel programs any raw code without a word, so look for a sign that this one exists. */
+static int check_number(const encoding *job, uint64_t number)
+{
+    const pmk_linux_pmu *pmu = job->pmu;
+    bool by_id_bits = !strncmp(pmu->name, "armv8", 5) || !strncmp(pmu->name, "armv9", 5);
+    int listed = pmk_format_lists(pmu, number);
+    job->code->unproven = listed != 1;
+    if (listed != 0 || !by_id_bits || number >= ARM_COMMON_EVENTS)
+        return 0;
+    snprintf(job->event->absence, sizeof job->event->absence,
+             "%.64s does not implement it: pmukit list shows what it has", pmu->name);
+    return PMK_WHY(NO_EVENT);
+}
+
+static int encode_number(const encoding *job, uint64_t number)
+{
+    job->code->config[0] = number;
+    return job->pmu->role == PMK_PMU_CORE ? check_number(job, number) : 0;
+}
+
+static int encode_built_in(const encoding *job, int index, const pmk_built_in *built_in)
+{
+    const pmk_kind *kind = job->pmu->kind;
+    bool alone = job->machine->core_count <= 1;
+    pmk_request request = {0};
+    if (kind != NULL && index < PMK_PORTABLE_COUNT) {
+        bool known = pmk_request_portable(kind->type, (unsigned)index, &request) == 0;
+        /* Only the generic event is sure to get the dedicated cycle counter. */
+        if (known && (index != PMK_PORTABLE_CYCLES || !alone))
+            return encode_number(job, request.code);
+        /* Under perf's spelling, the kernel's nearest event will do. */
+        if (!known && pmk_same_name(job->spec->name, built_in->name)) {
+            snprintf(job->event->absence, sizeof job->event->absence,
+                     "the %s has no true equivalent: pmukit list shows what it has", kind->title);
+            return PMK_WHY(NO_EVENT);
+        }
+        if (!known)
+            job->event->canonical = NULL;
+    }
+    if (built_in->type == PMK_NO_GENERIC) {
+        snprintf(
+            job->event->absence, sizeof job->event->absence, "%s",
+            job->machine->core_count == 0
+                ? pmk_strerror(PMK_WHY(NO_CORE_UNIT))
+                : "the kernel has no generic event for it: pmukit list l2 shows this CPU's own");
+        return PMK_WHY(NO_EVENT);
+    }
+    job->code->type = built_in->type;
+    job->code->config[0] =
+        built_in->config | (alone ? 0 : (uint64_t)job->pmu->type << GENERIC_PMU_SHIFT);
+    return 0;
+}
+
+/* A system unit's fields are its driver's choice, so go by the driver's name for the event. */
+static int encode_by_any_spelling(const encoding *job, const pmk_request *request)
+{
+    const pmk_kind *kind = job->pmu->kind;
+    const pmk_event_name *meant = pmk_event_of(kind, request);
+    size_t position = 0;
+    for (const pmk_event_name *row; meant && (row = pmk_next_event(kind, &position)) != NULL;) {
+        if (row->code != meant->code || row->counters != meant->counters)
+            continue;
+        int error = pmk_format_apply_event(job->code, pmk_text_of(row->name), job->spec->terms,
+                                           job->event, job->problem);
+        if (error != PMK_E_EVENT)
+            return error;
+    }
+    snprintf(job->event->absence, sizeof job->event->absence,
+             "the kernel's driver does not list it: give its code, as in %.64s/event=N/",
+             job->pmu->name);
+    return PMK_WHY(NO_EVENT);
+}
+
+static int encode_name(const encoding *job)
+{
+    pmk_text name = job->spec->name;
+    bool on_core = job->pmu->role == PMK_PMU_CORE;
+    pmk_built_in built_in;
+    pmk_request request;
+    uint64_t number;
+    int index = on_core ? pmk_built_in_find(name, &built_in) : -1;
+    if (index >= 0 && built_in.class == PMK_LINUX_HARDWARE)
+        return encode_built_in(job, index, &built_in);
+    int error = pmk_format_apply_event(job->code, name, job->spec->terms, job->event, job->problem);
+    if (error != PMK_E_EVENT)
+        return error;
+    error = look_up(job->pmu->kind, name, &request);
+    if (error == 0)
+        return on_core ? encode_number(job, request.code) : encode_by_any_spelling(job, &request);
+    if (error != PMK_E_EVENT) {
+        pmk_describe(job->problem, PMK_BAD_INPUT, "%s", pmk_strerror(error));
+        return error;
+    }
+    bool named = job->spec->unit.length != 0;
+    if ((on_core || (named && job->pmu->kind == NULL)) && pmk_linux_raw_code(name, &number))
+        return encode_number(job, number);
+    /* A first term with no value may be a flag, as in cpu/edge,event=0x3c/. */
+    if (named && job->spec->terms.length != 0 &&
+        pmk_format_apply(job->code, name, job->problem) == 0)
+        return 0;
+    return PMK_E_EVENT;
+}
+
+const char *pmk_linux_usual_name(const pmk_linux_code *code, pmk_text name)
+{
+    const pmk_kind *kind = code->pmu != NULL ? code->pmu->kind : NULL;
+    pmk_request request = {.code = (uint32_t)code->config[0]};
+    if (kind == NULL || code->type != code->pmu->type)
+        return NULL;
+    if (code->pmu->role == PMK_PMU_CORE ? request.code != code->config[0]
+                                        : look_up(kind, name, &request) != 0)
+        return NULL;
+    for (unsigned index = 0; index < PMK_PORTABLE_COUNT; index++) {
+        pmk_request portable = {0};
+        if (pmk_request_portable(kind->type, index, &portable) == 0 &&
+            portable.code == request.code)
+            return pmk_portable_name(index);
+    }
+    const pmk_event_name *row = pmk_event_of(kind, &request);
+    return row != NULL ? row->name : NULL;
+}
+
+int pmk_linux_encode(const pmk_linux_machine *machine, const pmk_linux_pmu *pmu,
+                     const pmk_spec *spec, pmk_linux_event *event, pmk_linux_code *code,
+                     pmk_problem *problem)
+{
+    encoding job = {machine, pmu, spec, event, code, problem};
+    *code = (pmk_linux_code){.pmu = pmu, .type = pmu->type};
+    int error = spec->name.length != 0 ? encode_name(&job) : 0;
+    uint64_t generic = code->config[0];
+    if (error == 0)
+        error = pmk_format_apply(code, spec->terms, problem);
+    if (error == 0 && code->type != pmu->type && code->config[0] != generic) {
+        pmk_describe(problem, PMK_BAD_INPUT,
+                     "a generic event cannot take that term: write %s/event=N,.../", pmu->name);
+        return PMK_WHY(QUALIFIER);
+    }
+    if (error == 0 && spec->name.length == 0 && pmu->role == PMK_PMU_CORE)
+        error = check_number(&job, code->config[0]);
+    code->unproven |= machine->emulated && pmu->role == PMK_PMU_CORE;
+    return error;
+}

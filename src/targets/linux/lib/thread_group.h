@@ -1,0 +1,47 @@
+/* A set's events on Linux: one pinned group on the thread that opened it. */
+#ifndef PMK_TARGETS_LINUX_LIB_THREAD_GROUP_H
+#define PMK_TARGETS_LINUX_LIB_THREAD_GROUP_H
+
+#include <linux/perf_event.h>
+#include <sys/types.h>
+
+#include "targets/linux/lib/event.h"
+
+/* Lives in pmk_slot.saved. */
+typedef struct __attribute__((may_alias)) pmk_thread_counter {
+    struct perf_event_mmap_page *page; /* null unless it may be read from user space */
+    uint64_t owner;                    /* the pmk_thread_token of the thread that it counts */
+    uint64_t value;                    /* from the last group read */
+    int descriptor;
+    pid_t process;
+    bool settled; /* it was opened, or `refusal` says why not */
+    int8_t refusal;
+    bool leads;
+
+    /* The leader's. */
+    int8_t doubt;     /* for the next fold to report */
+    uint64_t lost_ns; /* enabled and not running */
+} pmk_thread_counter;
+
+PMK_STATIC_ASSERT(counter_fits, sizeof(pmk_thread_counter) <= sizeof((pmk_slot *)0)->saved);
+
+static inline pmk_thread_counter *pmk_thread_counter_of(pmk_slot *slot)
+{
+    return (pmk_thread_counter *)(void *)slot->saved;
+}
+
+/* Unique to a thread that has opened a set; 0 in any other, and in a forked child. */
+extern _Thread_local uint64_t pmk_thread_token __attribute__((tls_model("initial-exec")));
+
+/* 0 if a set can hold the event, or the reason why not. */
+int pmk_thread_event_check(const pmk_linux_event *event);
+
+/* Opens and starts all of the set's slots on the unit. Returns 0, or a refusal of the whole set. */
+int pmk_thread_group_open(pmk_set *set, const pmk_unit *unit);
+
+/* Reads the whole group with one system call, and keeps any doubt in the leader. */
+void pmk_thread_group_read(pmk_slot *leader);
+
+void pmk_thread_counter_close(pmk_slot *slot);
+
+#endif

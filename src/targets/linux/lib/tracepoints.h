@@ -1,0 +1,12 @@
+/* The kernel's tracepoints, from tracefs. pmukit never mounts it. */
+#ifndef PMK_TARGETS_LINUX_LIB_TRACEPOINTS_H
+#define PMK_TARGETS_LINUX_LIB_TRACEPOINTS_H
+
+#include "targets/linux/lib/survey.h"
+
+/* Looks up "system:name". Returns 0; PMK_E_EVENT; or PMK_E_ACCESS, with *why, if it cannot tell. */
+int pmk_tracepoint_find(pmk_text name, uint64_t *id, const char **why);
+
+void pmk_tracepoint_list(pmk_linux_visitor visit, void *user);
+
+#endif

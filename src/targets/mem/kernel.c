@@ -1,0 +1,176 @@
+#include "targets/mem/kernel.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *sysroot(void)
+{
+    const char *root = getenv("PMUKIT_SYSROOT");
+    return root != NULL && getuid() == geteuid() ? root : "";
+}
+
+char *physical_memory_path(void)
+{
+    return format_string("%s/dev/mem", sysroot());
+}
+
+/* These take over a path from format_string(). */
+static bool exists(char *path)
+{
+    bool found = access(path, F_OK) == 0;
+    free(path);
+    return found;
+}
+
+static FILE *open_file(char *path)
+{
+    FILE *file = fopen(path, "r");
+    int error = errno;
+    free(path);
+    errno = error;
+    return file;
+}
+
+static int refuse_owned(const pmk_unit *unit, const char *owner, pmk_problem *problem)
+{
+    return pmk_fail(problem, PMK_FAILED,
+                    "0x%" PRIx64 " belongs to a kernel driver, as %s: check the address, or unbind "
+                    "the driver%s",
+                    unit->base, owner,
+                    unit->kind->linux_pmu != NULL ? ", or drop --pmu to count through it" : "");
+}
+
+static int refuse_unchecked(const pmk_unit *unit, pmk_problem *problem)
+{
+    return pmk_fail(problem, PMK_FAILED, "cannot check that no driver owns 0x%" PRIx64 ": %s",
+                    unit->base, strerror(errno));
+}
+
+/* The kernel names such a perf unit after its address. */
+static int check_perf_units(const pmk_unit *unit, pmk_problem *problem)
+{
+    if (unit->kind->linux_pmu == NULL)
+        return 0;
+    char *name = format_string("%s_%" PRIx64, unit->kind->linux_pmu, unit->base >> 12);
+    bool owned = exists(format_string("%s/sys/bus/event_source/devices/%s", sysroot(), name));
+    int result = owned ? refuse_owned(unit, name, problem) : 0;
+    free(name);
+    return result;
+}
+
+/* A device from a device tree is named after its address, and its driver may claim no range. */
+static int check_bound_device(const pmk_unit *unit, uint64_t address, pmk_problem *problem)
+{
+    char *pattern = format_string("%s/sys/bus/*/devices/%" PRIx64 ".*/driver", sysroot(), address);
+    glob_t found = {0};
+    int result = 0;
+    errno = 0;
+    int outcome = glob(pattern, 0, NULL, &found);
+    if (outcome != 0 && (outcome == GLOB_NOSPACE || errno == ENOMEM)) {
+        result = refuse_unchecked(unit, problem);
+    } else if (outcome == 0) {
+        *strrchr(found.gl_pathv[0], '/') = '\0';
+        result = refuse_owned(unit, strrchr(found.gl_pathv[0], '/') + 1, problem);
+    }
+    globfree(&found);
+    free(pattern);
+    return result;
+}
+
+/* /proc/iomem also lists bus windows, and devices that no driver has taken. */
+static bool names_an_owner(const char *name)
+{
+    const char *root = sysroot();
+    if (pmk_same_name(pmk_text_of(name), "reserved") || strncmp(name, "PCI Bus ", 8) == 0 ||
+        strncmp(name, "pnp ", 4) == 0)
+        return false;
+    return !exists(format_string("%s/sys/bus/platform/devices/%s", root, name)) ||
+           exists(format_string("%s/sys/bus/platform/devices/%s/driver", root, name));
+}
+
+static int check_range(const pmk_unit *unit, char *line, pmk_problem *problem)
+{
+    char *rest;
+    uint64_t first = strtoull(line, &rest, 16);
+    uint64_t last = *rest == '-' ? strtoull(rest + 1, &rest, 16) : 0;
+    /* Without privilege, every range reads as 0-0. */
+    if (last == 0 || strncmp(rest, " : ", 3) != 0 || last < unit->base ||
+        (first > unit->base && first - unit->base >= unit->type->span))
+        return 0;
+    char *name = rest + 3;
+    name[strcspn(name, "\n")] = '\0';
+    if (strncmp(name, "System RAM", 10) == 0)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "0x%" PRIx64 " is RAM, not the %s's registers: check the address",
+                        unit->base, unit->kind->title);
+    return names_an_owner(name) ? refuse_owned(unit, name, problem) : 0;
+}
+
+int check_unowned(const pmk_unit *unit, pmk_problem *problem)
+{
+    char line[512];
+    if (check_perf_units(unit, problem) != 0 ||
+        check_bound_device(unit, unit->base, problem) != 0 ||
+        check_bound_device(unit, unit->base - unit->kind->block_offset, problem) != 0)
+        return -1;
+    FILE *ranges = open_file(format_string("%s/proc/iomem", sysroot()));
+    int result = 0;
+    if (ranges == NULL)
+        return errno == ENOENT || errno == EACCES ? 0 : refuse_unchecked(unit, problem);
+    while (result == 0 && fgets(line, sizeof line, ranges) != NULL)
+        result = check_range(unit, line, problem);
+    fclose(ranges);
+    return result;
+}
+
+static bool read_map(const char *device, unsigned map, const char *what, uint64_t *value)
+{
+    char text[64];
+    FILE *file =
+        open_file(format_string("%s/sys/class/uio/%s/maps/map%u/%s", sysroot(), device, map, what));
+    if (file == NULL)
+        return false;
+    bool has_text = fgets(text, sizeof text, file) != NULL;
+    fclose(file);
+    return has_text && pmk_parse_unsigned((pmk_text){text, strcspn(text, "\n")}, 0, value);
+}
+
+static bool find_map(const char *device, uint64_t address, pmk_unit *unit, pmk_mem_place *place)
+{
+    uint64_t page_size = (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t first;
+    uint64_t size;
+    for (unsigned map = 0;
+         read_map(device, map, "addr", &first) && read_map(device, map, "size", &size); map++) {
+        if (address < first || size < unit->type->span || address - first > size - unit->type->span)
+            continue;
+        *place = (pmk_mem_place){map * page_size, address - first + first % page_size};
+        unit->base = address;
+        return true;
+    }
+    return false;
+}
+
+int find_in_uio(const char *path, pmk_unit *unit, pmk_mem_place *place, pmk_problem *problem)
+{
+    char *real = realpath(path, NULL);
+    const char *device = real != NULL ? strrchr(real, '/') + 1 : "";
+    uint64_t first;
+    int result = 0;
+    if (read_map(device, 0, "addr", &first)) {
+        uint64_t page = first - first % (uint64_t)sysconf(_SC_PAGESIZE);
+        result = 1;
+        if (!find_map(device, unit->base, unit, place) &&
+            (unit->base > UINT64_MAX - page || !find_map(device, page + unit->base, unit, place)))
+            result =
+                pmk_fail(problem, PMK_BAD_INPUT,
+                         "no map of %s holds the %s at 0x%" PRIx64 ": see /sys/class/uio/%s/maps",
+                         path, unit->kind->title, unit->base, device);
+    }
+    free(real);
+    return result;
+}

@@ -1,0 +1,40 @@
+/* What the two files of the openocd scheme share. */
+#ifndef PMK_TARGETS_OPENOCD_TARGET_H
+#define PMK_TARGETS_OPENOCD_TARGET_H
+
+#include "targets/openocd/route.h"
+#include "targets/target.h"
+
+typedef struct openocd_link {
+    ocd_session session;
+    ocd_sampler sampler;
+    ocd_targets targets;
+    ocd_buses buses;
+    ocd_bus through_core;
+    bool has_pmu_number; /* --core numbers the PMUs, as OpenOCD has no target for any core */
+    uint64_t pmu_number;
+    pmk_unit_type mapped_core; /* the chip's core, as its debug bus shows it */
+    char *refusal;             /* why the core's own registers are out of reach, or null */
+    ocd_unit **units;
+    size_t unit_count;
+} openocd_link;
+
+typedef struct openocd_reading {
+    openocd_link *link;
+    pmk_problem *problem;
+} openocd_reading;
+
+/* A rom_read, whose `user` is an openocd_reading. */
+int openocd_read_debug_bus(void *user, uint64_t address, uint32_t *words, size_t count);
+
+/* Picks the OpenOCD target that --core names, or the first core. */
+int openocd_choose_core(target *self, pmk_problem *problem);
+
+/* Finds out which chip it is and where its counters are, with no halt unless one is allowed and
+ * needed, and adds its units. */
+int openocd_add_chip(target *self, pmk_problem *problem);
+
+/* Gives a unit its route: over `bus`, or CP15 if that is null. */
+void openocd_route_unit(target *self, pmk_unit *unit, const ocd_bus *bus);
+
+#endif

@@ -1,0 +1,203 @@
+#include "targets/openocd/tcl.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+
+#define END_OF_MESSAGE '\x1a'
+#define GRACE_NS (3 * PMK_NS_PER_SECOND)
+
+/* Replies have no status of their own, and the tag tells them from notifications. */
+#define TAG "pmukit "
+#define NOTIFICATION "type "
+
+void ocd_script_start(ocd_script *script)
+{
+    script->length = 0;
+    ocd_script_add(script, "%s", "apply {{} {format {" TAG "%d %s} [catch {");
+}
+
+void ocd_script_add(ocd_script *script, const char *format, ...)
+{
+    va_list arguments;
+    if (script->length >= sizeof script->text)
+        return;
+    va_start(arguments, format);
+    script->length += (size_t)vsnprintf(script->text + script->length,
+                                        sizeof script->text - script->length, format, arguments);
+    va_end(arguments);
+}
+
+void ocd_disconnect(ocd_client *client)
+{
+    if (client->descriptor >= 0)
+        close(client->descriptor);
+    client->descriptor = -1;
+    client->filled = client->taken = 0;
+}
+
+int ocd_reject(ocd_client *client, pmk_problem *problem)
+{
+    ocd_disconnect(client);
+    return pmk_fail(problem, PMK_FAILED,
+                    "%s does not answer as OpenOCD 0.12 or later does: give its Tcl port, which "
+                    "is usually 6666",
+                    client->address);
+}
+
+static bool starts_with(pmk_text text, const char *start)
+{
+    return text.length >= strlen(start) && memcmp(text.at, start, strlen(start)) == 0;
+}
+
+static bool may_start_with(pmk_text text, const char *start)
+{
+    return memcmp(text.at, start, text.length < strlen(start) ? text.length : strlen(start)) == 0;
+}
+
+static void heed(ocd_client *client, pmk_text message)
+{
+    if (starts_with(message, NOTIFICATION "target_event event halted"))
+        client->halts++;
+    if (starts_with(message, NOTIFICATION "target_reset") ||
+        starts_with(message, NOTIFICATION "target_event event reset-") ||
+        starts_with(message, NOTIFICATION "target_state state reset"))
+        client->resets++;
+}
+
+enum {
+    NONSENSE = PMK_SOCKET_STOPPED - 1
+};
+
+/* Waits for a message that is no notification. Returns 0, NONSENSE or a PMK_SOCKET_* code. */
+static long receive(ocd_client *client, uint64_t deadline_ns, pmk_stop_test stop, pmk_text *message)
+{
+    for (;;) {
+        client->filled -= client->taken;
+        memmove(client->inbox, client->inbox + client->taken, client->filled);
+        client->taken = 0;
+        *message = (pmk_text){client->inbox, client->filled};
+        if (!may_start_with(*message, TAG) && !may_start_with(*message, NOTIFICATION))
+            return NONSENSE;
+        const char *end = memchr(client->inbox, END_OF_MESSAGE, client->filled);
+        if (end != NULL) {
+            message->length = (size_t)(end - client->inbox);
+            client->taken = message->length + 1;
+            if (starts_with(*message, TAG))
+                return 0;
+            heed(client, *message);
+            continue;
+        }
+        if (client->filled == sizeof client->inbox)
+            return NONSENSE;
+        long received =
+            pmk_socket_receive(client->descriptor, client->inbox + client->filled,
+                               sizeof client->inbox - client->filled, deadline_ns, stop);
+        if (received < 0)
+            return received;
+        client->filled += (size_t)received;
+        /* A stream of notifications that never ends must not hold the wait open. */
+        if (pmk_now_ns() > deadline_ns + GRACE_NS)
+            return PMK_SOCKET_LATE;
+    }
+}
+
+bool ocd_is_connected(ocd_client *client)
+{
+    pmk_text message;
+    if (client->descriptor >= 0 && receive(client, pmk_now_ns(), NULL, &message) != PMK_SOCKET_LATE)
+        ocd_disconnect(client);
+    return client->descriptor >= 0;
+}
+
+static long exchange(ocd_client *client, const ocd_script *script, pmk_text *reply)
+{
+    uint64_t deadline_ns = pmk_now_ns() + client->patience_ns;
+    if (client->descriptor < 0)
+        return PMK_SOCKET_CLOSED;
+    long result = pmk_socket_send(client->descriptor, script->text, script->length, deadline_ns);
+    if (result == 0)
+        result = receive(client, deadline_ns, client->stop, reply);
+    if (result != PMK_SOCKET_STOPPED)
+        return result;
+    uint64_t grace_ns = pmk_now_ns() + GRACE_NS;
+    return receive(client, grace_ns < deadline_ns ? grace_ns : deadline_ns, NULL, reply);
+}
+
+int ocd_call(ocd_client *client, ocd_script *script, pmk_text *reply, pmk_problem *problem)
+{
+    ocd_script_add(script, "} result] $result}}%c", END_OF_MESSAGE);
+    if (script->length >= sizeof script->text)
+        return pmk_fail(problem, PMK_FAILED,
+                        "too much for one OpenOCD command: count fewer events");
+    long result = exchange(client, script, reply);
+    if (result == NONSENSE)
+        return ocd_reject(client, problem);
+    if (result != 0) {
+        ocd_disconnect(client);
+        if (result == PMK_SOCKET_CLOSED)
+            return pmk_fail(problem, PMK_FAILED,
+                            "lost the connection to OpenOCD at %s: see its log, and restart it",
+                            client->address);
+        return pmk_fail(problem, PMK_FAILED,
+                        "no answer from %s: check that it is OpenOCD's Tcl port (usually 6666), "
+                        "and see its log",
+                        client->address);
+    }
+    (void)ocd_next_word(reply);
+    pmk_text status = ocd_next_word(reply);
+    return status.length == 1 && status.at[0] == '0' ? 0 : OCD_REFUSED;
+}
+
+int ocd_connect(ocd_client *client, pmk_problem *problem)
+{
+    ocd_script script;
+    pmk_text reply;
+    uint64_t polls;
+    ocd_disconnect(client);
+    client->descriptor = pmk_socket_connect(client->address, "OpenOCD server",
+                                            pmk_now_ns() + client->patience_ns, NULL, problem);
+    if (client->descriptor < 0)
+        return -1;
+    client->halts++; /* nobody was listening */
+    ocd_script_start(&script);
+    ocd_script_add(&script, "tcl_notifications on; catch poll state; "
+                            "expr {![string match {*polling: off*} $state]}");
+    int result = ocd_call(client, &script, &reply, problem);
+    if (result == OCD_REFUSED) {
+        ocd_disconnect(client);
+        return pmk_fail(problem, PMK_FAILED, "OpenOCD at %s has not started: let it run 'init'",
+                        client->address);
+    }
+    if (result == 0 && !ocd_next_number(&reply, &polls))
+        return ocd_reject(client, problem);
+    client->polls = result == 0 && polls != 0;
+    return result;
+}
+
+static bool is_blank(char letter)
+{
+    return letter == ' ' || letter == '\n' || letter == '\r';
+}
+
+pmk_text ocd_next_word(pmk_text *reply)
+{
+    pmk_text word = {reply->at, 0};
+    for (; reply->length > 0 && (word.length == 0 || !is_blank(*reply->at)); reply->length--) {
+        if (is_blank(*reply->at++))
+            word.at++;
+        else
+            word.length++;
+    }
+    return word;
+}
+
+bool ocd_next_number(pmk_text *reply, uint64_t *number)
+{
+    pmk_text word = ocd_next_word(reply);
+    unsigned base = pmk_skip_prefix(&word, "0x") ? 16 : 10;
+    return pmk_parse_unsigned(word, base, number);
+}

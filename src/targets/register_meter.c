@@ -1,0 +1,129 @@
+/* The meter for units that pmukit's own drivers program. */
+#include <stdlib.h>
+
+#include "targets/event_set.h"
+#include "targets/meter.h"
+
+typedef struct register_meter {
+    meter base;
+    event_set events;
+    uint64_t halted_ns; /* the target's, at the last take */
+    bool *lost;         /* per slot: its state was lost, which a take makes the set forget */
+} register_meter;
+
+static int tend(meter *base, pmk_problem *problem)
+{
+    const event_set *events = &((register_meter *)base)->events;
+    pmk_problem later;
+    if (target_enter(events->on, problem) != 0)
+        return -1;
+    events->on->fault.text[0] = '\0';
+    int error = pmk_fold(events->set);
+    if (error != 0) {
+        char *reason = event_set_reason(events, NULL, error);
+        pmk_describe(problem, PMK_FAILED, "%s", reason);
+        free(reason);
+    }
+    int left = target_leave(events->on, error == 0 ? problem : &later);
+    return error != 0 ? -1 : left;
+}
+
+/* Sums the slots of one event, which start at `first`. Returns the slot after them. */
+static const pmk_slot *add_event(const event_set *events, const pmk_slot *first, record *into)
+{
+    const pmk_slot *end = events->set->slots + events->set->count;
+    const pmk_slot *slot = first;
+    bool several = first + 1 != end && first[1].label == first->label;
+    count *added = event_set_add_count(first, into);
+    const pmk_slot *worst_slot = first;
+    pmk_count worst = {0};
+    uint64_t sum = 0;
+    for (; slot != end && slot->label == first->label; slot++) {
+        pmk_count numbers;
+        pmk_slot_count(slot, &numbers);
+        sum += numbers.value;
+        if (several && numbers.status != PMK_UNAVAILABLE)
+            count_add_part(added, slot->unit->name, numbers.value);
+        if (numbers.status > worst.status) {
+            worst = numbers;
+            worst_slot = slot;
+        }
+    }
+    char *reason = worst.reason != 0 ? event_set_reason(events, worst_slot, worst.reason) : NULL;
+    count_add_sample(added, sum, worst.status, reason);
+    free(reason);
+    return slot;
+}
+
+static int take(meter *base, record *into, pmk_problem *problem)
+{
+    register_meter *self = (register_meter *)base;
+    pmk_set *set = self->events.set;
+    if (tend(base, problem) != 0)
+        return -1;
+    for (const pmk_slot *slot = set->slots; slot != PMK_END(set->slots, set->count);)
+        slot = add_event(&self->events, slot, into);
+    for (size_t index = 0; index < set->count; index++)
+        self->lost[index] |= set->slots[index].doubt == PMK_WHY(STATE_LOST);
+    pmk_set_rebase(set);
+    into->halted_ns += self->events.on->halted_ns - self->halted_ns;
+    self->halted_ns = self->events.on->halted_ns;
+    return 0;
+}
+
+static int close_meter(meter *base, pmk_problem *problem)
+{
+    register_meter *self = (register_meter *)base;
+    pmk_problem later;
+    int result = target_enter(self->events.on, problem);
+    pmk_set *set = self->events.set;
+    /* A driver leaves alone the counters that it knows somebody else has taken over. */
+    if (result == 0)
+        (void)pmk_fold(set);
+    for (size_t index = 0; index < set->count; index++) {
+        if (self->lost[index])
+            set->slots[index].doubt = PMK_WHY(STATE_LOST);
+    }
+    result |= event_set_close(&self->events, result == 0 ? problem : &later);
+    free(self->lost);
+    free(self);
+    return result;
+}
+
+/* A route that batches has learnt its reads from the first sample, so those of a second are much
+ * closer together, and to the moment that the caller takes for the start. */
+static int start(event_set *events, pmk_problem *problem)
+{
+    if (event_set_start(events, problem) != 0)
+        return -1;
+    const pmk_route *route = events->set->slots->unit->route;
+    if (route != NULL && route->begin_sample != NULL)
+        (void)pmk_reset(events->set);
+    return 0;
+}
+
+meter *register_meter_open(target *on, const char *events, pmk_problem *problem)
+{
+    register_meter *self = allocate(1, sizeof *self);
+    if (target_enter(on, problem) != 0 || event_set_plan(&self->events, on, events, problem) != 0 ||
+        start(&self->events, problem) != 0 || target_leave(on, problem) != 0) {
+        pmk_problem ignored;
+        event_set_close(&self->events, &ignored);
+        free(self);
+        return NULL;
+    }
+    uint64_t safe_ns = pmk_safe_ticks(self->events.set);
+    /* A third leaves room for a late wake-up, and for telling a reset from a wrap. */
+    self->base = (meter){take, safe_ns != UINT64_MAX ? tend : NULL, safe_ns / 3, close_meter};
+    self->halted_ns = on->halted_ns;
+    self->lost = allocate(self->events.set->count, sizeof *self->lost);
+    return &self->base;
+}
+
+void describe_target(const target *on, record *into)
+{
+    free(into->chip);
+    into->chip = copy_string(on->context->chip);
+    into->emulated = on->context->config.emulated != 0;
+    into->clock_hz = on->options->clock_hz;
+}

@@ -1,0 +1,266 @@
+#include "targets/target.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "os/clock.h"
+
+enum {
+    MOST_ADDED_UNITS = 64
+};
+
+#define SCHEME(name) extern const target_scheme name##_scheme;
+#include "targets/schemes.def"
+#undef SCHEME
+
+static const target_scheme *const schemes[] = {
+#define SCHEME(name) &name##_scheme,
+#include "targets/schemes.def"
+    NULL,
+};
+
+static target *open_target;
+
+static void close_at_exit(void)
+{
+    pmk_problem problem;
+    if (target_close(open_target, &problem) != 0)
+        complain(&problem);
+}
+
+bool target_is_linux(const target_options *options)
+{
+    return options->target == NULL || strcmp(options->target, "linux") == 0;
+}
+
+static int map_unit(target *self, pmk_unit *unit, uint64_t address, pmk_problem *problem)
+{
+    if (self->scheme->map_unit == NULL)
+        return pmk_fail(problem, PMK_BAD_INPUT, "this target cannot reach memory-mapped units");
+    return self->scheme->map_unit(self, unit, address, problem);
+}
+
+int target_add_chip(target *self, const pmk_route *core_route, bool wide, pmk_problem *problem)
+{
+    /* A scheme may have picked a built-in table that an events file has added to. */
+    self->chip = catalogue_find_chip(self->chip->name, problem);
+    const pmk_chip *chip = self->chip->chip;
+    self->context->chip = self->chip->name;
+    for (size_t index = 0; index < PMK_CHIP_UNITS && chip->units[index].type != NULL; index++) {
+        pmk_unit *unit = pmk_context_append(self->context, chip->units[index].type);
+        unit->name = self->chip->units[index].name;
+        unit->kind = self->chip->units[index].kind;
+        if (unit->type->span == 0) {
+            unit->route = core_route;
+            unit->link = self->link;
+            unit->wide = wide;
+        } else if (chip->units[index].base != 0 &&
+                   map_unit(self, unit, chip->units[index].base, problem) != 0) {
+            return -1;
+        }
+    }
+    return 0;
+}
+
+static bool has_unit_named(const target *self, const char *name, const pmk_unit *except)
+{
+    for (const pmk_unit *unit = self->context->units; unit != NULL; unit = unit->next) {
+        if (unit != except && unit->name != NULL && pmk_same_name(pmk_text_of(name), unit->name))
+            return true;
+    }
+    return false;
+}
+
+static const char *keep_name(target *self, char *name)
+{
+    string_list *names = &self->unit_names;
+    names->items = reallocate(names->items, names->count + 1, sizeof *names->items);
+    return names->items[names->count++] = name;
+}
+
+/* Takes the address of a unit's registers, or of the aligned block that they lie in. */
+static int find_registers(const pmk_kind *kind, uint64_t *address, pmk_problem *problem)
+{
+    uint32_t block_size = kind->block_size != 0 ? kind->block_size : kind->type->span;
+    if ((block_size & (block_size - 1)) != 0)
+        block_size = 4;
+    if (*address % block_size == 0)
+        *address += kind->block_offset;
+    if (*address % block_size == kind->block_offset)
+        return 0;
+    pmk_describe(problem, PMK_BAD_INPUT,
+                 "0x%" PRIx64 " is not aligned, so no %s is there: give a multiple of 0x%" PRIx32,
+                 *address, kind->title, block_size);
+    if (kind->block_offset != 0)
+        pmk_problem_append(problem, " (its base), or that plus 0x%x (its counters)",
+                           kind->block_offset);
+    return -1;
+}
+
+int target_add_unit(target *self, const pmk_kind *kind, const char *name, uint64_t address,
+                    pmk_problem *problem)
+{
+    pmk_unit *unit = self->context->units;
+    if (find_registers(kind, &address, problem) != 0)
+        return -1;
+    while (unit != NULL && (unit->route != NULL || unit->type->span == 0 ||
+                            unit->type->driver != kind->type->driver))
+        unit = unit->next;
+    if (name != NULL && has_unit_named(self, name, unit))
+        return pmk_fail(problem, PMK_BAD_INPUT, "two units are called '%s': rename one", name);
+    if (unit == NULL) {
+        unit = pmk_context_append(self->context, kind->type);
+        if (unit == NULL)
+            return pmk_fail(problem, PMK_BAD_INPUT, "more than %d units: count them in two runs",
+                            MOST_ADDED_UNITS);
+        unit->kind = kind;
+    }
+    if (name != NULL)
+        unit->name = keep_name(self, copy_string(name));
+    for (unsigned number = 0; unit->name == NULL; number++) {
+        const char *numbered = keep_name(self, format_string("%s_%u", kind->name, number));
+        if (!has_unit_named(self, numbered, NULL))
+            unit->name = numbered;
+    }
+    return map_unit(self, unit, address, problem);
+}
+
+static int add_pmu_option(target *self, const char *text, pmk_problem *problem)
+{
+    const char *at_sign = strchr(text, '@');
+    const char *equals = strchr(text, '=');
+    const char *kind_name = equals != NULL ? equals + 1 : text;
+    uint64_t address;
+    /* A bare address could be meant as hex or decimal, and a wrong one reaches a live device. */
+    pmk_text digits = pmk_text_of(at_sign != NULL ? at_sign + 1 : "");
+    if (at_sign == NULL || at_sign <= kind_name || equals == text ||
+        !(pmk_skip_prefix(&digits, "0x") || pmk_same_name(digits, "0")) ||
+        !pmk_parse_unsigned(digits, 16, &address))
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "--pmu takes [NAME=]KIND@0xADDRESS, such as dmc620@0x10008c000, not '%s'",
+                        text);
+    const pmk_kind *kind =
+        catalogue_find_kind((pmk_text){kind_name, (size_t)(at_sign - kind_name)}, problem);
+    if (kind == NULL)
+        return -1;
+    char *name = equals != NULL ? copy_text(text, (size_t)(equals - text)) : NULL;
+    int result = target_add_unit(self, kind, name, address, problem);
+    free(name);
+    return result;
+}
+
+static int attach(target *self, const char *address, pmk_problem *problem)
+{
+    const target_options *options = self->options;
+    pmk_config config = {.size = sizeof config,
+                         .clock = pmk_host_clock,
+                         .clock_hz = PMK_NS_PER_SECOND,
+                         .cycles_hz = options->clock_hz};
+    size_t words = PMK_CONTEXT_WORDS(MOST_ADDED_UNITS);
+    self->memory = allocate(words, sizeof *self->memory);
+    pmk_context_make(&self->context, &config, (pmk_arena){self->memory, words});
+    self->entered = true;
+    if (self->scheme->attach(self, address, problem) != 0)
+        return -1;
+    for (size_t index = 0; index < options->pmus.count; index++) {
+        if (add_pmu_option(self, options->pmus.items[index], problem) != 0)
+            return -1;
+    }
+    return 0;
+}
+
+target *target_open_with(const target_scheme *scheme, const char *address,
+                         const target_options *options, pmk_problem *problem)
+{
+    static bool registered;
+    const pmk_chip_names *chip = NULL;
+    if (options->chip != NULL && (chip = catalogue_find_chip(options->chip, problem)) == NULL)
+        return NULL;
+    if (!registered)
+        registered = atexit(close_at_exit) == 0;
+    target *self = open_target = allocate(1, sizeof *self);
+    self->scheme = scheme;
+    self->options = options;
+    self->chip = chip;
+    if (attach(self, address, problem) == 0)
+        return self;
+    pmk_problem ignored;
+    target_close(self, &ignored);
+    return NULL;
+}
+
+target *target_open(const target_options *options, pmk_problem *problem)
+{
+    const char *text = options->target != NULL ? options->target : "linux";
+    size_t length = strcspn(text, ":");
+    for (const target_scheme *const *each = schemes; *each != NULL; each++) {
+        if (pmk_same_name((pmk_text){text, length}, (*each)->name))
+            return target_open_with(*each, text + length + (text[length] == ':'), options, problem);
+    }
+    pmk_describe(problem, PMK_BAD_INPUT,
+                 "no target '%s': write linux, gdb:HOST:PORT, gdb:SOCKET, openocd:HOST:PORT or "
+                 "mem:PATH",
+                 text);
+    return NULL;
+}
+
+int target_enter(target *self, pmk_problem *problem)
+{
+    if (!self->entered && self->scheme->enter != NULL && self->scheme->enter(self, problem) != 0)
+        return -1;
+    self->entered = true;
+    return 0;
+}
+
+int target_leave(target *self, pmk_problem *problem)
+{
+    bool was_entered = self->entered;
+    self->entered = false;
+    return was_entered && self->scheme->leave != NULL ? self->scheme->leave(self, problem) : 0;
+}
+
+static int close_sets(target *self, pmk_problem *problem)
+{
+    int error = 0;
+    if (self->context == NULL || self->context->sets == NULL)
+        return 0;
+    if (target_enter(self, problem) != 0)
+        return -1;
+    while (self->context->sets != NULL)
+        error |= pmk_close(self->context->sets);
+    if (error == 0)
+        return 0;
+    return pmk_fail(problem, PMK_FAILED, "the counter set-up could not be restored: %s",
+                    self->fault.text);
+}
+
+int target_close(target *self, pmk_problem *problem)
+{
+    pmk_problem later;
+    if (self == NULL)
+        return 0;
+    open_target = NULL;
+    int result = close_sets(self, problem);
+    /* There is no link if memory ran out before it was made. */
+    if (self->scheme->detach != NULL && self->link != NULL)
+        result |= self->scheme->detach(self, result == 0 ? problem : &later);
+    for (size_t index = 0; index < self->unit_names.count; index++)
+        free((char *)self->unit_names.items[index]);
+    free(self->unit_names.items);
+    free(self->memory);
+    free(self);
+    return result;
+}
+
+const pmk_kind **target_kinds(const target *self)
+{
+    size_t count = 0;
+    for (const pmk_unit *unit = self->context->units; unit != NULL; unit = unit->next)
+        count++;
+    const pmk_kind **kinds = allocate(count + 1, sizeof(const pmk_kind *));
+    count = 0;
+    for (const pmk_unit *unit = self->context->units; unit != NULL; unit = unit->next)
+        kinds[count++] = unit->kind;
+    return kinds;
+}

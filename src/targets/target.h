@@ -1,0 +1,82 @@
+/* A target: a context whose units are reached over a hosted route.
+ *
+ * The kernel's own events are not units here: see meter.h. With --target linux the context holds
+ * only the units given with --pmu. */
+#ifndef PMK_TARGETS_TARGET_H
+#define PMK_TARGETS_TARGET_H
+
+#include "events/catalogue.h"
+
+typedef struct target_options {
+    const char *target, *chip, *core, *elf;
+    string_list pmus;
+    bool halt;
+    uint64_t clock_hz;
+    uint64_t timeout_ns;
+} target_options;
+
+typedef struct target target;
+
+/* One way of reaching a chip. Functions return 0 or -1; all but attach are optional. */
+typedef struct target_scheme {
+    const char *name; /* before the first ':' of --target */
+    /* Connects, sets target->link and target->chip (if --chip did not), and adds the chip's units
+     * with target_add_chip(). Leaves the target as enter() would. */
+    int (*attach)(target *self, const char *address, pmk_problem *problem);
+    /* Gives a memory-mapped unit its route, link and base, after any checks of its own. */
+    int (*map_unit)(target *self, pmk_unit *unit, uint64_t address, pmk_problem *problem);
+    /* Bracket each batch of register accesses. enter() reconnects if it must, and halts the core
+     * if the route needs that; leave() lets it run on. */
+    int (*enter)(target *self, pmk_problem *problem);
+    int (*leave)(target *self, pmk_problem *problem);
+    /* The firmware's memory, between enter() and leave(). */
+    int (*memory)(target *self, uint64_t address, void *bytes, size_t size, bool write,
+                  pmk_problem *problem);
+    /* Restores the run state, disconnects and frees the link; also after a failed attach. */
+    int (*detach)(target *self, pmk_problem *problem);
+} target_scheme;
+
+struct target {
+    const target_scheme *scheme;
+    const target_options *options;
+    void *link;
+    pmk_context *context; /* context->config.emulated says whether it is an emulator */
+    const pmk_chip_names *chip;
+    pmk_problem fault;  /* why a route last returned PMK_E_ACCESS */
+    uint64_t halted_ns; /* in all, so far */
+    bool intruded;      /* instructions of pmukit's own have run on the core */
+    bool entered;
+    uint64_t *memory;
+    string_list unit_names;
+};
+
+bool target_is_linux(const target_options *options);
+
+/* Opens --target and adds the --pmu units. The target is left entered. One may be open at a time;
+ * if the process exits with it open, its sets are closed and it is detached. */
+target *target_open(const target_options *options, pmk_problem *problem);
+
+/* The same with a scheme of the caller's, such as one that reaches no hardware. */
+target *target_open_with(const target_scheme *scheme, const char *address,
+                         const target_options *options, pmk_problem *problem);
+
+/* Closes the sets that are still open, and detaches. Takes null. */
+int target_close(target *self, pmk_problem *problem);
+
+/* These do nothing if the target is in that state already. */
+int target_enter(target *self, pmk_problem *problem);
+int target_leave(target *self, pmk_problem *problem);
+
+/* For attach(): adds the units of self->chip. Those that are not memory-mapped get `core_route` and
+ * self->link; if it is null they get no route. */
+int target_add_chip(target *self, const pmk_route *core_route, bool wide, pmk_problem *problem);
+
+/* Adds a memory-mapped unit, or gives an address to one of the chip's that lacks it. A null `name`
+ * picks one. */
+int target_add_unit(target *self, const pmk_kind *kind, const char *name, uint64_t address,
+                    pmk_problem *problem);
+
+/* The units' kinds, ending with null, for metrics_plan(). The caller frees the array. */
+const pmk_kind **target_kinds(const target *self);
+
+#endif

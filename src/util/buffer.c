@@ -1,0 +1,103 @@
+#include "util/buffer.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/record.h"
+
+/* Lengthens the text, and returns where the new bytes go. */
+static char *extend(buffer *to, size_t length)
+{
+    if (to->text == NULL || to->size - to->length <= length) {
+        size_t half = to->length + length / 2 + 16;
+        to->text = reallocate(to->text, half, 2);
+        to->size = half * 2;
+    }
+    to->length += length;
+    to->text[to->length] = '\0';
+    return to->text + to->length - length;
+}
+
+void buffer_add(buffer *to, const char *bytes, size_t length)
+{
+    if (length > 0)
+        memcpy(extend(to, length), bytes, length);
+}
+
+void buffer_put(buffer *to, const char *string)
+{
+    buffer_add(to, string, strlen(string));
+}
+
+void buffer_repeat(buffer *to, char letter, size_t times)
+{
+    memset(extend(to, times), letter, times);
+}
+
+void buffer_print(buffer *to, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    va_start(arguments, format);
+    vsnprintf(extend(to, length), length + 1, format, arguments);
+    va_end(arguments);
+}
+
+void buffer_unsigned(buffer *to, uint64_t value)
+{
+    char digits[20];
+    size_t at = sizeof digits;
+    do {
+        digits[--at] = (char)('0' + value % 10);
+    } while ((value /= 10) != 0);
+    buffer_add(to, digits + at, sizeof digits - at);
+}
+
+void buffer_harmless(buffer *to, const char *string)
+{
+    const char *plain = string;
+    pmk_text rest = {string, strlen(string)};
+    while (rest.length > 0) {
+        const unsigned char *bytes = (const unsigned char *)rest.at;
+        size_t length = bytes[0] < 0x80 ? 1 : pmk_utf8_length(rest);
+        bool c1_control = length == 2 && bytes[0] == 0xC2 && bytes[1] < 0xA0;
+        if (length == 0 || bytes[0] < ' ' || bytes[0] == 0x7F || c1_control) {
+            length += length == 0;
+            buffer_add(to, plain, (size_t)(rest.at - plain));
+            buffer_put(to, "?");
+            plain = rest.at + length;
+        }
+        rest.at += length;
+        rest.length -= length;
+    }
+    buffer_add(to, plain, (size_t)(rest.at - plain));
+}
+
+int buffer_write(void *user, const char *bytes, size_t length)
+{
+    buffer_add(user, bytes, length);
+    return 0;
+}
+
+void buffer_cut(buffer *of, size_t length)
+{
+    of->length = length;
+    if (of->text != NULL)
+        of->text[length] = '\0';
+}
+
+char *buffer_take(buffer *of)
+{
+    char *text = of->text != NULL ? of->text : copy_string("");
+    *of = (buffer){0};
+    return text;
+}
+
+void buffer_free(buffer *gone)
+{
+    free(gone->text);
+    *gone = (buffer){0};
+}

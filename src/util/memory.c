@@ -1,0 +1,65 @@
+/* Allocation that cannot fail. */
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/util.h"
+
+void out_of_memory(void)
+{
+    note("out of memory");
+    exit(PMK_FAILED);
+}
+
+static void *checked(void *block)
+{
+    if (block == NULL)
+        out_of_memory();
+    return block;
+}
+
+void *allocate(size_t count, size_t size)
+{
+    return checked(calloc(count > 0 ? count : 1, size));
+}
+
+void *reallocate(void *block, size_t count, size_t size)
+{
+    count += count == 0;
+    return checked(count > SIZE_MAX / size ? NULL : realloc(block, count * size));
+}
+
+char *copy_text(const char *text, size_t length)
+{
+    return memcpy(allocate(length + 1, 1), text, length);
+}
+
+char *copy_string(const char *string)
+{
+    return string != NULL ? copy_text(string, strlen(string)) : NULL;
+}
+
+char *format_string(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = allocate(size, 1);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+char *join_list(const string_list *list)
+{
+    size_t size = 1;
+    for (size_t index = 0; index < list->count; index++)
+        size += strlen(list->items[index]) + 1;
+    char *joined = allocate(size, 1);
+    char *end = joined;
+    for (size_t index = 0; index < list->count; index++)
+        end = stpcpy(stpcpy(end, index > 0 ? "," : ""), list->items[index]);
+    return joined;
+}

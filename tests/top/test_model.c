@@ -1,0 +1,134 @@
+/* top's arithmetic and spelling, apart from any screen. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/top/spelling.h"
+#include "cli/top/words.h"
+#include "os/clock.h"
+#include "support/check.h"
+
+static void assert_spelt(char *text, const char *expected)
+{
+    assert_string_equal(text, expected);
+    free(text);
+}
+
+TEST(modes_and_flags_go_where_each_form_has_them)
+{
+    assert_spelt(spell_with_modes("Com:60,threshold=4", PMK_MODE_USER), "Com:60:u,threshold=4");
+    assert_spelt(spell_with_modes("cpu/event=1,inv/k", 5), "cpu/event=1,inv/:uh");
+    assert_spelt(spell_with_modes("cycles:uk", 0), "cycles");
+    assert_spelt(spell_with_flag("cycles:u", "long", true), "cycles:u,long=1");
+    assert_spelt(spell_with_flag("core/cycles,DIVIDER,counter=31/u", "divider", false),
+                 "core/cycles,counter=31/:u");
+    assert_true(spelt_flag("core/cycles,divider/", "divider"));
+    assert_false(spelt_flag("cycles,divider=0", "divider"));
+}
+
+TEST(groups_and_ratios_survive_changes)
+{
+    view setup;
+    pmk_problem problem;
+    view_reset(&setup);
+    assert_int_equal(view_add_events(&setup, "{a,b}:u,{c,d:k},cpu-cycles", &problem), 0);
+    assert_spelt(view_events(&setup), "{a:u,b:u},{c,d:k},cpu-cycles");
+    setup.counters[1].enabled = false;
+    setup.counters[2].ratio = 4;
+    setup.counters[3].ratio = 1;
+    view_remove(&setup, 0);
+    assert_spelt(view_events(&setup), "{c,d:k},cpu-cycles");
+    assert_int_equal(view_divisor_row(&setup, 0), 3);
+    assert_int_equal(view_divisor_row(&setup, 1), 2);
+    assert_int_equal(view_divisor_row(&setup, 2), -1);
+    assert_int_equal(view_divisor_row(&setup, 3), -1);
+}
+
+TEST(amounts_keep_their_unit_and_mark)
+{
+    assert_string_equal(words_amount(999960, NULL, "/s", PMK_OK).text, "1.000 M/s");
+    assert_string_equal(words_amount(6.4e9, "bytes", "/s", PMK_ESTIMATED).text, "~6.400 GB/s");
+    assert_string_equal(words_amount(2.5e12, "ns", "", PMK_SUSPECT).text, "?2500.0 s");
+    assert_string_equal(words_amount(0.00125, NULL, "", PMK_OK).text, "0.00125");
+    assert_string_equal(words_whole(UINT64_MAX, PMK_OK).text, "18,446,744,073,709,551,615");
+}
+
+static int start(void **state)
+{
+    session *made = *state = allocate(1, sizeof *made);
+    pmk_problem problem;
+    view_reset(&made->setup);
+    int result = view_add_events(&made->setup, "cycles,instructions", &problem);
+    model_follow(&made->seen, &made->setup);
+    return result;
+}
+
+static int finish(void **state)
+{
+    model_free(&((session *)*state)->seen);
+    free(*state);
+    return 0;
+}
+
+/* An update in which cycles are sound, and instructions are as given. */
+static void update(session *of, uint64_t elapsed_ms, uint64_t cycles, uint64_t instructions,
+                   int status, const char *reason)
+{
+    record sample;
+    record_start(&sample, "interval", NULL);
+    sample.elapsed_ns = elapsed_ms * PMK_NS_PER_MS;
+    count_add_sample(record_add_count(&sample, "", 0), cycles, PMK_OK, NULL);
+    count_add_sample(record_add_count(&sample, "", 0), instructions, status, reason);
+    model_add(&of->seen, &of->setup, &sample, true);
+    record_free(&sample);
+}
+
+#define assert_cell(column, expected)                                                              \
+    assert_string_equal(words_cell(*state, 1, COLUMN_##column).text, expected)
+
+static void rates_are_per_second_and_ratios_of_the_last_update(void **state)
+{
+    update(*state, 500, 4000, 3000, PMK_OK, NULL);
+    update(*state, 2000, 8000, 2000, PMK_ESTIMATED, NULL);
+    assert_cell(TOTAL, "~5,000");
+    assert_cell(RATE, "~1.000 k/s");
+    assert_cell(MEAN, "~2.000 k/s");
+    assert_cell(PEAK, "6.000 k/s");
+    assert_cell(RATIO, "~0.250 /cyc");
+    update(*state, 1000, 0, 0, PMK_OK, NULL);
+    assert_cell(RATIO, "- /cyc");
+}
+
+static void a_total_that_lacks_an_update_stays_suspect_field_case_20(void **state)
+{
+    update(*state, 1000, 1, 100, PMK_OK, NULL);
+    update(*state, 1000, 1, 0, PMK_UNAVAILABLE, "it never got a counter");
+    assert_cell(RATE, "unavailable");
+    update(*state, 1000, 1, 100, PMK_OK, NULL);
+    assert_cell(TOTAL, "?200");
+    assert_cell(MEAN, "?100.0 /s");
+}
+
+static void doubt_about_zeros_ends_with_the_first_count_field_case_28(void **state)
+{
+    update(*state, 1000, 1, 0, PMK_SUSPECT, pmk_strerror(PMK_WHY(UNPROVEN)));
+    assert_cell(TOTAL, "?0");
+    assert_cell(RATE, "?0 /s");
+    update(*state, 1000, 1, 7, PMK_OK, NULL);
+    assert_cell(TOTAL, "7");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(modes_and_flags_go_where_each_form_has_them),
+        cmocka_unit_test(groups_and_ratios_survive_changes),
+        cmocka_unit_test(amounts_keep_their_unit_and_mark),
+        cmocka_unit_test_setup_teardown(rates_are_per_second_and_ratios_of_the_last_update, start,
+                                        finish),
+        cmocka_unit_test_setup_teardown(a_total_that_lacks_an_update_stays_suspect_field_case_20,
+                                        start, finish),
+        cmocka_unit_test_setup_teardown(doubt_about_zeros_ends_with_the_first_count_field_case_28,
+                                        start, finish),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
