@@ -119,8 +119,7 @@ static int write_row(load_run *run, const load_row *row, uint64_t now, pmk_probl
     if (stats.status != PMK_OK || strcmp(output_format(run->out), "text") != 0) {
         count *busy = record_add_count(&made, busy_name, strlen(busy_name));
         busy->unit = copy_string("ns");
-        count_add_sample(busy, stats.busy_ticks, stats.status,
-                         stats.reason != 0 ? pmk_strerror(stats.reason) : NULL);
+        count_add_sample(busy, stats.busy_ticks, stats.status, reason_code(stats.reason));
     }
     int result = output_record(run->out, &made, problem);
     record_free(&made);

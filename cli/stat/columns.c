@@ -35,8 +35,9 @@ static void put_field(const columns *to, const char *text)
 }
 
 /* Prose in the last column. It never holds the separator, so that cut and awk see whole rows. */
-static void put_remark(const columns *to, const char *subject, int status, const char *reason)
+static void put_remark(const columns *to, const char *subject, int status, status_reason why)
 {
+    const char *reason = reason_sentence(why);
     bool doubted = status >= PMK_SUSPECT && reason != NULL;
     char *text = !doubted ? copy_string(subject)
                           : format_string("%s%s%s: %s", subject, *subject != '\0' ? " " : "",
@@ -160,7 +161,7 @@ static void put_count(const columns *to, const count *of)
     const char *unit = numbers->status < PMK_SUSPECT ? derive(to->result, of, &derived) : NULL;
     if (unit != NULL)
         fprintf(to->stream, "%.3f", derived);
-    put_remark(to, unit != NULL ? unit : "", numbers->status, of->reason);
+    put_remark(to, unit != NULL ? unit : "", numbers->status, count_reason(of));
 }
 
 static void put_metric(const columns *to, const metric *of)

@@ -171,8 +171,7 @@ static enum gdb_pace choose_pace(function_run *run)
         if (run->link->architecture == GDB_RISCV)
             pace = GDB_STEPPED;
         else
-            turns_retire(events, entry,
-                         "QEMU cannot count cycles truly across a breakpoint: count instructions");
+            turns_retire(events, entry, reason_code(WHY(QEMU_BREAKPOINT_CYCLES)));
     }
     return pace;
 }
@@ -187,8 +186,7 @@ static void check_against_steps(function_run *run)
             continue;
         pmk_slot_count(entry->active, &numbers);
         if (numbers.value != run->steps && numbers.status == PMK_OK)
-            turns_retire(events, entry,
-                         "QEMU counts time, not instructions: start it with -icount shift=0");
+            turns_retire(events, entry, reason_code(WHY(QEMU_NEEDS_ICOUNT)));
     }
 }
 
@@ -252,8 +250,7 @@ static enum outcome measure_call(function_run *run, const gdb_breakpoint *entry)
         if (pace == GDB_STEPPED)
             check_against_steps(run);
         if (run->was_held && link->server == GDB_RENODE && link->architecture == GDB_CORTEX_M)
-            turns_doubt(&run->turns, "Renode adds time to a call that has to be stopped midway: "
-                                     "measure a shorter one, or give --clock-hz");
+            turns_doubt(&run->turns, reason_code(WHY(RENODE_STOPPED_CALL)));
         turns_keep(&run->turns);
         run->measured++;
         run->connections_at_sample = connections;
@@ -343,7 +340,7 @@ int stat_function(stat_job *job, pmk_problem *problem)
     bool opened = turns_open(&run.turns, on, job->counting.events, &result, problem) == 0;
     enum outcome outcome = opened ? measure_calls(&run) : FAILED;
     char *why_none = why_no_sample(&run, outcome);
-    turns_finish(&run.turns, why_none);
+    turns_finish(&run.turns, reason_text(why_none));
     free(why_none);
     /* The target comes first: the results may go to a pipe that nobody reads. */
     int status = outcome == FAILED ? -1 : 0;

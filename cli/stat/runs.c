@@ -113,10 +113,8 @@ static int restart_if_lost(stat_run *run, const record *interval, pmk_problem *p
 {
     stat_job *job = run->job;
     bool lost = false;
-    for (size_t index = 0; index < interval->count_count; index++) {
-        const char *reason = interval->counts[index].reason;
-        lost |= reason != NULL && strstr(reason, pmk_strerror(PMK_WHY(STATE_LOST))) != NULL;
-    }
+    for (size_t index = 0; index < interval->count_count; index++)
+        lost |= interval->counts[index].numbers.reason == PMK_WHY(STATE_LOST);
     if (!lost || target_is_linux(&job->settings->target))
         return 0;
     int result = run->meter->close(run->meter, problem);

@@ -17,8 +17,8 @@ static void tally_free(tally *gone)
     free(gone->sum.id);
     free(gone->sum.pmu);
     free(gone->sum.unit);
-    free(gone->sum.reason);
-    free(gone->reason);
+    count_set_reason(&gone->sum, NO_REASON);
+    reason_keep(&gone->reason, NO_REASON);
 }
 
 void model_free(model *self)
@@ -53,7 +53,7 @@ void model_reset(model *self)
 {
     for (tally *each = self->tallies; each != PMK_END(self->tallies, self->count); each++) {
         each->sum.numbers = (pmk_count){0};
-        replace(&each->sum.reason, NULL);
+        count_set_reason(&each->sum, NO_REASON);
         each->counted_ns = 0;
         each->peak = 0;
         each->peak_status = PMK_OK;
@@ -61,35 +61,30 @@ void model_reset(model *self)
     }
 }
 
-bool count_tells_of(const count *taken, int reason)
-{
-    return taken->reason != NULL && strstr(taken->reason, pmk_strerror(reason)) != NULL;
-}
-
 static point add_count(tally *into, const count *taken, uint64_t elapsed_ns)
 {
     count *sum = &into->sum;
     int status = taken->numbers.status;
     /* These two doubt a counter that has read only zeros, so its first count settles them. */
-    bool stuck = count_tells_of(taken, PMK_WHY(STUCK));
-    bool unproven = count_tells_of(taken, PMK_WHY(UNPROVEN));
+    bool stuck = taken->numbers.reason == PMK_WHY(STUCK);
+    bool unproven = taken->numbers.reason == PMK_WHY(UNPROVEN);
     into->status = unproven && sum->numbers.value > 0 ? PMK_OK : status;
-    replace(&into->reason, into->status != PMK_OK ? taken->reason : NULL);
+    reason_keep(&into->reason, into->status != PMK_OK ? count_reason(taken) : NO_REASON);
     replace(&sum->id, taken->id);
     replace(&sum->pmu, taken->pmu);
     replace(&sum->unit, taken->unit);
     sum->scale = taken->scale;
     if (status == PMK_UNAVAILABLE) {
         if (!stuck)
-            count_degrade(sum, PMK_SUSPECT, taken->reason);
+            count_degrade(sum, PMK_SUSPECT, count_reason(taken));
         return (point){POINT_NONE, status, 0};
     }
     /* A count with no sample had its value thrown away. */
     if (taken->numbers.samples == 0) {
-        count_degrade(sum, PMK_SUSPECT, taken->reason);
+        count_degrade(sum, PMK_SUSPECT, count_reason(taken));
         return (point){POINT_MISSED, status, 0};
     }
-    count_add_sample(sum, taken->numbers.value, unproven ? PMK_OK : status, taken->reason);
+    count_add_sample(sum, taken->numbers.value, unproven ? PMK_OK : status, count_reason(taken));
     into->counted_ns += elapsed_ns;
     double amount = (double)taken->numbers.value * taken->scale;
     return (point){POINT_RATE, into->status, amount * PMK_NS_PER_SECOND / (double)elapsed_ns};

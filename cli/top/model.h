@@ -26,7 +26,7 @@ typedef struct tally {
     count sum; /* the believed samples, pooled; its status is the worst since the last reset */
     uint64_t counted_ns;
     int status; /* of the latest sample */
-    char *reason;
+    status_reason reason;
     double peak;
     int peak_status;
     point history[MODEL_HISTORY]; /* a ring */
@@ -34,9 +34,6 @@ typedef struct tally {
 
 /* PMK_UNAVAILABLE while there is no total. */
 int tally_total_status(const tally *of);
-
-/* Whether that reason code is why a meter's count is not ok. */
-bool count_tells_of(const count *taken, int reason);
 
 typedef struct model {
     tally *tallies; /* one per row of the view */

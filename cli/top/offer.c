@@ -98,12 +98,11 @@ static char *lack_on_target(target *on, const char *event)
      * several like units is counted on all. */
     if (reason == 0 || reason == PMK_E_BUSY || reason == PMK_WHY(AMBIGUOUS))
         return NULL;
-    char *lack = event_set_reason(&(event_set){.on = on, .set = &set}, &slot, reason);
-    /* That remedy is for something typed. */
-    char *remedy = strstr(lack, ": drop ");
-    if (remedy != NULL)
-        *remedy = '\0';
-    return lack;
+    const char *lack =
+        reason_sentence(event_set_reason(&(event_set){.on = on, .set = &set}, &slot, reason));
+    /* The remedy for these is to drop a qualifier, which suits only an event that was typed. */
+    bool cause_only = reason == PMK_WHY(NO_FILTER) || reason == PMK_WHY(NO_FEATURE);
+    return copy_text(lack, cause_only ? strcspn(lack, ":") : strlen(lack));
 }
 
 char *offer_lack(session *of, const char *event)

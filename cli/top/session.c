@@ -61,11 +61,10 @@ static int stop_counters(session *self, pmk_problem *problem)
     return counters != NULL ? counters->close(counters, problem) : 0;
 }
 
-static void discard(count *taken, const char *cause)
+static void discard(count *taken, int reason)
 {
-    free(taken->reason);
-    taken->reason = format_string("%s, and the total lacks that time", cause);
     taken->numbers = (pmk_count){.status = PMK_SUSPECT};
+    count_set_reason(taken, reason_code(reason));
 }
 
 /* Throws away the values that are no counts: those across a reset of the unit, and those across a
@@ -75,11 +74,11 @@ static bool sift(record *sample)
     bool lost = false;
     for (size_t index = 0; index < sample->count_count; index++) {
         count *each = &sample->counts[index];
-        if (count_tells_of(each, PMK_WHY(STATE_LOST))) {
-            discard(each, "state lost: the unit was reset or reprogrammed");
+        if (each->numbers.reason == PMK_WHY(STATE_LOST)) {
+            discard(each, WHY(DISCARDED_AFTER_RESET));
             lost = true;
-        } else if (count_tells_of(each, PMK_WHY(MAY_HAVE_WRAPPED))) {
-            discard(each, "the counter may have wrapped unseen between two reads");
+        } else if (each->numbers.reason == PMK_WHY(MAY_HAVE_WRAPPED)) {
+            discard(each, WHY(DISCARDED_AFTER_GAP));
         }
     }
     return lost;

@@ -256,9 +256,9 @@ static void remark_on_firmware(const session *of, remarks *into)
     for (const record *each = records; each != PMK_END(records, record_count); each++) {
         for (size_t index = 0; index < each->count_count; index++) {
             const count *seen = &each->counts[index];
-            if (seen->reason != NULL && strcmp(seen->reason, pmk_strerror(PMK_WHY(NO_PASS))) != 0)
+            if (seen->numbers.reason != PMK_WHY(NO_PASS))
                 add_remark(into, seen->numbers.status, each->name ? each->name : "firmware",
-                           seen->reason);
+                           reason_sentence(count_reason(seen)));
         }
     }
 }
@@ -271,9 +271,10 @@ remarks words_remarks(const session *of)
     for (size_t row = 0; row < of->setup.count; row++) {
         const tally *seen = &of->seen.tallies[row];
         if (view_counts(&of->setup, row))
-            add_remark(&made, seen->status, seen->event, seen->reason);
+            add_remark(&made, seen->status, seen->event, reason_sentence(seen->reason));
         if (seen->sum.numbers.samples > 0 || seen->status != PMK_UNAVAILABLE)
-            add_remark(&made, seen->sum.numbers.status, seen->event, seen->sum.reason);
+            add_remark(&made, seen->sum.numbers.status, seen->event,
+                       reason_sentence(count_reason(&seen->sum)));
         if (is_narrowed(seen))
             add_remark(&made, PMK_SUSPECT, seen->event,
                        "only user mode is counted (:u): pmukit doctor tells how to allow more");
@@ -281,7 +282,7 @@ remarks words_remarks(const session *of)
     for (size_t index = 0; index < of->latest.metric_count; index++) {
         const metric *each = &of->latest.metrics[index];
         if (each->status == PMK_UNAVAILABLE)
-            add_remark(&made, each->status, each->name, each->reason);
+            add_remark(&made, each->status, each->name, reason_sentence(each->reason));
     }
     if (of->firmware != NULL)
         remark_on_firmware(of, &made);

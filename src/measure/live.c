@@ -244,9 +244,7 @@ static void doubt_intrusion(record *read)
     for (count *each = read->counts; each != PMK_END(read->counts, read->count_count); each++) {
         const pmk_count *numbers = &each->numbers;
         if (!each->has_extremes || numbers->samples < 2 || numbers->min != numbers->max)
-            count_degrade(each, PMK_SUSPECT,
-                          "may include instructions that pmukit ran on the core to reach its "
-                          "counters: read the firmware's results alone, with stat and no -e");
+            count_degrade(each, PMK_SUSPECT, reason_code(WHY(INJECTED_INSTRUCTIONS)));
     }
 }
 

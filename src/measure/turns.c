@@ -17,7 +17,7 @@ static bool does_not_fit(int failure)
            failure == PMK_E_BUSY;
 }
 
-void turns_retire(turns *self, turn_entry *entry, const char *reason)
+void turns_retire(turns *self, turn_entry *entry, status_reason reason)
 {
     count *counted = count_of(self, entry);
     entry->retired = true;
@@ -33,11 +33,9 @@ void turns_retire(turns *self, turn_entry *entry, const char *reason)
 static void retire_if_dead(turns *self, turn_entry *entry, const pmk_slot *slots)
 {
     for (size_t index = 0; index < entry->slot_count && !entry->retired; index++) {
-        if (slots[index].dead != 0) {
-            char *reason = event_set_reason(&self->wanted, &slots[index], slots[index].dead);
-            turns_retire(self, entry, reason);
-            free(reason);
-        }
+        if (slots[index].dead != 0)
+            turns_retire(self, entry,
+                         event_set_reason(&self->wanted, &slots[index], slots[index].dead));
     }
 }
 
@@ -213,10 +211,8 @@ int turns_read(turns *self, pmk_problem *problem)
         error = pmk_fold(self->running.set);
     if (error == 0)
         return 0;
-    char *reason = event_set_reason(&self->running, NULL, error);
-    pmk_describe(problem, PMK_FAILED, "%s", reason);
-    free(reason);
-    return -1;
+    return pmk_fail(problem, PMK_FAILED, "%s",
+                    reason_sentence(event_set_reason(&self->running, NULL, error)));
 }
 
 int turns_begin(turns *self, pmk_problem *problem)
@@ -259,7 +255,7 @@ static void keep_sample(turns *self, turn_entry *entry)
             culprit = slot;
         }
     }
-    char *reason = worst.reason ? event_set_reason(&self->running, culprit, worst.reason) : NULL;
+    status_reason reason = event_set_reason(&self->running, culprit, worst.reason);
     if (worst.status == PMK_UNAVAILABLE) {
         turns_retire(self, entry, reason);
     } else if (worst.reason == PMK_WHY(STATE_LOST)) {
@@ -268,7 +264,6 @@ static void keep_sample(turns *self, turn_entry *entry)
     } else {
         count_add_sample(counted, sum, worst.status, reason);
     }
-    free(reason);
 }
 
 void turns_keep(turns *self)
@@ -287,7 +282,7 @@ void turns_drop(turns *self)
         count_of(self, entry)->numbers.dropped += entry->active != NULL;
 }
 
-void turns_doubt(turns *self, const char *reason)
+void turns_doubt(turns *self, status_reason reason)
 {
     EACH_ENTRY (entry, self) {
         if (entry->active != NULL)
@@ -295,13 +290,14 @@ void turns_doubt(turns *self, const char *reason)
     }
 }
 
-void turns_finish(turns *self, const char *why_none)
+void turns_finish(turns *self, status_reason why_none)
 {
     EACH_ENTRY (entry, self) {
         count *counted = count_of(self, entry);
         if (counted->numbers.samples == 0)
-            count_degrade(counted, PMK_UNAVAILABLE, counted->reason ? counted->reason : why_none);
+            count_degrade(counted, PMK_UNAVAILABLE,
+                          counted->numbers.reason != 0 ? count_reason(counted) : why_none);
         else if (entry->unproven && counted->numbers.value == 0)
-            count_degrade(counted, PMK_SUSPECT, pmk_strerror(PMK_WHY(UNPROVEN)));
+            count_degrade(counted, PMK_SUSPECT, reason_code(PMK_WHY(UNPROVEN)));
     }
 }

@@ -38,14 +38,14 @@ void turns_keep(turns *self);
 void turns_drop(turns *self);
 
 /* Marks the events that are on the counters as suspect. */
-void turns_doubt(turns *self, const char *reason);
+void turns_doubt(turns *self, status_reason reason);
 
 /* Takes an event out for good. */
-void turns_retire(turns *self, turn_entry *entry, const char *reason);
+void turns_retire(turns *self, turn_entry *entry, status_reason reason);
 
 bool turns_are_hopeless(const turns *self);
 
 /* Settles the statuses. `why_none` is the reason for events that got no sample. */
-void turns_finish(turns *self, const char *why_none);
+void turns_finish(turns *self, status_reason why_none);
 
 #endif

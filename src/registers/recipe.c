@@ -154,10 +154,9 @@ static int record_set(recipe *made, event_set *events, pmk_problem *problem)
     PMK_EACH_SLOT (slot, events->set) {
         if (slot->dead == 0)
             continue;
-        char *reason = event_set_reason(events, slot, slot->dead);
+        const char *reason = reason_sentence(event_set_reason(events, slot, slot->dead));
         pmk_describe(problem, PMK_BAD_INPUT, "%.*s: %s", (int)slot->label_length, slot->label,
                      reason);
-        free(reason);
         return -1;
     }
     for (size_t index = 0; index < made->chip.map_count; index++) {

@@ -78,7 +78,7 @@ static side side_of_count(const count *of)
 {
     if (of == NULL)
         return (side){0};
-    side made = {true, count_has_value(of), of->numbers.status, of->reason, of, 0, NAN, 0};
+    side made = {true, count_has_value(of), of->numbers.status, count_reason(of), of, 0, NAN, 0};
     if (made.has_value) {
         made.samples = of->numbers.samples;
         made.mean = count_mean(of);
@@ -97,7 +97,8 @@ static side *sides_of_metrics(record *of, saved_metrics *metrics)
     for (size_t index = 0; index < length; index++) {
         const metric *each = &of->metrics[index];
         sides[index] = (side){
-            true, each->status != PMK_UNAVAILABLE, each->status, NULL, NULL, each->value, 0, 0};
+            true, each->status != PMK_UNAVAILABLE, each->status, NO_REASON, NULL, each->value, 0,
+            0};
     }
     for (size_t at = 0; length > 0 && of->count_count <= MOST_VARIED_COUNTS && at < of->count_count;
          at++) {
@@ -193,7 +194,7 @@ static void compare_metrics(comparison *to, const record *of, record *older, rec
 
 static side side_of_load(const record *of)
 {
-    return (side){of->has_load, of->has_load, PMK_OK, NULL, NULL, of->load.mean, NAN, 1};
+    return (side){of->has_load, of->has_load, PMK_OK, NO_REASON, NULL, of->load.mean, NAN, 1};
 }
 
 static void warn(comparison *to, char *text)

@@ -9,7 +9,7 @@
 typedef struct side {
     bool present, has_value;
     int status;
-    const char *reason;
+    status_reason reason;
     const count *counted; /* null for a metric */
     double mean;
     double error; /* the standard error of the mean; NAN if unknown */

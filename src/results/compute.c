@@ -35,17 +35,22 @@ static double number_to_double(const pmk_number *number)
     return number->negative && size != 0 ? -size : size;
 }
 
-/* Keeps the first of the worst reasons, and frees the others. */
-static int worsen(evaluation *state, int status, char *reason)
+/* Keeps the first of the worst statuses, with its reason. */
+static int worsen(evaluation *state, int status, status_reason reason)
 {
     if (status > state->made.status) {
-        char *better = state->made.reason;
         state->made.status = status;
-        state->made.reason = reason;
-        reason = better;
+        reason_keep(&state->made.reason, reason);
     }
-    free(reason);
     return status;
+}
+
+/* For a reason that names an input. Frees the sentence. */
+static int lack_input(evaluation *state, char *sentence)
+{
+    worsen(state, PMK_UNAVAILABLE, (status_reason){.code = PMK_WHY(NO_INPUT), .text = sentence});
+    free(sentence);
+    return PMK_UNAVAILABLE;
 }
 
 /* The length without a last qualifier that changes the counter's range, but not what it counts. */
@@ -102,9 +107,9 @@ static int read_count(evaluation *state, const count *source, pmk_number *value)
 {
     pmk_number factor;
     if (!count_has_value(source))
-        return worsen(state, PMK_UNAVAILABLE,
-                      source->reason != NULL ? copy_string(source->reason)
-                                             : format_string("%s has no samples", source->event));
+        return source->numbers.reason != 0
+                   ? worsen(state, PMK_UNAVAILABLE, count_reason(source))
+                   : lack_input(state, format_string("%s has no samples", source->event));
     if (source->elapsed_ns > 0) {
         double each = (double)source->elapsed_ns / (double)source->numbers.samples;
         state->shortest_ns = state->longest_ns > 0 ? fmin(state->shortest_ns, each) : each;
@@ -121,7 +126,7 @@ static int read_count(evaluation *state, const count *source, pmk_number *value)
     }
     if (source->numbers.status == PMK_OK)
         return PMK_OK;
-    return worsen(state, source->numbers.status, copy_string(source->reason));
+    return worsen(state, source->numbers.status, count_reason(source));
 }
 
 static int read_seconds(evaluation *state, pmk_number *value)
@@ -139,9 +144,7 @@ static int read_seconds(evaluation *state, pmk_number *value)
     }
     const count *cycles = find_count(on, pmk_text_of("cycles"), "");
     if (cycles == NULL || on->clock_hz == 0)
-        return worsen(state, PMK_UNAVAILABLE,
-                      copy_string("the time of a sample is not known: count cycles, and give the "
-                                  "core's clock rate"));
+        return worsen(state, PMK_UNAVAILABLE, reason_code(WHY(NO_SAMPLE_TIME)));
     pmk_number rate;
     int status = read_count(state, cycles, value);
     pmk_number_set(&rate, on->clock_hz, 0);
@@ -156,7 +159,7 @@ static int read_formula(evaluation *state, const char *formula, pmk_number *valu
     state->depth++;
     int status = pmk_formula_evaluate(formula, read_input, state, value);
     state->depth--;
-    return status >= 0 ? status : worsen(state, PMK_UNAVAILABLE, copy_string(pmk_strerror(status)));
+    return status >= 0 ? status : worsen(state, PMK_UNAVAILABLE, reason_code(status));
 }
 
 static int use_parameter(evaluation *state, const char *name, double value, pmk_number *number)
@@ -192,7 +195,7 @@ static int read_input(void *user, pmk_text name, pmk_number *value)
     const metric *saved = overridden ? NULL : record_find_metric(state->on, name);
     pmk_number_set(value, 0, 0);
     if (state->depth > DEEPEST_NESTING || ++state->reads > MOST_INPUT_READS)
-        return worsen(state, PMK_UNAVAILABLE, copy_string("the formulas nest too deeply"));
+        return worsen(state, PMK_UNAVAILABLE, reason_code(WHY(NESTED_TOO_DEEPLY)));
     if (pmk_same_name(name, "seconds"))
         return read_seconds(state, value);
     if (parameter != NULL)
@@ -208,8 +211,8 @@ static int read_input(void *user, pmk_text name, pmk_number *value)
     const count *source = find_count(state->on, name, state->modes);
     if (source != NULL)
         return read_count(state, source, value);
-    return worsen(state, PMK_UNAVAILABLE,
-                  format_string("%.*s%s was not counted", (int)name.length, name.at, state->modes));
+    return lack_input(
+        state, format_string("%.*s%s was not counted", (int)name.length, name.at, state->modes));
 }
 
 static metric evaluate(const metric_plan *plan, const record *on, const char *name,
@@ -226,11 +229,10 @@ static metric evaluate(const metric_plan *plan, const record *on, const char *na
         read_formula(&state, formula, &value);
     }
     if (state.longest_ns > 1.25 * state.shortest_ns)
-        worsen(&state, PMK_SUSPECT,
-               copy_string("its events come from runs of different lengths; count them together"));
+        worsen(&state, PMK_SUSPECT, reason_code(WHY(UNEQUAL_RUNS)));
     state.made.value = number_to_double(&value);
     if (!isfinite(state.made.value))
-        worsen(&state, PMK_UNAVAILABLE, copy_string("the result is too large for a number"));
+        worsen(&state, PMK_UNAVAILABLE, reason_code(WHY(RESULT_TOO_LARGE)));
     if (state.made.status == PMK_UNAVAILABLE)
         state.made.value = 0;
     state.made.name = copy_string(name);

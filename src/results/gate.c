@@ -125,8 +125,8 @@ static char *describe_loss(const side *newer)
         return copy_string("is missing from the new results");
     if (newer->status > PMK_ESTIMATED)
         return format_string("is now %s%s%s", pmk_status_name(newer->status),
-                             newer->reason != NULL ? ": " : "",
-                             newer->reason != NULL ? newer->reason : "");
+                             newer->reason.code != 0 ? ": " : "",
+                             newer->reason.code != 0 ? reason_sentence(newer->reason) : "");
     return copy_string(newer->has_value ? "has no worst pass in the new results"
                                         : "has no samples in the new results");
 }

@@ -156,6 +156,13 @@ static int get_status(record_parser *self, json_object *object)
     return PMK_UNAVAILABLE;
 }
 
+/* Borrows from the object. */
+static status_reason get_reason(record_parser *self, json_object *object)
+{
+    return reason_parse(
+        json_object_get_string(typed_member(self, object, "reason", json_type_string)));
+}
+
 static void read_watch(record_parser *self, json_object *object, count_watch *into)
 {
     json_object *list;
@@ -232,7 +239,7 @@ static void read_count(record_parser *self, json_object *object, count *into)
     into->id = get_text(self, object, "id");
     into->pmu = get_text(self, object, "pmu");
     into->unit = get_text(self, object, "unit");
-    into->reason = get_text(self, object, "reason");
+    count_set_reason(into, get_reason(self, object));
     into->numbers.status = get_status(self, object);
     get_whole(self, object, "dropped", &into->numbers.dropped);
     get_real(self, object, "scale", &into->scale);
@@ -249,7 +256,7 @@ static void read_metric(record_parser *self, json_object *object, metric *into)
 {
     json_object *list;
     into->name = need_text(self, object, "name");
-    into->reason = get_text(self, object, "reason");
+    reason_keep(&into->reason, get_reason(self, object));
     into->formula = get_text(self, object, "formula");
     into->status = get_status(self, object);
     if (into->status != PMK_UNAVAILABLE && !get_real(self, object, "value", &into->value))

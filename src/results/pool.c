@@ -175,10 +175,8 @@ static void merge_metrics(record *into, record *from, bool samples_were_pooled)
     for (size_t index = 0; samples_were_pooled && index < into->metric_count; index++) {
         metric *each = &into->metrics[index];
         if (each->formula == NULL && each->status != PMK_UNAVAILABLE) {
-            free(each->reason);
             each->status = PMK_UNAVAILABLE;
-            each->reason = copy_string("it was saved without its formula, so it cannot be pooled; "
-                                       "give the formula with -M, or use report --each");
+            reason_keep(&each->reason, reason_code(WHY(NO_FORMULA)));
         }
     }
 }

@@ -30,7 +30,7 @@ static void count_free(count *gone)
     free(gone->id);
     free(gone->pmu);
     free(gone->unit);
-    free(gone->reason);
+    count_set_reason(gone, NO_REASON);
 }
 
 void metric_free(metric *gone)
@@ -39,7 +39,7 @@ void metric_free(metric *gone)
         free(gone->parameters[index].name);
     free(gone->parameters);
     free(gone->name);
-    free(gone->reason);
+    reason_keep(&gone->reason, NO_REASON);
     free(gone->formula);
 }
 
@@ -92,13 +92,25 @@ void metric_add_parameter(metric *into, const char *name, double value)
     into->parameter_count++;
 }
 
-void count_degrade(count *into, int status, const char *reason)
+status_reason count_reason(const count *of)
+{
+    return (status_reason){of->numbers.reason, of->reason_kind, of->reason_text};
+}
+
+void count_set_reason(count *of, status_reason reason)
+{
+    status_reason kept = count_reason(of);
+    reason_keep(&kept, reason);
+    of->numbers.reason = kept.code;
+    of->reason_kind = kept.kind;
+    of->reason_text = kept.text;
+}
+
+void count_degrade(count *into, int status, status_reason reason)
 {
     if (status <= into->numbers.status)
         return;
-    char *copy = copy_string(reason);
-    free(into->reason);
-    into->reason = copy;
+    count_set_reason(into, reason);
     into->numbers.status = status;
 }
 
@@ -130,7 +142,7 @@ static void pool_samples(count *into, const count *from)
     if (sum->samples == 0 || more->max > sum->max)
         sum->max = more->max;
     if (more->value > UINT64_MAX - sum->value || more->samples > UINT64_MAX - sum->samples) {
-        count_degrade(into, PMK_UNAVAILABLE, "the sum passes 2^64 - 1: look at the records singly");
+        count_degrade(into, PMK_UNAVAILABLE, reason_code(WHY(SUM_TOO_LARGE)));
         return;
     }
     sum->value += more->value;
@@ -147,26 +159,27 @@ void count_merge(count *into, const count *from)
     if (!has_samples) {
         /* What did count is kept, but it is no longer the whole story. */
         if (from->numbers.status == PMK_UNAVAILABLE)
-            count_degrade(into, had_samples ? PMK_SUSPECT : PMK_UNAVAILABLE, from->reason);
+            count_degrade(into, had_samples ? PMK_SUSPECT : PMK_UNAVAILABLE, count_reason(from));
         return;
     }
     if (!had_samples && into->numbers.status == PMK_UNAVAILABLE)
         into->numbers.status = PMK_SUSPECT;
-    count_degrade(into, from->numbers.status, from->reason);
+    count_degrade(into, from->numbers.status, count_reason(from));
     pool_samples(into, from);
     for (size_t index = 0; index < from->part_count; index++)
         count_add_part(into, from->parts[index].pmu, from->parts[index].value);
 }
 
-void count_add_sample(count *into, uint64_t value, int status, const char *reason)
+void count_add_sample(count *into, uint64_t value, int status, status_reason reason)
 {
     count sample = {
-        .reason = copy_string(reason),
+
         .numbers = {.value = value, .samples = 1, .min = value, .max = value, .status = status},
         .has_extremes = true,
         .coverage = 1};
+    count_set_reason(&sample, reason);
     count_merge(into, &sample);
-    free(sample.reason);
+    count_set_reason(&sample, NO_REASON);
 }
 
 void record_merge(record *into, const record *from)

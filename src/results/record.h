@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "pmukit/pmukit.h"
+#include "results/reason.h"
 #include "util/util.h"
 
 /* One instance's, or one kind of core's, share of a count. */
@@ -40,8 +41,11 @@ typedef struct count_watch {
 typedef struct count {
     char *event; /* as typed */
     char *id;    /* canonical; null where it is the same */
-    char *pmu, *unit, *reason;
-    pmk_count numbers;   /* its `reason` code is not used */
+    char *pmu, *unit;
+    pmk_count numbers;
+    /* The detail of numbers.reason: use count_reason() and count_set_reason(). */
+    const pmk_kind *reason_kind;
+    const char *reason_text;
     bool has_extremes;   /* numbers.min and numbers.max are known */
     double squares;      /* the sum of squared deviations from the mean; NAN if unknown */
     double coverage;     /* for PMK_ESTIMATED: the share of the time that it was counted */
@@ -60,8 +64,9 @@ typedef struct metric_parameter {
 } metric_parameter;
 
 typedef struct metric {
-    char *name, *reason;
+    char *name;
     int status;
+    status_reason reason; /* owns its text */
     double value;
     char *formula; /* null if unknown */
     metric_parameter *parameters;
@@ -97,11 +102,14 @@ metric *record_find_metric(const record *in, pmk_text name);
 void metric_add_parameter(metric *into, const char *name, double value);
 void metric_free(metric *gone);
 
+status_reason count_reason(const count *of);
+void count_set_reason(count *of, status_reason reason); /* copies its text */
+
 /* Adds one sample with the given status. The worst status stays, with its reason. */
-void count_add_sample(count *into, uint64_t value, int status, const char *reason);
+void count_add_sample(count *into, uint64_t value, int status, status_reason reason);
 
 /* Worsens the status, if `status` is worse. */
-void count_degrade(count *into, int status, const char *reason);
+void count_degrade(count *into, int status, status_reason reason);
 
 void count_add_part(count *into, const char *pmu, uint64_t value);
 void count_drop_parts(count *of);

@@ -94,11 +94,11 @@ static void start_row(table *to, const char *name, const char *event)
     table_set(to, VIEW_EVENT, event);
 }
 
-static void set_status(table *in, int status, const char *reason, reasons *notes)
+static void set_status(table *in, int status, status_reason reason, reasons *notes)
 {
-    if (reason != NULL)
+    if (reason.code != 0)
         table_print(in, VIEW_STATUS, "%s [%zu]", pmk_status_name(status),
-                    reasons_number(notes, reason));
+                    reasons_number(notes, reason_sentence(reason)));
     else if (status != PMK_OK)
         table_set(in, VIEW_STATUS, pmk_status_name(status));
 }
@@ -152,7 +152,7 @@ static void add_count(table *to, const record *of, const count *shown, const cha
                       reasons *notes)
 {
     start_row(to, name, shown->event);
-    set_status(to, shown->numbers.status, shown->reason, notes);
+    set_status(to, shown->numbers.status, count_reason(shown), notes);
     set_remarks(to, shown);
     if (!count_has_value(shown)) {
         table_set(to, VIEW_MEAN, "-");
@@ -169,7 +169,7 @@ static void add_count(table *to, const record *of, const count *shown, const cha
                     name != NULL ? " on " : "", shown->parts[index].pmu);
         table_set(to, VIEW_MEAN, figure_mean(&part).text);
         table_set(to, VIEW_UNIT, shown->unit);
-        set_status(to, shown->numbers.status, shown->reason, notes);
+        set_status(to, shown->numbers.status, count_reason(shown), notes);
     }
 }
 

@@ -57,8 +57,8 @@ static void set_side(table *rows, size_t column, const side *of, buffer *remarks
         buffer_print(remarks, "%s%s %s", comma, which, pmk_status_name(of->status));
     else if (!of->has_value)
         buffer_print(remarks, "%sno samples in %s", comma, which);
-    if (of->status != PMK_OK && of->reason != NULL)
-        buffer_print(remarks, " [%zu]", reasons_number(notes, of->reason));
+    if (of->status != PMK_OK && of->reason.code != 0)
+        buffer_print(remarks, " [%zu]", reasons_number(notes, reason_sentence(of->reason)));
 }
 
 static void set_percent(table *rows, size_t column, double rise, double before)

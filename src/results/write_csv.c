@@ -79,10 +79,10 @@ static void start_row(buffer *to, const record *of, const char *event, const cha
     csv_text(to, pmk_status_name(status));
 }
 
-static void end_row(buffer *to, const record *of, const char *parameters, const char *reason)
+static void end_row(buffer *to, const record *of, const char *parameters, status_reason reason)
 {
     csv_text(to, parameters);
-    csv_text(to, reason);
+    csv_text(to, reason_sentence(reason));
     csv_text(to, of->chip);
     buffer_put(to, of->emulated ? "true," : ",");
     csv_text(to, of->build);
@@ -130,7 +130,7 @@ static void write_count(buffer *to, const record *of, const count *shown)
     whole_if(to, counted && watch->budget != 0, watch->overruns);
     for (size_t index = 0; index < PERCENTILE_COUNT; index++)
         whole_if(to, counted && watch->has_percentiles, watch->percentiles[index]);
-    end_row(to, of, NULL, shown->reason);
+    end_row(to, of, NULL, count_reason(shown));
 }
 
 void write_csv_record(const record *shown, buffer *to)
@@ -154,6 +154,6 @@ void write_csv_record(const record *shown, buffer *to)
         csv_real(to, shown->load.min);
         csv_real(to, shown->load.max);
         buffer_repeat(to, ',', COLUMNS_AFTER_MAX);
-        end_row(to, shown, NULL, NULL);
+        end_row(to, shown, NULL, NO_REASON);
     }
 }

@@ -77,7 +77,7 @@ static void write_count(pmk_writer *writer, const record *of, const count *shown
     pmk_json_string(writer, "event", shown->event);
     pmk_json_string(writer, "id", shown->id);
     pmk_json_string(writer, "pmu", shown->pmu);
-    pmk_record_count(writer, &shown->numbers, shown->reason, spread);
+    pmk_record_count(writer, &shown->numbers, reason_sentence(count_reason(shown)), spread);
     pmk_json_string(writer, "unit", shown->unit);
     if (shown->scale != 1)
         json_real(writer, "scale", shown->scale);
@@ -103,7 +103,7 @@ static void write_metric(pmk_writer *writer, const metric *shown)
         pmk_json_literal(writer, "value", "null");
     else
         json_real(writer, "value", shown->value);
-    pmk_json_string(writer, "reason", shown->reason);
+    pmk_json_string(writer, "reason", reason_sentence(shown->reason));
     pmk_json_string(writer, "formula", shown->formula);
     if (shown->parameter_count > 0) {
         pmk_json_open(writer, "parameters", '[');

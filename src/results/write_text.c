@@ -99,9 +99,10 @@ static void add_cell(line *to, const char *name, const char *remark, char *text)
     to->cells[to->count++].text = text;
 }
 
-static char *with_status(const char *value, int status, const char *reason, reasons *notes)
+static char *with_status(const char *value, int status, status_reason why, reasons *notes)
 {
     static const char *const marks[] = {"", "~", "?", ""};
+    const char *reason = reason_sentence(why);
     if (status == PMK_OK && reason == NULL)
         return copy_string(value);
     if (reason == NULL)
@@ -122,7 +123,7 @@ static line line_of(const record *shown, reasons *notes)
         /* There is no room for a remark, so an event that was narrowed shows what it became. */
         bool narrowed = each->id != NULL && strchr(each->id, ':') && !strchr(each->event, ':');
         add_cell(&made, narrowed ? each->id : each->event, each->unit,
-                 with_status(value.text, each->numbers.status, each->reason, notes));
+                 with_status(value.text, each->numbers.status, count_reason(each), notes));
     }
     for (size_t index = 0; index < shown->metric_count; index++) {
         const metric *each = &shown->metrics[index];

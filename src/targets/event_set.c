@@ -9,43 +9,28 @@
 #include "targets/event_advice.h"
 #include "util/buffer.h"
 
-char *event_set_reason(const event_set *events, const pmk_slot *slot, int reason)
+status_reason event_set_reason(const event_set *events, const pmk_slot *slot, int code)
 {
-    if (reason == PMK_E_ACCESS || (reason == PMK_WHY(NO_ANSWER) && events->on->fault.text[0]))
-        return copy_string(events->on->fault.text);
+    if (code == PMK_E_ACCESS || (code == PMK_WHY(NO_ANSWER) && events->on->fault.text[0]))
+        return (status_reason){.code = code, .text = events->on->fault.text};
     if (slot == NULL || slot->unit == NULL)
-        return copy_string(pmk_strerror(reason));
-    const char *title = slot->unit->kind->title;
+        return reason_code(code);
     const pmk_unit_type *type = slot->unit->type;
-    if (reason == PMK_WHY(NO_EVENT) && type->portable == NULL)
-        return format_string("the %s has no such event: it is not a core's own unit", title);
-    if (reason == PMK_WHY(NO_EVENT))
-        return format_string("the %s has no such event", title);
-    if (reason == PMK_WHY(NO_ADDRESS) && type->span == 0)
-        return format_string("it counts in the %s's own registers, which this target cannot reach: "
-                             "use --target linux or gdb, or the library in firmware",
-                             title);
-    if (reason == PMK_WHY(NO_COUNTER) && type->driver == &pmk_riscv_driver)
-        return copy_string("the hart has no event counter for it, or none is known of: state how "
-                           "many with `counters` in an --events-file");
-    if (reason == PMK_WHY(NO_COUNTER) && type->driver == &pmk_arm_driver &&
+    if (code == PMK_WHY(NO_ADDRESS) && type->span == 0)
+        code = WHY(NO_ROUTE_TO_CORE);
+    if (code == PMK_WHY(NO_COUNTER) && type->driver == &pmk_riscv_driver)
+        code = WHY(NO_HART_COUNTER);
+    if (code == PMK_WHY(NO_COUNTER) && type->driver == &pmk_arm_driver &&
         (type->features & ARM_M_PROFILE))
-        return format_string(
-            "this %s has no PMU counter for it: --chip cortex-m counts with its DWT", title);
-    if (reason == PMK_WHY(STUCK) && type->portable == NULL)
-        return format_string("the counter never moved: check the %s's address and clock", title);
-    if (reason == PMK_WHY(NO_FILTER))
-        return format_string("the %s cannot filter by that mode: drop :u, :k or :h", title);
-    if (reason == PMK_WHY(NO_FEATURE))
-        return format_string("the %s lacks that feature: drop the qualifier", title);
-    return copy_string(pmk_strerror(reason));
+        code = WHY(NO_M_PROFILE_COUNTER);
+    return (status_reason){.code = code, .kind = slot->unit->kind};
 }
 
 static int refuse(const event_set *events, pmk_problem *problem)
 {
     const pmk_slot *culprit = events->set->culprit;
     int failure = (int)events->set->failure;
-    char *reason = event_set_reason(events, culprit, failure);
+    const char *reason = reason_sentence(event_set_reason(events, culprit, failure));
     bool target_failed =
         failure == PMK_E_ACCESS || failure == PMK_E_BUSY || failure == PMK_WHY(NO_ANSWER);
     enum pmk_blame blame = target_failed ? PMK_FAILED : PMK_BAD_INPUT;
@@ -54,7 +39,6 @@ static int refuse(const event_set *events, pmk_problem *problem)
                      reason);
     else
         pmk_describe(problem, blame, "%s", reason);
-    free(reason);
     if (culprit != NULL && (failure == PMK_WHY(QUALIFIER) || failure == PMK_WHY(RANGE)))
         advise_on_terms(culprit, failure, problem);
     return -1;

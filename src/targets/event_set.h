@@ -27,8 +27,8 @@ int event_set_close(event_set *events, pmk_problem *problem);
 /* Appends a count with no samples, named after the slot's event. */
 count *event_set_add_count(const pmk_slot *slot, record *into);
 
-/* The sentence for a reason code on this slot, naming the unit. The caller frees it. */
-char *event_set_reason(const event_set *events, const pmk_slot *slot, int reason);
+/* A library's reason code with its detail: the slot's unit, or the target's latest error. */
+status_reason event_set_reason(const event_set *events, const pmk_slot *slot, int code);
 
 /* What to count on this target when the user names nothing. The caller frees it. */
 char *default_events(const target *on);

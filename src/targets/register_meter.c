@@ -20,9 +20,8 @@ static int tend(meter *base, pmk_problem *problem)
     events->on->fault.text[0] = '\0';
     int error = pmk_fold(events->set);
     if (error != 0) {
-        char *reason = event_set_reason(events, NULL, error);
-        pmk_describe(problem, PMK_FAILED, "%s", reason);
-        free(reason);
+        pmk_describe(problem, PMK_FAILED, "%s",
+                     reason_sentence(event_set_reason(events, NULL, error)));
     }
     int left = target_leave(events->on, error == 0 ? problem : &later);
     return error != 0 ? -1 : left;
@@ -49,9 +48,7 @@ static const pmk_slot *add_event(const event_set *events, const pmk_slot *first,
             worst_slot = slot;
         }
     }
-    char *reason = worst.reason != 0 ? event_set_reason(events, worst_slot, worst.reason) : NULL;
-    count_add_sample(added, sum, worst.status, reason);
-    free(reason);
+    count_add_sample(added, sum, worst.status, event_set_reason(events, worst_slot, worst.reason));
     return slot;
 }
 

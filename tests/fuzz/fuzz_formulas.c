@@ -15,8 +15,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (plan != NULL) {
         record counted;
         record_start(&counted, "command", "fuzz");
-        count_add_sample(record_add_count(&counted, "cycles", 6), UINT64_MAX, PMK_OK, NULL);
-        count_add_sample(record_add_count(&counted, "a", 1), 0, PMK_SUSPECT, "doubt");
+        count_add_sample(record_add_count(&counted, "cycles", 6), UINT64_MAX, PMK_OK, NO_REASON);
+        count_add_sample(record_add_count(&counted, "a", 1), 0, PMK_SUSPECT, reason_text("doubt"));
         free(metrics_add_events(plan, "cycles"));
         metrics_compute(plan, &counted);
         record_free(&counted);

@@ -71,13 +71,13 @@ static int finish(void **state)
 
 /* An update in which cycles are sound, and instructions are as given. */
 static void update(session *of, uint64_t elapsed_ms, uint64_t cycles, uint64_t instructions,
-                   int status, const char *reason)
+                   int status, int reason)
 {
     record sample;
     record_start(&sample, "interval", NULL);
     sample.elapsed_ns = elapsed_ms * PMK_NS_PER_MS;
-    count_add_sample(record_add_count(&sample, "", 0), cycles, PMK_OK, NULL);
-    count_add_sample(record_add_count(&sample, "", 0), instructions, status, reason);
+    count_add_sample(record_add_count(&sample, "", 0), cycles, PMK_OK, NO_REASON);
+    count_add_sample(record_add_count(&sample, "", 0), instructions, status, reason_code(reason));
     model_add(&of->seen, &of->setup, &sample, true);
     record_free(&sample);
 }
@@ -87,33 +87,33 @@ static void update(session *of, uint64_t elapsed_ms, uint64_t cycles, uint64_t i
 
 static void rates_are_per_second_and_ratios_of_the_last_update(void **state)
 {
-    update(*state, 500, 4000, 3000, PMK_OK, NULL);
-    update(*state, 2000, 8000, 2000, PMK_ESTIMATED, NULL);
+    update(*state, 500, 4000, 3000, PMK_OK, 0);
+    update(*state, 2000, 8000, 2000, PMK_ESTIMATED, 0);
     assert_cell(TOTAL, "~5,000");
     assert_cell(RATE, "~1.000 k/s");
     assert_cell(MEAN, "~2.000 k/s");
     assert_cell(PEAK, "6.000 k/s");
     assert_cell(RATIO, "~0.250 /cyc");
-    update(*state, 1000, 0, 0, PMK_OK, NULL);
+    update(*state, 1000, 0, 0, PMK_OK, 0);
     assert_cell(RATIO, "- /cyc");
 }
 
 static void a_total_that_lacks_an_update_stays_suspect_field_case_20(void **state)
 {
-    update(*state, 1000, 1, 100, PMK_OK, NULL);
-    update(*state, 1000, 1, 0, PMK_UNAVAILABLE, "it never got a counter");
+    update(*state, 1000, 1, 100, PMK_OK, 0);
+    update(*state, 1000, 1, 0, PMK_UNAVAILABLE, PMK_WHY(NO_COUNTER));
     assert_cell(RATE, "unavailable");
-    update(*state, 1000, 1, 100, PMK_OK, NULL);
+    update(*state, 1000, 1, 100, PMK_OK, 0);
     assert_cell(TOTAL, "?200");
     assert_cell(MEAN, "?100.0 /s");
 }
 
 static void doubt_about_zeros_ends_with_the_first_count_field_case_28(void **state)
 {
-    update(*state, 1000, 1, 0, PMK_SUSPECT, pmk_strerror(PMK_WHY(UNPROVEN)));
+    update(*state, 1000, 1, 0, PMK_SUSPECT, PMK_WHY(UNPROVEN));
     assert_cell(TOTAL, "?0");
     assert_cell(RATE, "?0 /s");
-    update(*state, 1000, 1, 7, PMK_OK, NULL);
+    update(*state, 1000, 1, 7, PMK_OK, 0);
     assert_cell(TOTAL, "7");
 }
 

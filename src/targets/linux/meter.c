@@ -46,12 +46,11 @@ static void add_time(const linux_meter *self, const pmk_linux_event *event, coun
     uint64_t which = event->codes->config[0];
     into->running_ns = self->times[PMK_TIME_ELAPSED];
     if (event->modes != 0)
-        count_degrade(into, PMK_UNAVAILABLE, "a time has no modes: drop the filter");
+        count_degrade(into, PMK_UNAVAILABLE, reason_code(WHY(TIME_HAS_NO_MODES)));
     else if (which == PMK_TIME_ELAPSED || self->has_usage)
-        count_add_sample(into, self->times[which], PMK_OK, NULL);
+        count_add_sample(into, self->times[which], PMK_OK, NO_REASON);
     else
-        count_degrade(into, PMK_UNAVAILABLE,
-                      "it is known only for a whole run of a command: count task-clock instead");
+        count_degrade(into, PMK_UNAVAILABLE, reason_code(WHY(TIME_NEEDS_COMMAND)));
 }
 
 /* Takes over the id, and gives the longer one. */
@@ -117,7 +116,7 @@ static void add_tally(const linux_meter *self, pmk_linux_tally *tally, const lin
     uint64_t *parts = allocate(event->code_count, sizeof *parts);
     pmk_linux_reading reading;
     pmk_linux_tally_read(tally, &reading, parts);
-    count_add_sample(added, reading.value, reading.status, reading.reason);
+    count_add_sample(added, reading.value, reading.status, reason_text(reading.reason));
     added->coverage = reading.coverage;
     added->running_ns = reading.running_ns;
     for (size_t code = 0; event->code_count > 1 && code < event->code_count; code++) {
