@@ -16,6 +16,13 @@ set_target_properties(pmukit PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_include_directories(pmukit
   PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(pmukit PRIVATE PMUKIT_CHIP=${chip})
+if(PMUKIT_LEAN)
+  # Public, since the memory macros follow it.
+  target_compile_definitions(pmukit PUBLIC PMUKIT_LEAN=${PMUKIT_LEAN})
+endif()
+if(NOT "${PMUKIT_BASEPRI}" STREQUAL "")
+  target_compile_definitions(pmukit PRIVATE PMUKIT_BASEPRI=${PMUKIT_BASEPRI})
+endif()
 pmukit_warnings(pmukit)
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   target_compile_options(pmukit PRIVATE -ffreestanding -ffunction-sections -fdata-sections)

@@ -15,7 +15,7 @@ src/routes/native/*aarch64*) firmware aarch64-none-elf cortex_a53 ;;
 src/routes/native/*riscv*) firmware riscv32-none-elf riscv ;;
 src/routes/native/*powerpc*) firmware powerpc-none-eabi ppc750 ;;
 src/routes/native/*xscale*) firmware armv5te-none-eabi iop310 ;;
-src/routes/native/*cortex_m*) firmware thumbv7em-none-eabi cortex_m4 ;;
+src/routes/native/*cortex_m* | tests/firmware/cortex_m*) firmware thumbv7em-none-eabi cortex_m4 ;;
 examples/load_riscv.c) firmware riscv32-none-elf riscv ;;
 examples/compat/iop310.c) firmware armv5te-none-eabi iop310 -Iinclude/compat/iop310 ;;
 tests/firmware/mon.c) firmware armv7a-none-eabi cortex_a15 -Iinclude/compat/mon ;;

@@ -10,6 +10,15 @@
 #define PMK_OPAQUE(variable) __asm__("" : "+r"(variable))
 #define PMK_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
+#ifdef PMUKIT_BASEPRI
+#if !defined(__ARM_ARCH_PROFILE) || __ARM_ARCH_PROFILE != 'M' || __ARM_ARCH_ISA_THUMB < 2
+#error "PMUKIT_BASEPRI needs a Cortex-M that has BASEPRI, which the M0, M0+ and M23 lack"
+/* A core need only have the top three bits, and a BASEPRI that reads as 0 masks nothing. */
+#elif PMUKIT_BASEPRI < 0x20 || PMUKIT_BASEPRI > 0xFF
+#error "PMUKIT_BASEPRI takes the register's value, 0x20 to 0xFF: level 5 of 16 is 0x50"
+#endif
+#endif
+
 /* pmk_lock() masks interrupts and returns what pmk_unlock() needs to put them back.
  * PMK_DEVICE_BARRIER() orders accesses to a memory-mapped unit. */
 #if PMK_HOSTED
@@ -66,7 +75,13 @@ PMK_INLINE void pmk_unlock(uintptr_t state)
 PMK_INLINE uintptr_t pmk_lock(void)
 {
     uintptr_t state;
-#if __ARM_ARCH_PROFILE == 'M'
+#ifdef PMUKIT_BASEPRI
+    /* BASEPRI_MAX leaves alone a stricter mask of the caller's. */
+    __asm__ volatile("mrs %0, basepri\n\tmsr basepri_max, %1"
+                     : "=&r"(state)
+                     : "r"(PMUKIT_BASEPRI)
+                     : "memory");
+#elif __ARM_ARCH_PROFILE == 'M'
     __asm__ volatile("mrs %0, primask\n\tcpsid i" : "=r"(state) : : "memory");
 #elif __ARM_ARCH >= 6
     __asm__ volatile("mrs %0, cpsr\n\tcpsid if" : "=r"(state) : : "memory");
@@ -79,7 +94,9 @@ PMK_INLINE uintptr_t pmk_lock(void)
 
 PMK_INLINE void pmk_unlock(uintptr_t state)
 {
-#if __ARM_ARCH_PROFILE == 'M'
+#ifdef PMUKIT_BASEPRI
+    __asm__ volatile("msr basepri, %0" : : "r"(state) : "memory");
+#elif __ARM_ARCH_PROFILE == 'M'
     __asm__ volatile("msr primask, %0" : : "r"(state) : "memory");
 #else
     __asm__ volatile("msr cpsr_c, %0" : : "r"(state) : "memory");
