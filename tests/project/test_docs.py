@@ -33,9 +33,10 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize("page", ["README.md", "docs/firmware.md", "docs/rtos.md"])
 def test_code_is_quoted_from_programs_that_the_tests_run(page):
     programs = [squeezed(path.read_text()) for pattern in
-                ("examples/*.c", "examples/*/CMakeLists.txt", "tests/firmware/scheduler.c")
+                ("examples/*.c", "examples/*/CMakeLists.txt", "examples/*/Makefile",
+                 "tests/firmware/scheduler.c")
                 for path in ROOT.glob(pattern)]
-    quoted = blocks(page, "c") + blocks(page, "cmake")
+    quoted = blocks(page, "c") + blocks(page, "cmake") + blocks(page, "make")
     assert quoted
     for block in quoted:
         assert any(squeezed(block) in program for program in programs), block
