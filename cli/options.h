@@ -35,7 +35,7 @@ typedef struct option_group {
 /* In shared_options.c, each with the structure that it fills. */
 extern const option_row target_option_rows[]; /* target_options: --target, --core, --elf, ... */
 extern const option_row chip_option_rows[];   /* target_options: --chip, --pmu, --events-file */
-extern const option_row scope_option_rows[];  /* meter_scope: -p, -a, -C */
+extern const option_row scope_option_rows[];  /* target_options: -p, -a, -C */
 extern const option_row output_option_rows[]; /* output_options: --format, -o */
 extern const option_row events_file_rows[];   /* none: --events-file alone */
 

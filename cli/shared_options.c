@@ -1,7 +1,7 @@
 /* The options that several commands take. */
 #include "cli/options.h"
-#include "measure/counting.h"
 #include "results/output.h"
+#include "targets/target.h"
 
 /* clang-format off */
 #define EVENTS_FILE_ROW \
@@ -31,11 +31,10 @@ const option_row chip_option_rows[] = {
 };
 
 const option_row scope_option_rows[] = {
-    {"pid", 'p', OPTION_STRING, offsetof(meter_scope, pids), "PID,...",
+    {"pid", 'p', OPTION_STRING, FIELD(scope.pids), "PID,...",
      "Count running processes, with all their threads"},
-    {"all-cpus", 'a', OPTION_FLAG, offsetof(meter_scope, all_cpus), NULL,
-     "Count everything on every CPU"},
-    {"cpu", 'C', OPTION_STRING, offsetof(meter_scope, cpus), "LIST",
+    {"all-cpus", 'a', OPTION_FLAG, FIELD(scope.all_cpus), NULL, "Count everything on every CPU"},
+    {"cpu", 'C', OPTION_STRING, FIELD(scope.cpus), "LIST",
      "Count everything on these CPUs, such as 0-3,8"},
     {0},
 };

@@ -3,9 +3,9 @@
 
 #include "cli/options.h"
 #include "doctor/checks.h"
-#include "measure/counting.h"
 #include "os/signals.h"
 #include "results/output.h"
+#include "targets/schemes.h"
 
 typedef struct doctor_settings {
     target_options target;
@@ -64,7 +64,7 @@ static int run(void *given, char **operands)
         note("doctor takes no '%s': name a target with --target", *operands);
         return PMK_BAD_INPUT;
     }
-    if (check_scope(&(meter_scope){0}, &settings->target, &problem) != 0)
+    if (target_find_scheme(&settings->target, &problem) == NULL)
         return complain(&problem);
     catch_stop_signals();
     output *out = output_open(&settings->output, "text,json", stdout, &problem);

@@ -7,6 +7,7 @@
 #include "cli/options.h"
 #include "events/describe.h"
 #include "results/output.h"
+#include "targets/schemes.h"
 
 typedef struct list_settings {
     bool chips, metrics;

@@ -4,11 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "cli/options.h"
 #include "os/child.h"
+#include "os/progress.h"
 #include "os/signals.h"
+#include "targets/schemes.h"
 
 #define FIELD(name) offsetof(stat_settings, name)
 
@@ -32,7 +33,7 @@ static const option_row rows[] = {
 
 static const option_group groups[] = {
     {rows, 0},
-    {scope_option_rows, FIELD(scope)},
+    {scope_option_rows, FIELD(target)},
     {target_option_rows, FIELD(target)},
     {chip_option_rows, FIELD(target)},
     {output_option_rows, FIELD(output)},
@@ -40,12 +41,12 @@ static const option_group groups[] = {
 };
 
 /* What is wrong with the options taken together, or null. */
-static const char *contradiction(const stat_settings *given, bool has_command)
+static const char *contradiction(const stat_settings *given, const target_scheme *scheme,
+                                 bool has_command)
 {
-    const meter_scope *scope = &given->scope;
-    bool on_linux = target_is_linux(&given->target);
+    const target_scope *scope = &given->target.scope;
     bool timed = given->duration_ns != 0 || given->interval_ns != 0;
-    if (given->function != NULL && on_linux)
+    if (given->function != NULL && scheme->has_processes)
         return "--function measures firmware through a debugger: add --target gdb:HOST:PORT";
     if (given->function != NULL && strncasecmp(given->target.target, "openocd", 7) == 0)
         return "--function needs breakpoints, which OpenOCD offers on its GDB port: write --target "
@@ -64,61 +65,32 @@ static const char *contradiction(const stat_settings *given, bool has_command)
         return "-x is a format of its own: drop it or --format";
     if (given->separator != NULL && *given->separator == '\0')
         return "-x needs a separator, as in -x,";
-    if (on_linux && !has_command && !timed && !scope->pids && !scope->cpus && !scope->all_cpus)
+    if (scheme->has_processes && !has_command && !timed && !scope->pids && !scope->cpus &&
+        !scope->all_cpus)
         return "nothing to count: give a command, -p PID, -a or --target; see pmukit stat --help";
     return NULL;
-}
-
-void stat_progress(const char *text)
-{
-    static bool showing;
-    if ((text == NULL && !showing) || !isatty(STDERR_FILENO))
-        return;
-    fputs("\r\033[K", stderr);
-    print_harmless(stderr, text != NULL ? text : "");
-    fflush(stderr);
-    showing = text != NULL;
-}
-
-int stat_show(stat_job *job, record *result, pmk_problem *problem)
-{
-    counting_finish_record(&job->counting, result);
-    return stat_write(job, result, problem);
-}
-
-int stat_write(stat_job *job, record *result, pmk_problem *problem)
-{
-    const stat_settings *settings = job->settings;
-    if (settings->build != NULL) {
-        free(result->build);
-        result->build = copy_string(settings->build);
-    }
-    for (size_t index = 0; index < result->count_count; index++)
-        job->counted |= result->counts[index].numbers.status != PMK_UNAVAILABLE;
-    stat_progress(NULL);
-    int written = settings->separator != NULL ? stat_write_columns(job, result, problem)
-                                              : output_record(job->out, result, problem);
-    job->shown = true;
-    job->unwritten |= written != 0;
-    return written;
 }
 
 /* Each way of counting gives its records to stat_show(), and returns 0 or -1. */
 static int measure(stat_job *job, pmk_problem *problem)
 {
     const stat_settings *settings = job->settings;
-    if (counting_open(&job->counting, &settings->target, &settings->events, &settings->metrics,
-                      problem) != 0)
+    event_list asked = {0};
+    bool ready = event_list_parse_all(&asked, &settings->events, problem) == 0 &&
+                 (job->on = target_open(&settings->target, problem)) != NULL &&
+                 plan_counting(&job->plan, job->on, &asked, &settings->metrics, problem) == 0;
+    event_list_free(&asked);
+    if (!ready)
         return -1;
     if (settings->function != NULL)
         return stat_function(job, problem);
-    return settings->target.elf ? stat_with_firmware(job, problem) : stat_with_meter(job, problem);
+    return settings->target.elf ? stat_firmware(job, problem) : stat_runs(job, problem);
 }
 
 /* Reports a step's failure. The first one decides the exit status. */
-static int settle(int status, int result, const pmk_problem *problem)
+static int report_step(int status, int result, const pmk_problem *problem)
 {
-    stat_progress(NULL);
+    progress_clear();
     int blame = result != 0 ? complain(problem) : 0;
     return status != 0 ? status : blame;
 }
@@ -133,7 +105,7 @@ static void keep_command_status(void)
     int status = child_wait_for_released();
     status = unfinished->command_status != 0 ? unfinished->command_status : status;
     if (status != 0)
-        _exit(status);
+        _Exit(status);
 }
 
 static int run(void *given, char **operands)
@@ -141,13 +113,14 @@ static int run(void *given, char **operands)
     const stat_settings *settings = given;
     stat_job job = {.settings = settings, .command = *operands != NULL ? operands : NULL};
     pmk_problem problem;
-    const char *wrong = contradiction(settings, job.command != NULL);
+    const target_scheme *scheme = target_find_scheme(&settings->target, &problem);
+    if (scheme == NULL)
+        return complain(&problem);
+    const char *wrong = contradiction(settings, scheme, job.command != NULL);
     if (wrong != NULL) {
         note("%s", wrong);
         return PMK_BAD_INPUT;
     }
-    if (check_scope(&settings->scope, &settings->target, &problem) != 0)
-        return complain(&problem);
     child_note_signals();
     catch_stop_signals();
     /* First, so that it runs after the target is restored and a draft removed. */
@@ -157,9 +130,11 @@ static int run(void *given, char **operands)
     if (job.out == NULL)
         return complain(&problem);
     unfinished = &job;
-    int status = settle(0, measure(&job, &problem), &problem);
-    status = settle(status, counting_close(&job.counting, &problem), &problem);
-    status = settle(status, output_close(job.out, job.shown && !job.unwritten, &problem), &problem);
+    int status = report_step(0, measure(&job, &problem), &problem);
+    status = report_step(status, target_close(job.on, &problem), &problem);
+    plan_free(&job.plan);
+    status =
+        report_step(status, output_close(job.out, job.shown && !job.unwritten, &problem), &problem);
     unfinished = NULL;
     if (status == 0 && job.shown && !job.counted)
         status = PMK_FAILED;

@@ -2,13 +2,12 @@
 #ifndef CLI_STAT_STAT_H
 #define CLI_STAT_STAT_H
 
-#include "measure/counting.h"
+#include "measure/plan.h"
 #include "results/output.h"
 
 typedef struct stat_settings {
     target_options target;
     output_options output;
-    meter_scope scope;
     string_list events, metrics;
     const char *separator, *build, *function;
     uint64_t repeats, calls, interval_ns, duration_ns; /* 0 unless given */
@@ -16,8 +15,9 @@ typedef struct stat_settings {
 
 typedef struct stat_job {
     const stat_settings *settings;
-    char **command;    /* null for none */
-    counting counting; /* the open target, and the events */
+    char **command; /* null for none */
+    target *on;
+    count_plan plan;
     output *out;
     int command_status; /* the first failure of the command, which outranks any other */
     bool shown;         /* a record was written, so a file given with -o is kept */
@@ -25,26 +25,20 @@ typedef struct stat_job {
     bool unwritten;     /* writing failed */
 } stat_job;
 
-/* Adds the chip, the build and the metrics to a record, and writes it. */
+/* show.c: adds the chip, the build and the metrics to a record, and writes it. */
 int stat_show(stat_job *job, record *result, pmk_problem *problem);
 
-/* The same for a record that has its chip and metrics already. */
-int stat_write(stat_job *job, record *result, pmk_problem *problem);
-
-/* Shows what the firmware of --elf publishes; with -e, -r or a command, after the meter's results.
- */
-int stat_with_firmware(stat_job *job, pmk_problem *problem);
-
-/* Counts a command, processes or a stretch of time with a meter, and shows the results. */
-int stat_with_meter(stat_job *job, pmk_problem *problem);
-
-/* Counts each call of --function, and shows the result. */
-int stat_function(stat_job *job, pmk_problem *problem);
-
-/* Writes a record as `perf stat -x` does. */
+/* columns.c: writes a record as `perf stat -x` does. */
 int stat_write_columns(const stat_job *job, const record *result, pmk_problem *problem);
 
-/* One line on a terminal's standard error, which each call replaces; null erases it. */
-void stat_progress(const char *text);
+/* runs.c: counts a command, processes or a stretch of time, and shows the results. */
+int stat_runs(stat_job *job, pmk_problem *problem);
+
+/* firmware.c: shows what the firmware of --elf publishes; with -e, -r or a command, after the
+ * counters' results. */
+int stat_firmware(stat_job *job, pmk_problem *problem);
+
+/* firmware.c: counts each call of --function, and shows the result. */
+int stat_function(stat_job *job, pmk_problem *problem);
 
 #endif

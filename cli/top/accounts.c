@@ -10,7 +10,7 @@ enum {
     SHARE_WIDTH = 8,
     FIGURE_WIDTH = 10,
     LINE_SIZE = 2048,
-    MOST_EVENTS = 32
+    MOST_SHOWN_EVENTS = 32
 };
 
 /* Per event: the mean and highest of a pass, and the sum of all where there is room. */
@@ -145,17 +145,18 @@ static bool has_same_events(const record *one, const record *other)
 static shape shape_for(const record *account, int width)
 {
     size_t room = width > FIGURE_WIDTH + 2 ? (size_t)(width - 2) / FIGURE_WIDTH - 1 : 0;
-    size_t events = account->count_count < MOST_EVENTS ? account->count_count : MOST_EVENTS;
+    size_t events =
+        account->count_count < MOST_SHOWN_EVENTS ? account->count_count : MOST_SHOWN_EVENTS;
     if (3 * events <= room)
         return (shape){events, 3};
     return (shape){2 * events <= room ? events : room / 2, 2};
 }
 
-account_table accounts_of(const session *of, int width)
+account_table accounts_of(const monitor *of, int width)
 {
     account_table made = {.name_width = sizeof "NAME"};
-    size_t record_count = 0;
-    const record *records = of->firmware ? live_records(of->firmware, &record_count) : NULL;
+    size_t record_count = of->firmware ? of->firmware->records.count : 0;
+    const record *records = of->firmware ? of->firmware->records.items : NULL;
     const record *heading = NULL;
     const record *total = NULL;
     for (size_t index = 0; index < record_count; index++) {

@@ -2,7 +2,7 @@
 #ifndef CLI_TOP_ACCOUNTS_H
 #define CLI_TOP_ACCOUNTS_H
 
-#include "cli/top/session.h"
+#include "cli/top/monitor.h"
 
 enum {
     ACCOUNT_SCOPE_WIDTH = 10
@@ -23,7 +23,7 @@ typedef struct account_table {
 
 /* Leaves out the events that do not fit in `width` columns. The table lasts until the session's
  * next update. */
-account_table accounts_of(const session *of, int width);
+account_table accounts_of(const monitor *of, int width);
 void accounts_free(account_table *gone);
 
 #endif

@@ -41,7 +41,7 @@ static void draw_axis_label(int line, int left, const char *text)
     terminal_text(line, left + AXIS_WIDTH - 1 - width, width, STYLE_FAINT, text);
 }
 
-static void draw_chart(const session *of, size_t row, bool selected, area within)
+static void draw_chart(const monitor *of, size_t row, bool selected, area within)
 {
     const tally *seen = &of->seen.tallies[row];
     area plot = {within.top + 1, within.left + AXIS_WIDTH + 1, within.height - 1,
@@ -67,7 +67,7 @@ static int clamp(int value, int most)
     return value < 1 ? 1 : value < most ? value : most;
 }
 
-void draw_charts(const session *of, size_t selected, area within)
+void draw_charts(const monitor *of, size_t selected, area within)
 {
     size_t rows[VIEW_MOST_COUNTERS];
     int charted = 0;

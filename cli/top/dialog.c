@@ -5,7 +5,6 @@
 #include <string.h>
 #include <wchar.h>
 
-#include "cli/top/offer.h"
 #include "listing/listing.h"
 
 enum {
@@ -87,7 +86,7 @@ static void search(dialog *self)
         search_by_meaning(self);
 }
 
-void dialog_open(dialog *self, const dialog_kind *kind, session *running, size_t row)
+void dialog_open(dialog *self, const dialog_kind *kind, monitor *running, size_t row)
 {
     *self = (dialog){.kind = kind, .running = running, .row = row, .page = 1};
     kind->fill(self);
@@ -104,13 +103,17 @@ void dialog_close(dialog *self)
 
 void dialog_ask_target(dialog *self, size_t first, size_t span)
 {
+    target *on = self->running->session.on;
+    pmk_problem ignored; /* the next update meets it again */
     for (size_t index = first; index < first + span && index < self->match_count; index++) {
         choice *each = &self->choices[self->matches[index]];
-        if (each->event != NULL && each->lack == NULL && !each->asked)
-            each->lack = offer_lack(self->running, each->event);
+        pmk_spec event;
+        if (each->event != NULL && each->lack == NULL && !each->asked &&
+            monitor_trouble(self->running) == NULL && event_parse(each->event, &event))
+            each->lack = on->scheme->counters->lack(on, &event);
         each->asked = true;
     }
-    offer_done(self->running);
+    (void)target_leave(on, &ignored);
 }
 
 const choice *dialog_choice(const dialog *self)
@@ -132,7 +135,7 @@ static void accept(dialog *self, const choice *taken, pmk_problem *outcome)
         return;
     }
     if (self->kind->accept(self, taken, &wanted, refusal) != 0 ||
-        session_apply(self->running, &wanted, refusal) != 0)
+        monitor_apply(self->running, &wanted, refusal) != 0)
         return;
     terminal_set_theme(wanted.theme);
     if (!self->kind->toggles) {

@@ -3,7 +3,7 @@
 #ifndef CLI_TOP_DIALOG_H
 #define CLI_TOP_DIALOG_H
 
-#include "cli/top/session.h"
+#include "cli/top/monitor.h"
 #include "cli/top/terminal.h"
 
 typedef struct choice {
@@ -30,7 +30,7 @@ typedef struct dialog_kind {
 
 struct dialog {
     const dialog_kind *kind; /* null when closed */
-    session *running;
+    monitor *running;
     size_t row; /* the counter that it is about; one past the last to add one */
     choice *choices;
     size_t count;
@@ -44,7 +44,7 @@ struct dialog {
 extern const dialog_kind event_dialog, modes_dialog, ratio_dialog, cycles_dialog, interval_dialog,
     columns_dialog, theme_dialog, save_dialog, load_dialog;
 
-void dialog_open(dialog *self, const dialog_kind *kind, session *running, size_t row);
+void dialog_open(dialog *self, const dialog_kind *kind, monitor *running, size_t row);
 void dialog_close(dialog *self);
 
 /* For fill(). The pointer lasts until the next call. */

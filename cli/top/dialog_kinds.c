@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "cli/top/dialog.h"
-#include "cli/top/offer.h"
 #include "cli/top/spelling.h"
 #include "cli/top/view_file.h"
 
@@ -27,12 +26,14 @@ static void add_event(void *user, const char *name, const char *help, bool certa
     choice *added = dialog_add(self, name, help, 0);
     added->event = copy_string(name);
     added->asked = certain;
-    added->marked = self->row < setup->count && !strcmp(name, setup->counters[self->row].event);
+    added->marked =
+        self->row < setup->count && !strcmp(name, setup->counters[self->row].event.whole.at);
 }
 
 static void fill_events(dialog *self)
 {
-    offer_events(self->running, add_event, self);
+    const target *on = self->running->session.on;
+    on->scheme->counters->offer(on, add_event, self);
 }
 
 static int accept_event(dialog *self, const choice *taken, view *wanted, pmk_problem *outcome)
@@ -63,8 +64,8 @@ static void fill_modes(dialog *self)
     static const char *const names[][2] = {{"User", "applications and unprivileged tasks (EL0)"},
                                            {"Kernel", "the privileged modes (EL1)"},
                                            {"Hypervisor", "Hyp mode (EL2)"}};
-    const char *event = view_of(self)->counters[self->row].event;
-    unsigned counted = spelt_modes(event) != 0 ? spelt_modes(event) : ALL_MODES;
+    const pmk_spec *event = &view_of(self)->counters[self->row].event;
+    unsigned counted = event->modes != 0 ? event->modes : ALL_MODES;
     for (unsigned index = 0; index < PMK_LENGTH(names); index++) {
         unsigned then = counted ^ 1U << index;
         choice *added = dialog_add(self, names[index][0], names[index][1], (int)self->row);
@@ -88,14 +89,15 @@ static void fill_cycles(dialog *self)
         {"divider", "Divider", "step once in 64 cycles; figures stay in cycles"},
         {"long", "Long counter", "overflow at 64 bits, not at 32"}};
     const view *setup = view_of(self);
-    bool on_cycles = self->row < setup->count && spells_cycles(setup->counters[self->row].event);
+    bool on_cycles = self->row < setup->count && spells_cycles(&setup->counters[self->row].event);
     int row = on_cycles ? (int)self->row : view_cycle_row(setup);
+    pmk_spec cycles = {.whole = pmk_text_of("cycles"), .name = pmk_text_of("cycles")};
+    const pmk_spec *event = row >= 0 ? &setup->counters[row].event : &cycles;
     for (size_t index = 0; index < PMK_LENGTH(flags); index++) {
         choice *added = dialog_add(self, flags[index][1], flags[index][2], row);
-        const char *event = row >= 0 ? setup->counters[row].event : "cycles";
         added->marked = added->asked = spelt_flag(event, flags[index][0]);
         added->event = spell_with_flag(event, flags[index][0], !added->marked);
-        if (target_is_linux(&self->running->settings->target) && !added->marked)
+        if (self->running->session.on->scheme->has_processes && !added->marked)
             added->lack = copy_string("the kernel sets the cycle counter up, and keeps 64 bits");
         else if (row < 0)
             added->lack = copy_string("no counter counts cycles: add one with a");
@@ -120,7 +122,7 @@ static void fill_ratios(dialog *self)
         added->lack = copy_string(cycles < 0 ? "no counter counts cycles: add one with a"
                                              : "that is this counter");
     for (size_t row = 0; row < setup->count; row++) {
-        char *label = format_string("#%zu %s", row + 1, setup->counters[row].event);
+        char *label = format_string("#%zu %s", row + 1, setup->counters[row].event.whole.at);
         if (row != self->row)
             dialog_add(self, label, NULL, (int)row + 1);
         free(label);

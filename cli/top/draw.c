@@ -45,7 +45,7 @@ static enum style style_of(int status)
     return status == PMK_OK ? STYLE_PLAIN : status == PMK_UNAVAILABLE ? STYLE_FAINT : STYLE_DOUBT;
 }
 
-static int column_width(const session *of, enum column which)
+static int column_width(const monitor *of, enum column which)
 {
     /* Room for most figures, so that the columns hold still. */
     static const int usual[COLUMN_COUNT] = {
@@ -60,7 +60,7 @@ static int column_width(const session *of, enum column which)
 }
 
 /* Takes the columns by their worth for as long as they fit. A figure is never cut. */
-static layout fit_columns(const session *of, int width)
+static layout fit_columns(const monitor *of, int width)
 {
     static const enum column by_worth[] = {COLUMN_TOTAL,  COLUMN_RATE, COLUMN_RATIO, COLUMN_HISTORY,
                                            COLUMN_STATUS, COLUMN_MEAN, COLUMN_PEAK,  COLUMN_UNIT};
@@ -113,7 +113,7 @@ static void draw_titles(int line, const layout *fit)
 
 static void draw_row(const screen *shown, size_t row, int line, const layout *fit)
 {
-    const session *of = shown->running;
+    const monitor *of = shown->running;
     bool counts = view_counts(&of->setup, row) && of->seen.tallies[row].status != PMK_UNAVAILABLE;
     enum style look = row == shown->row ? STYLE_SELECTED : counts ? STYLE_PLAIN : STYLE_FAINT;
     int left = EVENT_COLUMN + fit->event;
@@ -148,7 +148,7 @@ static void draw_position(int line, int width, size_t first, size_t shown, size_
 
 static void draw_counters(screen *shown, area *free_space, int most_lines)
 {
-    const session *of = shown->running;
+    const monitor *of = shown->running;
     layout fit = fit_columns(of, free_space->width);
     size_t room = (size_t)most(1, most_lines - 1);
     size_t lines = of->setup.count <= room ? of->setup.count : room - (room > 1);
@@ -177,7 +177,7 @@ static void draw_counters(screen *shown, area *free_space, int most_lines)
 static void draw_accounts(screen *shown, const account_table *table, area *free_space,
                           int most_lines)
 {
-    bool stale = shown->running->firmware_delay.text[0] != '\0';
+    bool stale = monitor_firmware_delay(shown->running) != NULL;
     size_t room = (size_t)most(0, least(most_lines, free_space->height) - 1);
     size_t lines = table->count < room ? table->count : room;
     if (lines == 0)
@@ -217,7 +217,7 @@ static int draw_remarks(const remarks *causes, area within, bool draw)
     return causes->count > 0 ? least(used, within.height) : 0;
 }
 
-static void draw_title_bar(const session *of, int width)
+static void draw_title_bar(const monitor *of, int width)
 {
     uint64_t seconds = (pmk_now_ns() - of->reset_ns) / PMK_NS_PER_SECOND;
     char *place = words_place(of);
@@ -234,10 +234,12 @@ static void draw_title_bar(const session *of, int width)
     free(place);
 }
 
-static void draw_status_line(const session *of, int width)
+static void draw_status_line(const monitor *of, int width)
 {
-    bool calm = of->reading <= READING_GOOD && of->setup.enabled;
-    enum style look = session_is_failing(of) ? STYLE_BAD : calm ? STYLE_GOOD : STYLE_DOUBT;
+    const source *link = monitor_link(of);
+    bool calm = of->setup.enabled && !of->ended && monitor_trouble(of) == NULL &&
+                (link == NULL || link->state != SOURCE_RESTARTED);
+    enum style look = monitor_trouble(of) != NULL ? STYLE_BAD : calm ? STYLE_GOOD : STYLE_DOUBT;
     char *reading = words_reading(of);
     terminal_text(1, 1, 1, look, terminal_symbol("●", "*"));
     int left = 3 + terminal_text(1, 3, width, look, words_state(of));
@@ -271,7 +273,7 @@ static int draw_foot(const screen *shown, area all)
 
 static void draw_body(screen *shown, area free_space)
 {
-    const session *of = shown->running;
+    const monitor *of = shown->running;
     account_table accounts = accounts_of(of, free_space.width - 1);
     remarks causes = words_remarks(of);
     char *metrics = words_metrics(of);

@@ -34,15 +34,17 @@ void model_follow(model *self, const view *setup)
 {
     tally *tallies = allocate(setup->count + 1, sizeof *tallies);
     for (size_t row = 0; row < setup->count; row++) {
-        const char *event = setup->counters[row].event;
+        const char *event = setup->counters[row].event.whole.at;
         size_t old = 0;
-        while (old < self->count && strcmp(self->tallies[old].event, event) != 0)
+        while (old < self->count &&
+               (self->tallies[old].event == NULL || strcmp(self->tallies[old].event, event) != 0))
             old++;
         if (old < self->count) {
             tallies[row] = self->tallies[old];
             memset(&self->tallies[old], 0, sizeof *tallies);
         }
-        memcpy(tallies[row].event, event, sizeof tallies[row].event);
+        tallies[row].event = event;
+        tallies[row].modes = setup->counters[row].event.modes;
     }
     model_free(self);
     self->tallies = tallies;

@@ -22,8 +22,9 @@ typedef struct point {
 } point;
 
 typedef struct tally {
-    char event[VIEW_EVENT_SIZE];
-    count sum; /* the believed samples, pooled; its status is the worst since the last reset */
+    const char *event;
+    unsigned modes; /* those that `event` names */
+    count sum;      /* the believed samples, pooled; its status is the worst since the last reset */
     uint64_t counted_ns;
     int status; /* of the latest sample */
     status_reason reason;

@@ -16,7 +16,7 @@ enum {
     FIRST_FIGURE = 2 /* after the number and the event */
 };
 
-static void add_counters(const session *of, buffer *to)
+static void add_counters(const monitor *of, buffer *to)
 {
     table_column columns[FIRST_FIGURE + COLUMN_HISTORY] = {{"#", true}, {"EVENT", false}};
     cell titles[COLUMN_HISTORY];
@@ -50,7 +50,7 @@ static void add_line(buffer *to, char *text)
     free(text);
 }
 
-char *plain_text(const session *of)
+char *plain_text(const monitor *of)
 {
     char *place = words_place(of);
     char *reading = words_reading(of);
@@ -58,9 +58,10 @@ char *plain_text(const session *of)
     account_table accounts = accounts_of(of, INT_MAX);
     remarks causes = words_remarks(of);
     buffer text = {0};
-    add_line(&text, format_string("%s at %.3f s: %s; %s", place,
-                                  (double)(pmk_now_ns() - of->started_ns) / PMK_NS_PER_SECOND,
-                                  words_state(of), reading));
+    add_line(&text,
+             format_string("%s at %.3f s: %s; %s", place,
+                           (double)(pmk_now_ns() - of->session.started_ns) / PMK_NS_PER_SECOND,
+                           words_state(of), reading));
     add_counters(of, &text);
     if (*metrics != '\0')
         add_line(&text, format_string("    %s", metrics));
@@ -81,42 +82,52 @@ char *plain_text(const session *of)
     return buffer_take(&text);
 }
 
-/* Returns 0, or the error number. */
-static int print_table(const session *of)
+typedef struct printer {
+    const monitor *of;
+    uint64_t printed; /* how many updates */
+    int error;        /* an errno value, once writing has failed */
+} printer;
+
+static void print_update(printer *self)
 {
-    char *text = plain_text(of);
-    int error = fputs(text, stdout) == EOF || fflush(stdout) != 0 ? errno : 0;
+    if (self->printed == self->of->reads || self->error != 0)
+        return;
+    char *text = plain_text(self->of);
+    self->error = fputs(text, stdout) == EOF || fflush(stdout) != 0 ? errno : 0;
+    self->printed = self->of->reads;
     free(text);
-    return error;
 }
 
-int plain_run(session *running, pmk_problem *problem)
+static enum ending print_and_sleep(void *user, uint64_t deadline_ns)
 {
-    /* There is no key to ask for an update with. */
-    running->setup.automatic = true;
-    running->firmware_wait_ns = running->setup.interval_ns / 2;
-    if (running->firmware_wait_ns > LONGEST_FIRMWARE_WAIT_NS)
-        running->firmware_wait_ns = LONGEST_FIRMWARE_WAIT_NS;
-    if (running->counters == NULL && running->firmware == NULL)
+    printer *self = user;
+    print_update(self);
+    if (self->error != 0 || self->of->ended)
+        return FINISHED;
+    return sleep_until(deadline_ns) ? GOING_ON : INTERRUPTED;
+}
+
+int plain_run(monitor *running, pmk_problem *problem)
+{
+    session *measuring = &running->session;
+    printer out = {.of = running};
+    view setup = running->setup;
+    if (monitor_link(running) == NULL)
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "no counter is on: name events with -e, which pmukit list shows");
-    while (running->reading != READING_ENDED && sleep_until(session_due(running))) {
-        bool updated = session_work(running);
-        bool over = session_is_over(running);
-        if (over && running->reads == 0) {
-            session_update(running);
-            updated = true;
-        }
-        int error = updated ? print_table(running) : 0;
-        if (error == EPIPE || error == EINTR)
-            return 0;
-        if (error != 0)
-            return pmk_fail(problem, PMK_FAILED, "cannot write to standard output: %s",
-                            strerror(error));
-        if (over)
-            break;
-    }
-    if (running->counted || running->reads == 0)
+    /* There is no key to ask for an update with, and no screen to show a late answer on. */
+    setup.automatic = true;
+    (void)monitor_apply(running, &setup, problem);
+    measuring->schedule.answer_ns = pmk_earliest(setup.interval_ns / 2, LONGEST_FIRMWARE_WAIT_NS);
+    if (session_run(measuring, print_and_sleep, &out, problem) == DURATION_OVER &&
+        (running->reads == 0 || pmk_now_ns() >= measuring->reading_due))
+        (void)monitor_update(running);
+    print_update(&out);
+    if (out.error != 0 && out.error != EPIPE && out.error != EINTR)
+        return pmk_fail(problem, PMK_FAILED, "cannot write to standard output: %s",
+                        strerror(out.error));
+    bool heard = running->firmware != NULL && running->firmware->records.count > 0;
+    if (out.error != 0 || running->counted || heard || running->reads == 0)
         return 0;
     return pmk_fail(problem, PMK_FAILED, "nothing could be counted: pmukit doctor tells why");
 }

@@ -2,12 +2,12 @@
 #ifndef CLI_TOP_PLAIN_H
 #define CLI_TOP_PLAIN_H
 
-#include "cli/top/session.h"
+#include "cli/top/monitor.h"
 
 /* The caller frees it. */
-char *plain_text(const session *of);
+char *plain_text(const monitor *of);
 
 /* Prints to standard output until the session is over, or nobody reads any more. */
-int plain_run(session *running, pmk_problem *problem);
+int plain_run(monitor *running, pmk_problem *problem);
 
 #endif

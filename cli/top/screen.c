@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/top/snippet.h"
+#include "os/signals.h"
 
 enum {
     ACCOUNTS_PER_PAGE = 5,
@@ -80,7 +81,7 @@ static void change_view(screen *shown, int key)
         view_remove(&wanted, shown->row);
     else
         return;
-    (void)session_apply(shown->running, &wanted, &shown->message);
+    (void)monitor_apply(shown->running, &wanted, &shown->message);
 }
 
 static void press_on_table(screen *shown, int key)
@@ -103,9 +104,9 @@ static void press_on_table(screen *shown, int key)
     else if (key == PRESS_PAGE_DOWN)
         shown->first_account += ACCOUNTS_PER_PAGE;
     else if (key == 'r')
-        session_update(shown->running);
+        shown->quitting = monitor_update(shown->running) != GOING_ON;
     else if (key == 'z')
-        session_reset(shown->running);
+        monitor_reset(shown->running);
     else if (key == 'y')
         copy_snippet(shown);
     else
@@ -144,9 +145,9 @@ static bool show_notes(screen *shown)
 
 /* Takes all the keys that are waiting, so that typing ahead is not drawn key by key. Returns
  * whether there was one. */
-static bool take_keys(screen *shown)
+static bool take_keys(screen *shown, uint64_t deadline_ns)
 {
-    int key = terminal_key(session_due(shown->running));
+    int key = terminal_key(deadline_ns);
     bool any = key != PRESS_NOTHING;
     for (unsigned taken = 1; key != PRESS_NOTHING; key = terminal_key(0), taken++) {
         if (key != PRESS_REDRAW)
@@ -157,21 +158,31 @@ static bool take_keys(screen *shown)
     return any;
 }
 
-void screen_run(session *running)
+/* Changes whenever the monitor has something new to show. */
+static uint64_t revision_of(const monitor *running)
 {
-    screen shown = {.running = running};
-    bool changed = true;
+    const source *firmware = running->firmware;
+    const source *link = monitor_link(running);
+    return (running->reads << 8) + (link != NULL ? link->state << 4 : 0) +
+           (firmware != NULL ? firmware->state : 0);
+}
+
+static enum ending draw_and_take_keys(void *user, uint64_t deadline_ns)
+{
+    screen *shown = user;
+    uint64_t revision = revision_of(shown->running);
+    if (show_notes(shown) || shown->outdated || revision != shown->revision)
+        draw_screen(shown);
+    shown->revision = revision;
+    shown->outdated = take_keys(shown, deadline_ns);
+    return stop_signal() != 0 ? INTERRUPTED : shown->quitting ? FINISHED : GOING_ON;
+}
+
+void screen_run(monitor *running)
+{
+    screen shown = {.running = running, .outdated = true};
+    pmk_problem none;
     terminal_set_theme(running->setup.theme);
-    while (!session_is_over(running)) {
-        enum reading before = running->reading;
-        uint64_t asked_ns = running->firmware_asked_ns;
-        if (show_notes(&shown) || changed)
-            draw_screen(&shown);
-        changed = take_keys(&shown);
-        if (shown.quitting)
-            break;
-        changed |= session_work(running);
-        changed |= running->reading != before || running->firmware_asked_ns != asked_ns;
-    }
+    (void)session_run(&running->session, draw_and_take_keys, &shown, &none);
     dialog_close(&shown.asking);
 }

@@ -5,7 +5,7 @@
 #include "cli/top/dialog.h"
 
 typedef struct screen {
-    session *running;
+    monitor *running;
     size_t row;           /* the selected counter */
     size_t first_row;     /* the first one shown */
     size_t first_account; /* the same, of the firmware's table */
@@ -14,10 +14,12 @@ typedef struct screen {
     pmk_problem message; /* in place of the keys on the last line, until a key is pressed */
     bool message_is_good;
     bool quitting;
+    uint64_t revision; /* of the monitor, when it was last drawn */
+    bool outdated;     /* a key has been taken since */
 } screen;
 
 /* Runs on the open terminal until the user quits or the session is over. */
-void screen_run(session *running);
+void screen_run(monitor *running);
 
 void draw_screen(screen *shown);
 
@@ -25,6 +27,6 @@ void draw_screen(screen *shown);
 void draw_history(const model *seen, size_t row, area within);
 
 /* Fills the area with large graphs, the selected row's among them. */
-void draw_charts(const session *of, size_t selected, area within);
+void draw_charts(const monitor *of, size_t selected, area within);
 
 #endif

@@ -105,13 +105,13 @@ static void add_given(buffer *to, const option_row *row, const void *field)
     free(name);
 }
 
-char *snippet_text(const session *of)
+char *snippet_text(const monitor *of)
 {
     buffer text = {0};
     buffer *to = &text;
     /* Where the system does not tell which program this is, the PATH will. */
     char *program = realpath("/proc/self/exe", NULL);
-    char *events = view_events(&of->setup);
+    char *events = view_events_text(&of->setup);
     buffer_put(to, opening);
     add_option(to, program != NULL ? program : "pmukit", "stat");
     /* Times are left out: --timeout would end stat. */

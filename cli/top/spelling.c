@@ -5,28 +5,14 @@
 #include "core/names.h"
 #include "util/util.h"
 
-static pmk_spec parse(const char *event)
+bool spells_cycles(const pmk_spec *event)
 {
-    pmk_spec_reader reader;
-    pmk_spec spec = {0};
-    pmk_spec_reader_start(&reader, event);
-    (void)pmk_next_spec(&reader, &spec);
-    return spec;
+    return pmk_portable_index(event->name) == PMK_PORTABLE_CYCLES;
 }
 
-bool spells_cycles(const char *event)
+bool spelt_flag(const pmk_spec *event, const char *flag)
 {
-    return pmk_portable_index(parse(event).name) == PMK_PORTABLE_CYCLES;
-}
-
-unsigned spelt_modes(const char *event)
-{
-    return parse(event).modes;
-}
-
-bool spelt_flag(const char *event, const char *flag)
-{
-    pmk_text terms = parse(event).terms;
+    pmk_text terms = event->terms;
     uint64_t value = 0;
     for (pmk_term term; pmk_next_term(&terms, &term);) {
         if (pmk_same_name(term.key, flag) && !pmk_parse_unsigned(term.value, 0, &value))
@@ -36,11 +22,11 @@ bool spelt_flag(const char *event, const char *flag)
 }
 
 /* `flag` may be null, to keep the terms as they are. */
-static char *respell(const char *event, unsigned modes, const char *flag, bool on)
+static char *respell(const pmk_spec *event, unsigned modes, const char *flag, bool on)
 {
-    pmk_spec spec = parse(event);
+    pmk_spec spec = *event;
     bool with_unit = spec.unit.length != 0;
-    size_t size = strlen(event) + (flag != NULL ? strlen(flag) : 0) + sizeof ":ukh,=1";
+    size_t size = event->whole.length + (flag != NULL ? strlen(flag) : 0) + sizeof ":ukh,=1";
     pmk_buffer buffer;
     pmk_writer *writer = pmk_buffer_start(&buffer, allocate(size, 1), size);
     const char *comma = spec.name.length != 0 ? "," : "";
@@ -66,12 +52,12 @@ static char *respell(const char *event, unsigned modes, const char *flag, bool o
     return buffer.text;
 }
 
-char *spell_with_modes(const char *event, unsigned modes)
+char *spell_with_modes(const pmk_spec *event, unsigned modes)
 {
     return respell(event, modes, NULL, false);
 }
 
-char *spell_with_flag(const char *event, const char *flag, bool on)
+char *spell_with_flag(const pmk_spec *event, const char *flag, bool on)
 {
-    return respell(event, spelt_modes(event), flag, on);
+    return respell(event, event->modes, flag, on);
 }

@@ -8,6 +8,7 @@
 #include "cli/top/screen.h"
 #include "cli/top/view_file.h"
 #include "os/signals.h"
+#include "targets/schemes.h"
 
 #define FIELD(name) offsetof(top_settings, name)
 
@@ -28,13 +29,11 @@ static const option_row rows[] = {
 
 static const option_group groups[] = {
     {rows, 0},
-    {scope_option_rows, FIELD(scope)},
+    {scope_option_rows, FIELD(target)},
     {target_option_rows, FIELD(target)},
     {chip_option_rows, FIELD(target)},
     {0},
 };
-
-const option_group *const top_place_groups = groups + 1;
 
 /* Options outrank the saved view. */
 static int make_view(view *made, const top_settings *settings, pmk_problem *problem)
@@ -65,7 +64,7 @@ static bool has_terminal(void)
            strcmp(kind, "dumb") != 0;
 }
 
-static int show(session *running, pmk_problem *problem)
+static int show(monitor *running, pmk_problem *problem)
 {
     if (running->settings->plain || !has_terminal())
         return plain_run(running, problem);
@@ -85,23 +84,23 @@ static int run(void *given, char **operands)
 {
     const top_settings *settings = given;
     pmk_problem problem;
-    session running;
+    monitor running;
     view setup;
     if (*operands != NULL) {
         note("top runs no command, such as '%s': start it, then give its process with -p",
              *operands);
         return PMK_BAD_INPUT;
     }
-    if (check_scope(&settings->scope, &settings->target, &problem) != 0 ||
+    if (target_find_scheme(&settings->target, &problem) == NULL ||
         make_view(&setup, settings, &problem) != 0)
         return complain(&problem);
     catch_stop_signals();
     bool fill = settings->view_path == NULL || settings->metrics.count > 0;
     int status = 0;
-    if (session_open(&running, settings, &setup, fill, &problem) != 0 ||
+    if (monitor_open(&running, settings, &setup, fill, &problem) != 0 ||
         show(&running, &problem) != 0)
         status = complain(&problem);
-    int closing = session_close(&running, &problem) != 0 ? complain(&problem) : 0;
+    int closing = monitor_close(&running, &problem) != 0 ? complain(&problem) : 0;
     return status != 0 ? status : closing;
 }
 

@@ -31,56 +31,62 @@ void view_reset(view *made)
     *made = (view){.interval_ns = PMK_NS_PER_SECOND, .automatic = true, .enabled = true};
 }
 
-static int refuse_syntax(const char *text, pmk_problem *problem)
+static int check_event(const pmk_spec *event, pmk_problem *problem)
 {
-    return pmk_fail(problem, PMK_BAD_INPUT, "'%s' is %s", text, pmk_strerror(PMK_WHY(SYNTAX)));
+    const char *text = event->whole.at;
+    if (strpbrk(text, "*?") != NULL)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "'%s' is a pattern: name each event, or use pmukit stat -I", text);
+    if (event->whole.length >= VIEW_EVENT_SIZE)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "'%.20s...' is over %d bytes, too long for top: use pmukit stat -I", text,
+                        VIEW_EVENT_SIZE - 1);
+    return 0;
 }
 
 int view_set_event(view_counter *counter, const char *event, pmk_problem *problem)
 {
-    pmk_spec_reader reader;
-    pmk_spec spec;
-    pmk_spec_reader_start(&reader, event);
-    if (pmk_next_spec(&reader, &spec) < 0)
-        return refuse_syntax(event, problem);
-    if (reader.expecting || spec.group != 0)
-        return pmk_fail(problem, PMK_BAD_INPUT, "'%s' is a list: a counter takes one event", event);
-    if (strpbrk(event, "*?") != NULL)
-        return pmk_fail(problem, PMK_BAD_INPUT,
-                        "'%s' is a pattern: name each event, or use pmukit stat -I", event);
-    if (spec.whole.length >= sizeof counter->event)
-        return pmk_fail(problem, PMK_BAD_INPUT,
-                        "'%.20s...' is over %d bytes, too long for top: use pmukit stat -I", event,
-                        VIEW_EVENT_SIZE - 1);
-    snprintf(counter->event, sizeof counter->event, "%.*s", (int)spec.whole.length, spec.whole.at);
-    return 0;
+    event_list list = {0};
+    int result = event_list_parse(&list, event, problem);
+    if (result == 0 && (list.count > 1 || list.items->group != 0))
+        result =
+            pmk_fail(problem, PMK_BAD_INPUT, "'%s' is a list: a counter takes one event", event);
+    if (result == 0 && (result = check_event(list.items, problem)) == 0) {
+        list.items->group = counter->event.group;
+        counter->event = *list.items;
+    }
+    event_list_free(&list);
+    return result;
 }
 
-int view_add_events(view *into, const char *list, pmk_problem *problem)
+int view_add_event(view *into, const pmk_spec *event, pmk_problem *problem)
 {
-    pmk_spec_reader reader;
-    pmk_spec spec;
-    unsigned last_group = into->count > 0 ? into->counters[into->count - 1].group : 0;
-    pmk_spec_reader_start(&reader, list);
-    for (int found; (found = pmk_next_spec(&reader, &spec)) != 0; into->count++) {
-        if (found < 0)
-            return refuse_syntax(list, problem);
-        if (into->count == VIEW_MOST_COUNTERS)
-            return pmk_fail(problem, PMK_BAD_INPUT,
-                            "top shows at most %d counters: use pmukit stat -I for more",
-                            VIEW_MOST_COUNTERS);
-        view_counter *added = &into->counters[into->count];
-        *added = (view_counter){.group = spec.group ? last_group + spec.group : 0, .enabled = true};
-        char *typed = copy_text(spec.whole.at, spec.whole.length);
-        /* A member takes over its group's modes, so that each can be changed alone. */
-        char *event = spec.group != 0 ? spell_with_modes(typed, spec.modes) : copy_string(typed);
-        int result = view_set_event(added, event, problem);
-        free(typed);
-        free(event);
-        if (result != 0)
-            return -1;
-    }
-    return 0;
+    if (into->count == VIEW_MOST_COUNTERS)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "top shows at most %d counters: use pmukit stat -I for more",
+                        VIEW_MOST_COUNTERS);
+    view_counter added = {.event = *event, .enabled = true};
+    /* A member takes over its group's modes, so that each can be changed alone. */
+    char *respelt = event->group != 0 ? spell_with_modes(event, event->modes) : NULL;
+    int result = respelt ? view_set_event(&added, respelt, problem) : check_event(event, problem);
+    free(respelt);
+    if (result == 0)
+        into->counters[into->count++] = added;
+    return result;
+}
+
+int view_add_events(view *into, const char *text, pmk_problem *problem)
+{
+    event_list list = {0};
+    /* The new groups are numbered on from the last row's. */
+    if (into->count > 0)
+        event_list_add(&list, &into->counters[into->count - 1].event);
+    size_t next = list.count;
+    int result = event_list_parse(&list, text, problem);
+    while (result == 0 && next < list.count)
+        result = view_add_event(into, &list.items[next++], problem);
+    event_list_free(&list);
+    return result;
 }
 
 int view_set_metrics(view *into, const char *metrics, pmk_problem *problem)
@@ -125,31 +131,37 @@ void view_remove(view *from, size_t row)
     }
 }
 
-char *view_events(const view *of)
+event_list view_events(const view *of)
 {
-    char *list = allocate(of->count * (VIEW_EVENT_SIZE + 3) + 1, 1);
-    char *end = list;
+    event_list list = {0};
+    unsigned groups = 0;
     unsigned open_group = 0;
     for (size_t row = 0; row < of->count; row++) {
-        const view_counter *counter = &of->counters[row];
-        bool new_group = counter->group != open_group;
-        if (!counter->enabled)
+        pmk_spec event = of->counters[row].event;
+        if (!of->counters[row].enabled)
             continue;
-        end = stpcpy(end, new_group && open_group != 0 ? "}" : "");
-        end = stpcpy(end, end != list ? "," : "");
-        end = stpcpy(end, new_group && counter->group != 0 ? "{" : "");
-        end = stpcpy(end, counter->event);
-        open_group = counter->group;
+        /* A saved view may use one number for groups that are not neighbours. */
+        groups += event.group != 0 && event.group != open_group;
+        open_group = event.group;
+        event.group = event.group != 0 ? groups : 0;
+        event_list_add(&list, &event);
     }
-    stpcpy(end, open_group != 0 ? "}" : "");
     return list;
+}
+
+char *view_events_text(const view *of)
+{
+    event_list list = view_events(of);
+    char *text = event_list_text(&list);
+    event_list_free(&list);
+    return text;
 }
 
 int view_cycle_row(const view *of)
 {
     int found = -1;
     for (size_t row = 0; row < of->count; row++) {
-        if (!spells_cycles(of->counters[row].event))
+        if (!spells_cycles(&of->counters[row].event))
             continue;
         if (of->counters[row].enabled)
             return (int)row;

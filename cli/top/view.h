@@ -3,6 +3,7 @@
 #define CLI_TOP_VIEW_H
 
 #include "cli/options.h"
+#include "events/list.h"
 #include "os/clock.h"
 
 enum {
@@ -50,8 +51,7 @@ enum {
 };
 
 typedef struct view_counter {
-    char event[VIEW_EVENT_SIZE]; /* as -e takes it, with its modes and qualifiers */
-    unsigned group;              /* neighbours with the same nonzero number stand in {...} */
+    pmk_spec event; /* with its modes written out; neighbours of one group stand in {...} */
     int ratio;
     bool enabled;
 } view_counter;
@@ -70,7 +70,8 @@ typedef struct view {
 /* The defaults, with no counters. */
 void view_reset(view *made);
 
-/* Appends a counter for each event of a list. */
+/* Append a counter for one event, or for each of a list. */
+int view_add_event(view *into, const pmk_spec *event, pmk_problem *problem);
 int view_add_events(view *into, const char *list, pmk_problem *problem);
 
 /* Takes exactly one event. */
@@ -80,8 +81,9 @@ int view_set_interval(view *into, const char *text, pmk_problem *problem);
 int view_set_theme(view *into, const char *name, pmk_problem *problem);
 void view_remove(view *from, size_t row);
 
-/* The list of the enabled counters' events. The caller frees it. */
-char *view_events(const view *of);
+/* The enabled counters' events. The caller frees them. */
+event_list view_events(const view *of);
+char *view_events_text(const view *of);
 
 static inline bool view_counts(const view *of, size_t row)
 {

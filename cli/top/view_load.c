@@ -131,7 +131,7 @@ static int read_counter(json_object *object, size_t counters, view_counter *into
     int64_t group = fields[GROUP].value != NULL ? whole_number(fields[GROUP].value) : 0;
     if (group < 0)
         return pmk_fail(problem, PMK_BAD_INPUT, "\"group\" takes a small number from 1 up");
-    into->group = (unsigned)group;
+    into->event.group = (unsigned)group;
     read_flag(&fields[ENABLED], &into->enabled);
     if (fields[RATIO].value != NULL &&
         read_ratio(fields[RATIO].value, counters, &into->ratio, problem) != 0)

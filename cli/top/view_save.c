@@ -22,14 +22,14 @@ static const char *truth(bool value)
 static void add_counter(buffer *to, const view_counter *counter)
 {
     buffer_put(to, "    {\"event\": ");
-    add_string(to, counter->event);
+    add_string(to, counter->event.whole.at);
     buffer_print(to, ", \"enabled\": %s, \"ratio\": ", truth(counter->enabled));
     if (counter->ratio > 0)
         buffer_print(to, "%d", counter->ratio);
     else
         add_string(to, counter->ratio == RATIO_NONE ? "none" : "cycles");
-    if (counter->group != 0)
-        buffer_print(to, ", \"group\": %u", counter->group);
+    if (counter->event.group != 0)
+        buffer_print(to, ", \"group\": %u", counter->event.group);
     buffer_put(to, "}");
 }
 

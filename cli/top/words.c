@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/top/spelling.h"
 #include "core/record.h"
+#include "measure/firmware.h"
 #include "os/clock.h"
 #include "results/figures.h"
 
@@ -64,10 +64,12 @@ cell words_amount(double value, const char *unit, const char *suffix, int status
 /* Linux leaves kernel mode out where the user may not count it. */
 static bool is_narrowed(const tally *seen)
 {
-    return seen->sum.id != NULL && spelt_modes(seen->sum.id) != spelt_modes(seen->event);
+    pmk_spec counted;
+    return seen->sum.id != NULL && event_parse(seen->sum.id, &counted) &&
+           counted.modes != seen->modes;
 }
 
-const char *words_event(const session *of, size_t row)
+const char *words_event(const monitor *of, size_t row)
 {
     const tally *seen = &of->seen.tallies[row];
     return is_narrowed(seen) ? seen->sum.id : seen->event;
@@ -80,7 +82,7 @@ static cell total_cell(const count *sum, int status)
     return words_amount((double)sum->numbers.value * sum->scale, sum->unit, "", status);
 }
 
-static cell ratio_cell(const session *of, size_t row)
+static cell ratio_cell(const monitor *of, size_t row)
 {
     int divisor = view_divisor_row(&of->setup, row);
     const tally *tallies = of->seen.tallies;
@@ -96,7 +98,7 @@ static cell ratio_cell(const session *of, size_t row)
     return marked(status, "%s /#%-2d", value.text, divisor + 1);
 }
 
-static cell status_cell(const session *of, size_t row)
+static cell status_cell(const monitor *of, size_t row)
 {
     const tally *seen = &of->seen.tallies[row];
     int status = seen->status > seen->sum.numbers.status ? seen->status : seen->sum.numbers.status;
@@ -109,7 +111,7 @@ static cell status_cell(const session *of, size_t row)
     return word(status, pmk_status_name(status));
 }
 
-cell words_cell(const session *of, size_t row, enum column which)
+cell words_cell(const monitor *of, size_t row, enum column which)
 {
     const tally *seen = &of->seen.tallies[row];
     const count *sum = &seen->sum;
@@ -165,37 +167,40 @@ static void append(char **text, const char *separator, const char *more)
     *text = longer;
 }
 
-char *words_place(const session *of)
+char *words_place(const monitor *of)
 {
-    const meter_scope *scope = &of->settings->scope;
+    const target_scope *scope = &of->settings->target.scope;
     if (scope->pids != NULL)
         return format_string("linux, process %s", scope->pids);
     if (scope->cpus != NULL)
         return format_string("linux, CPU %s", scope->cpus);
-    if (target_is_linux(&of->settings->target))
+    if (of->session.on->scheme->has_processes)
         return copy_string("linux, all CPUs");
-    const pmk_context *context = of->counting.on->context;
+    const pmk_context *context = of->session.on->context;
     if (context->chip == NULL)
         return copy_string(of->settings->target.target);
     return format_string("%s%s on %s", context->config.emulated ? "emulated " : "", context->chip,
                          of->settings->target.target);
 }
 
-const char *words_state(const session *of)
+const char *words_state(const monitor *of)
 {
     static const char *const states[] = {
-        [READING_NONE_YET] = "connected",
-        [READING_GOOD] = "connected, read ok",
-        [READING_FAILED] = "read failed, retrying",
-        [READING_DISCONNECTED] = "disconnected, reconnecting",
-        [READING_STATE_LOST] = "state lost, counters programmed again",
-        [READING_UNPROGRAMMED] = "cannot program the counters, retrying",
-        [READING_ENDED] = "the processes have ended"};
-    return of->setup.enabled || session_is_failing(of) ? states[of->reading]
-                                                       : "connected, unit disabled";
+        [SOURCE_READY] = "connected",
+        [SOURCE_READ] = "connected, read ok",
+        [SOURCE_RESTARTED] = "state lost, counters programmed again",
+        [SOURCE_WAITING] = "connected, read ok",
+        [SOURCE_FAILED] = "read failed, retrying",
+        [SOURCE_UNANSWERED] = "connected, read ok",
+        [SOURCE_DISCONNECTED] = "disconnected, reconnecting",
+        [SOURCE_STOPPED] = "cannot program the counters, retrying"};
+    const source *link = monitor_link(of);
+    if (!of->setup.enabled && monitor_trouble(of) == NULL)
+        return "connected, unit disabled";
+    return of->ended ? "the processes have ended" : states[link ? link->state : SOURCE_READY];
 }
 
-char *words_reading(const session *of)
+char *words_reading(const monitor *of)
 {
     char *text = format_string("%" PRIu64 " read%s", of->reads, of->reads == 1 ? "" : "s");
     const record *latest = &of->latest;
@@ -203,9 +208,9 @@ char *words_reading(const session *of)
         append(&text, ", ", marked(PMK_OK, "%" PRIu64 " missed", of->missed).text);
     if (of->losses > 0)
         append(&text, ", ", marked(PMK_OK, "%" PRIu64 " lost state", of->losses).text);
-    if (of->firmware != NULL && live_restarts(of->firmware) > 0)
+    if (of->firmware != NULL && firmware_restarts(of->firmware) > 0)
         append(&text, ", ",
-               marked(PMK_OK, "firmware restarts: %u", live_restarts(of->firmware)).text);
+               marked(PMK_OK, "firmware restarts: %u", firmware_restarts(of->firmware)).text);
     if (latest->halted_ns > 0) {
         cell halted = words_amount((double)latest->halted_ns, "ns", "", PMK_OK);
         append(&text, ", ",
@@ -216,7 +221,7 @@ char *words_reading(const session *of)
     return text;
 }
 
-char *words_metrics(const session *of)
+char *words_metrics(const monitor *of)
 {
     char *text = copy_string("");
     for (size_t index = 0; index < of->latest.metric_count; index++) {
@@ -247,12 +252,12 @@ static void add_remark(remarks *into, int status, const char *subject, const cha
     into->items[into->count++] = (remark){status, copy_string(subject), copy_string(cause)};
 }
 
-static void remark_on_firmware(const session *of, remarks *into)
+static void remark_on_firmware(const monitor *of, remarks *into)
 {
-    size_t record_count;
-    const record *records = live_records(of->firmware, &record_count);
-    if (!session_is_failing(of))
-        add_remark(into, PMK_SUSPECT, "firmware", of->firmware_delay.text);
+    size_t record_count = of->firmware->records.count;
+    const record *records = of->firmware->records.items;
+    if (monitor_trouble(of) == NULL)
+        add_remark(into, PMK_SUSPECT, "firmware", monitor_firmware_delay(of));
     for (const record *each = records; each != PMK_END(records, record_count); each++) {
         for (size_t index = 0; index < each->count_count; index++) {
             const count *seen = &each->counts[index];
@@ -263,11 +268,10 @@ static void remark_on_firmware(const session *of, remarks *into)
     }
 }
 
-remarks words_remarks(const session *of)
+remarks words_remarks(const monitor *of)
 {
     remarks made = {0};
-    if (session_is_failing(of))
-        add_remark(&made, PMK_UNAVAILABLE, "target", of->trouble.text);
+    add_remark(&made, PMK_UNAVAILABLE, "target", monitor_trouble(of));
     for (size_t row = 0; row < of->setup.count; row++) {
         const tally *seen = &of->seen.tallies[row];
         if (view_counts(&of->setup, row))

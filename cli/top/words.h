@@ -1,8 +1,8 @@
-/* A session in words and figures, for the live view and the plain tables alike. */
+/* A monitor in words and figures, for the live view and the plain tables alike. */
 #ifndef CLI_TOP_WORDS_H
 #define CLI_TOP_WORDS_H
 
-#include "cli/top/session.h"
+#include "cli/top/monitor.h"
 
 /* A figure starts with ~ if it is estimated and ? if it is suspect; a missing one is a dash. */
 typedef struct cell {
@@ -10,8 +10,8 @@ typedef struct cell {
     int status;
 } cell;
 
-const char *words_event(const session *of, size_t row);
-cell words_cell(const session *of, size_t row, enum column which);
+const char *words_event(const monitor *of, size_t row);
+cell words_cell(const monitor *of, size_t row, enum column which);
 cell words_title(enum column which);
 bool words_align_left(enum column which);
 
@@ -24,10 +24,10 @@ cell words_percent(double fraction, int status);
 cell words_amount(double value, const char *unit, const char *suffix, int status);
 
 /* Each of these returns text for the caller to free. */
-char *words_place(const session *of);   /* what is being watched */
-char *words_reading(const session *of); /* the rest of the status line, after words_state() */
-char *words_metrics(const session *of); /* empty if there are none */
-const char *words_state(const session *of);
+char *words_place(const monitor *of);   /* what is being watched */
+char *words_reading(const monitor *of); /* the rest of the status line, after words_state() */
+char *words_metrics(const monitor *of); /* empty if there are none */
+const char *words_state(const monitor *of);
 
 /* Why figures are missing or marked: one remark per cause. */
 typedef struct remark {
@@ -40,7 +40,7 @@ typedef struct remarks {
     size_t count;
 } remarks;
 
-remarks words_remarks(const session *of);
+remarks words_remarks(const monitor *of);
 void remarks_free(remarks *gone);
 
 #endif

@@ -1,7 +1,7 @@
 /* Arm's DMC-620 memory controller. Only the events' names are public, so the descriptions say no
  * more than those do. */
-#include "drivers/dmc620.h"
 #include "catalogue/chip.h"
+#include "drivers/dmc620.h"
 
 #define CLKDIV2 DMC620_CLKDIV2_COUNTERS
 #define CLK DMC620_CLK_COUNTERS

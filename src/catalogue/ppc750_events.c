@@ -1,6 +1,6 @@
 /* The PowerPC 750 family and the RAD750. */
-#include "drivers/ppc750.h"
 #include "catalogue/chip.h"
+#include "drivers/ppc750.h"
 
 #define ANY PMK_ANY_COUNTER
 #define PMC1 PMK_BIT(1)

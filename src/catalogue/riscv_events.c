@@ -1,6 +1,6 @@
 /* RISC-V harts. Event codes are up to the vendor, so only QEMU's have names here. */
-#include "drivers/riscv.h"
 #include "catalogue/one_unit.h"
+#include "drivers/riscv.h"
 
 #define CYCLE PMK_BIT(RISCV_CYCLE_COUNTER)
 #define INSTRET PMK_BIT(RISCV_INSTRET_COUNTER)

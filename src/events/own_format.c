@@ -8,6 +8,7 @@
 #include "events/additions.h"
 #include "events/describe.h"
 #include "events/file.h"
+#include "events/list.h"
 #include "hosted/nearest.h"
 
 #define TEXT(text) (int)((text).length > 200 ? 200 : (text).length), (text).at
@@ -150,13 +151,11 @@ static int read_counters(reader *self)
 /* What -e takes for the unit, or a plain number. */
 static int resolve_code(const pmk_unit *unit, const char *text, pmk_request *request)
 {
-    pmk_spec_reader list;
     pmk_spec spec;
     char raw[24];
     uint64_t code;
     int error = 0;
-    pmk_spec_reader_start(&list, text);
-    if (pmk_next_spec(&list, &spec) != 1 || list.expecting || spec.group != 0)
+    if (!event_parse(text, &spec))
         return PMK_WHY(SYNTAX);
     /* A manual's 017 is no octal number. */
     if (pmk_parse_unsigned(spec.name, 10, &code) || pmk_parse_unsigned(spec.name, 0, &code)) {

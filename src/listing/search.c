@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "events/describe.h"
+#include "events/list.h"
 #include "listing/listing.h"
 
 enum {
@@ -135,11 +136,9 @@ static unsigned score_text(const entry *each, const char *text)
 
 static enum pmk_fit resolve_word(const listed_unit *on, const char *text, pmk_request *request)
 {
-    pmk_spec_reader reader;
     pmk_spec spec;
     int error = 0;
-    pmk_spec_reader_start(&reader, text);
-    if (pmk_next_spec(&reader, &spec) != 1 || reader.expecting)
+    if (!event_parse(text, &spec))
         return PMK_FIT_NONE;
     enum pmk_fit fit = pmk_resolve(&on->unit, &spec, request, &error);
     return error == 0 ? fit : PMK_FIT_NONE;

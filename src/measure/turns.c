@@ -43,14 +43,11 @@ static void list_entries(turns *self)
 {
     const pmk_set *set = self->wanted.set;
     const pmk_slot *slot = set->slots;
-    pmk_spec_reader reader;
-    pmk_spec spec;
     self->entries = allocate(set->count, sizeof *self->entries);
-    pmk_spec_reader_start(&reader, self->wanted.list);
-    while (slot != set->slots + set->count && pmk_next_spec(&reader, &spec) > 0) {
+    while (slot != set->slots + set->count) {
         turn_entry *entry = &self->entries[self->count++];
         entry->slots = slot;
-        entry->group = spec.group;
+        entry->group = event_of_slot(&self->wanted, slot)->group;
         for (; slot != set->slots + set->count && slot->label == entry->slots->label; slot++)
             entry->slot_count++;
         event_set_add_count(entry->slots, self->result);
@@ -69,6 +66,7 @@ static pmk_set *compose(turns *self, const turn_entry *added)
     event_set *running = &self->running;
     size_t words = PMK_SET_WORDS(self->wanted.set->count, 0);
     running->on = self->wanted.on;
+    running->list = self->wanted.list;
     if (running->memory == NULL)
         running->memory = allocate(words, sizeof(uint64_t));
     pmk_set_make(&running->set, running->on->context, running->memory, words * sizeof(uint64_t));
@@ -113,7 +111,8 @@ static int check_singly(turns *self, pmk_problem *problem)
     return 0;
 }
 
-int turns_open(turns *self, target *on, const char *list, record *result, pmk_problem *problem)
+int turns_open(turns *self, target *on, const event_list *list, record *result,
+               pmk_problem *problem)
 {
     *self = (turns){.result = result};
     bool fits = event_set_plan(&self->wanted, on, list, problem) == 0;

@@ -24,7 +24,8 @@ typedef struct turns {
 } turns;
 
 /* These need the core stopped. Close it after a failure too. */
-int turns_open(turns *self, target *on, const char *list, record *result, pmk_problem *problem);
+int turns_open(turns *self, target *on, const event_list *list, record *result,
+               pmk_problem *problem);
 int turns_close(turns *self, pmk_problem *problem);
 
 /* Puts the events that have waited longest on the counters, and starts their sample. */

@@ -114,9 +114,43 @@ int child_prepare(child *self, char **arguments, pmk_problem *problem)
     return pmk_fail(problem, PMK_FAILED, "cannot start a process: %s", strerror(error));
 }
 
+static bool reap(child *self)
+{
+    int how = 0;
+    if (waitpid(self->pid, &how, WNOHANG) == 0)
+        return false;
+    running_pid = 0;
+    give_back_signals();
+    self->signal = WIFSIGNALED(how) ? WTERMSIG(how) : 0;
+    self->status = self->signal != 0 ? EXIT_SIGNALLED + self->signal : WEXITSTATUS(how);
+    return self->ended = true;
+}
+
+static bool wait_once(child *self, uint64_t deadline_ns)
+{
+    sigset_t usual;
+    if (self->ended)
+        return true;
+    /* Blocked between the test and the wait, or its end could slip in there. */
+    block_signals(&usual);
+    uint64_t now = pmk_now_ns();
+    if (!reap(self) && now < deadline_ns) {
+        uint64_t left =
+            deadline_ns - now < PMK_NS_PER_SECOND ? deadline_ns - now : PMK_NS_PER_SECOND;
+        struct timespec wait = {(time_t)(left / PMK_NS_PER_SECOND),
+                                (long)(left % PMK_NS_PER_SECOND)};
+        sigset_t waiting = usual;
+        sigdelset(&waiting, SIGCHLD);
+        pselect(0, NULL, NULL, NULL, &wait, &waiting);
+        reap(self);
+    }
+    sigprocmask(SIG_SETMASK, &usual, NULL);
+    return self->ended;
+}
+
 static void wait_to_the_end(child *self)
 {
-    while (!child_wait(self, UINT64_MAX))
+    while (!wait_once(self, PMK_NEVER))
         continue;
 }
 
@@ -139,43 +173,21 @@ int child_release(child *self, pmk_problem *problem)
                     searched ? "no such command in PATH" : strerror(error));
 }
 
-static bool reap(child *self)
-{
-    int how = 0;
-    if (waitpid(self->pid, &how, WNOHANG) == 0)
-        return false;
-    running_pid = 0;
-    give_back_signals();
-    self->signal = WIFSIGNALED(how) ? WTERMSIG(how) : 0;
-    self->status = self->signal != 0 ? EXIT_SIGNALLED + self->signal : WEXITSTATUS(how);
-    return self->ended = true;
-}
-
 bool child_wait(child *self, uint64_t deadline_ns)
 {
-    sigset_t usual;
-    if (self->ended)
+    bool to_warn = self->warning_due != 0 && self->warned_at == 0;
+    if (wait_once(self, to_warn ? pmk_earliest(deadline_ns, self->warning_due) : deadline_ns))
         return true;
-    /* Blocked between the test and the wait, or its end could slip in there. */
-    block_signals(&usual);
     uint64_t now = pmk_now_ns();
-    if (!reap(self) && now < deadline_ns) {
-        uint64_t left =
-            deadline_ns - now < PMK_NS_PER_SECOND ? deadline_ns - now : PMK_NS_PER_SECOND;
-        struct timespec wait = {(time_t)(left / PMK_NS_PER_SECOND),
-                                (long)(left % PMK_NS_PER_SECOND)};
-        sigset_t waiting = usual;
-        sigdelset(&waiting, SIGCHLD);
-        pselect(0, NULL, NULL, NULL, &wait, &waiting);
-        reap(self);
+    if (self->warned_at != 0 && stop_signals > self->warned_at) {
+        kill(self->pid, SIGKILL);
+    } else if (to_warn && now >= self->warning_due) {
+        self->warned_at = stop_signals;
+        note("waiting for %s to end; interrupt again to kill it", self->arguments[0]);
+    } else if (self->warning_due == 0 && stop_signals > 0) {
+        self->warning_due = now + PMK_NS_PER_SECOND;
     }
-    sigprocmask(SIG_SETMASK, &usual, NULL);
-    return self->ended;
-}
-
-int child_stop_signals(void)
-{
-    return stop_signals;
+    return false;
 }
 
 void child_end(child *self)
@@ -186,7 +198,7 @@ void child_end(child *self)
     } else if (!self->ended) {
         uint64_t deadline_ns = pmk_now_ns() + GRACE_NS;
         kill(self->pid, SIGTERM);
-        while (!child_wait(self, deadline_ns) && pmk_now_ns() < deadline_ns)
+        while (!wait_once(self, deadline_ns) && pmk_now_ns() < deadline_ns)
             continue;
         if (!self->ended)
             kill(self->pid, SIGKILL);

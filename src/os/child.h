@@ -1,4 +1,4 @@
-/* The command that stat runs. There is one at a time. */
+/* A command that pmukit runs and measures. There is one at a time. */
 #ifndef PMK_OS_CHILD_H
 #define PMK_OS_CHILD_H
 
@@ -14,6 +14,8 @@ typedef struct child {
     bool ended; /* and reaped */
     int status; /* as a shell gives it: its own, or 128 + its signal */
     int signal; /* that killed it, or 0 */
+    uint64_t warning_due; /* when to say that it goes on despite a stop signal, or 0 */
+    int warned_at;        /* how many stop signals pmukit had had then */
 } child;
 
 /* Call before catch_stop_signals(), so that a SIGPIPE that was ignored stays so in the child. */
@@ -26,11 +28,9 @@ int child_prepare(child *self, char **arguments, pmk_problem *problem);
 /* Lets it exec. On failure it has ended, with status 126 or 127. */
 int child_release(child *self, pmk_problem *problem);
 
-/* Waits until it ends, the deadline passes or a signal comes. Returns self->ended. */
+/* Waits until it ends, the deadline passes or a signal comes. Returns self->ended. A command may
+ * catch a stop signal and carry on: it is killed only if the user insists. */
 bool child_wait(child *self, uint64_t deadline_ns);
-
-/* How many stop signals pmukit has had since the child was prepared. */
-int child_stop_signals(void);
 
 /* Ends it: with SIGTERM, and with SIGKILL if that takes too long. One that is still held never
  * runs. Does nothing if it has ended. */

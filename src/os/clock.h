@@ -8,6 +8,19 @@
 #define PMK_NS_PER_SECOND UINT64_C(1000000000)
 #define PMK_NS_PER_MS UINT64_C(1000000)
 
+/* A time that never comes. */
+#define PMK_NEVER UINT64_MAX
+
+static inline uint64_t pmk_earliest(uint64_t one, uint64_t other)
+{
+    return one < other ? one : other;
+}
+
+static inline uint64_t pmk_time_after(uint64_t start_ns, uint64_t span_ns)
+{
+    return span_ns < PMK_NEVER - start_ns ? start_ns + span_ns : PMK_NEVER;
+}
+
 static inline uint64_t pmk_now_ns(void)
 {
     struct timespec now;

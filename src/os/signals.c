@@ -46,3 +46,8 @@ bool sleep_until(uint64_t deadline_ns)
     sigprocmask(SIG_SETMASK, &usual, NULL);
     return received == 0;
 }
+
+void pause_for(uint64_t span_ns)
+{
+    nanosleep(&(struct timespec){0, (long)span_ns}, NULL);
+}

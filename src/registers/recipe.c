@@ -5,6 +5,7 @@
 
 #include "drivers/arm_pmu.h"
 #include "drivers/coresight.h"
+#include "targets/offer.h"
 
 static void append(recipe *to, step added)
 {
@@ -180,14 +181,19 @@ int recipe_make(recipe *made, const target_options *options, uint64_t bits, cons
     *made = (recipe){0};
     if (paper_open(&made->chip, options, bits, problem) != 0)
         return -1;
-    char *list = *events != '\0' ? copy_string(events) : default_events(made->chip.on);
-    int result = *list == '\0' ? pmk_fail(problem, PMK_BAD_INPUT,
-                                          "name the events with -e; pmukit list shows them")
-                               : event_set_plan(&set, made->chip.on, list, problem);
+    event_list list = {0};
+    int result = *events != '\0' ? event_list_parse(&list, events, problem) : 0;
+    if (*events == '\0')
+        units_add_defaults(made->chip.on, &(event_list){0}, &list);
+    if (result == 0 && list.count == 0)
+        result =
+            pmk_fail(problem, PMK_BAD_INPUT, "name the events with -e; pmukit list shows them");
+    if (result == 0)
+        result = event_set_plan(&set, made->chip.on, &list, problem);
     if (result == 0)
         result = record_set(made, &set, problem);
     event_set_close(&set, &ignored);
-    free(list);
+    event_list_free(&list);
     return result;
 }
 

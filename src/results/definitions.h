@@ -36,7 +36,4 @@ void definition_free(definition *gone);
 
 definition *plan_find(const metric_plan *plan, pmk_text name);
 
-/* Whether two spellings are of one event, counting perf's names for the portable ones. */
-bool same_event(pmk_text one, pmk_text other);
-
 #endif

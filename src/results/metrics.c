@@ -8,14 +8,6 @@
 #include "results/definitions.h"
 #include "util/buffer.h"
 
-bool same_event(pmk_text one, pmk_text other)
-{
-    if (pmk_same_text(one, other))
-        return true;
-    int portable = pmk_portable_index(one);
-    return portable >= 0 && portable == pmk_portable_index(other);
-}
-
 static int note_input(void *user, pmk_text name, pmk_number *value)
 {
     definition *of = user;
@@ -255,25 +247,10 @@ void metrics_free(metric_plan *plan)
     free(plan);
 }
 
-static bool lists_event(const buffer *list, const char *event)
-{
-    pmk_spec_reader reader;
-    pmk_spec spec;
-    if (list->length == 0)
-        return false;
-    pmk_spec_reader_start(&reader, list->text);
-    while (pmk_next_spec(&reader, &spec) > 0) {
-        if (same_event(spec.whole, pmk_text_of(event)))
-            return true;
-    }
-    return false;
-}
-
-char *metrics_add_events(const metric_plan *plan, const char *events)
+int metrics_add_events(const metric_plan *plan, event_list *into, pmk_problem *problem)
 {
     bool *needed = allocate(plan->count, sizeof *needed);
-    buffer list = {0};
-    buffer_put(&list, events != NULL ? events : "");
+    int result = 0;
     for (size_t index = 0; index < plan->count; index++) {
         if (plan->all[index].asked)
             mark_used(plan, &plan->all[index], needed);
@@ -282,10 +259,10 @@ char *metrics_add_events(const metric_plan *plan, const char *events)
         for (size_t index = 0; index < each->input_count; index++) {
             pmk_text input = pmk_text_of(each->inputs[index]);
             if ((each->asked || needed[each - plan->all]) && !pmk_same_name(input, "seconds") &&
-                plan_find(plan, input) == NULL && !lists_event(&list, input.at))
-                buffer_print(&list, "%s%s", list.length > 0 ? "," : "", input.at);
+                plan_find(plan, input) == NULL && result == 0)
+                result = event_list_need(into, input.at, problem);
         }
     }
     free(needed);
-    return buffer_take(&list);
+    return result;
 }

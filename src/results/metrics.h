@@ -3,6 +3,7 @@
 #define PMK_RESULTS_METRICS_H
 
 #include "catalogue/chip.h"
+#include "events/list.h"
 #include "results/record.h"
 #include "util/util.h"
 
@@ -16,9 +17,8 @@ metric_plan *metrics_plan(const string_list *asked, const pmk_kind *const *kinds
                           pmk_problem *problem);
 void metrics_free(metric_plan *plan);
 
-/* The comma-separated `events` (possibly empty), followed by those that the metrics need and it
- * lacks. The caller frees it. */
-char *metrics_add_events(const metric_plan *plan, const char *events);
+/* Appends the events that the metrics need and the list lacks. */
+int metrics_add_events(const metric_plan *plan, event_list *into, pmk_problem *problem);
 
 /* Adds the asked metrics to the record, and each built-in one whose inputs were counted. Those
  * that the record already has are computed anew from their formulas. */

@@ -249,3 +249,18 @@ double count_stddev(const count *of)
         return NAN;
     return of->scale * sqrt(of->squares / (double)(of->numbers.samples - 1));
 }
+
+void record_list_take(record_list *into, record *moved)
+{
+    into->items = reallocate(into->items, into->count + 1, sizeof *into->items);
+    into->items[into->count++] = *moved;
+    *moved = (record){0};
+}
+
+void record_list_free(record_list *list)
+{
+    for (size_t index = 0; index < list->count; index++)
+        record_free(&list->items[index]);
+    free(list->items);
+    *list = (record_list){0};
+}

@@ -90,6 +90,15 @@ typedef struct record {
     size_t metric_count;
 } record;
 
+typedef struct record_list {
+    record *items;
+    size_t count;
+} record_list;
+
+/* Moves a record to the end of the list, and leaves it empty. */
+void record_list_take(record_list *into, record *moved);
+void record_list_free(record_list *list);
+
 void record_start(record *made, const char *scope, const char *name);
 void record_free(record *gone);
 

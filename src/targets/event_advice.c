@@ -117,26 +117,20 @@ static bool advise_on_term(const pmk_slot *slot, const pmk_term *term, pmk_probl
     return true;
 }
 
-void advise_on_terms(const pmk_slot *slot, int failure, pmk_problem *problem)
+void advise_on_terms(const pmk_slot *slot, const pmk_spec *spec, int failure, pmk_problem *problem)
 {
-    pmk_spec_reader reader;
-    pmk_spec spec;
     pmk_term term;
-    /* The label lies within the whole list, where it reads as it did before. */
-    pmk_spec_reader_start(&reader, slot->label);
-    reader.in_group = slot->label[slot->label_length] == '}';
-    reader.group_modes = 0;
-    if (slot->unit == NULL || pmk_next_spec(&reader, &spec) != 1)
+    if (slot->unit == NULL)
         return;
-    for (pmk_text terms = spec.terms; pmk_next_term(&terms, &term);) {
+    for (pmk_text terms = spec->terms; pmk_next_term(&terms, &term);) {
         if (advise_on_term(slot, &term, problem))
             return;
     }
     if (failure != PMK_WHY(QUALIFIER))
         return;
     pmk_describe(problem, PMK_BAD_INPUT, "%.*s: those qualifiers do not go with this event",
-                 TEXT(spec.whole));
-    while (pmk_next_term(&spec.terms, &term)) {
+                 TEXT(spec->whole));
+    for (pmk_text terms = spec->terms; pmk_next_term(&terms, &term);) {
         const pmk_qualifier *row = find_qualifier(slot->unit->kind, term.key);
         if (row != NULL && row->help != NULL)
             pmk_problem_append(problem, "; %s is \"%s\"", row->name, row->help);

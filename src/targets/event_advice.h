@@ -10,7 +10,7 @@ int refuse_ambiguous_event(const pmk_context *context, const pmk_spec *spec, pmk
 
 /* Rewrites the problem of a slot that was refused for QUALIFIER or RANGE, if there is more to say.
  */
-void advise_on_terms(const pmk_slot *slot, int failure, pmk_problem *problem);
+void advise_on_terms(const pmk_slot *slot, const pmk_spec *spec, int failure, pmk_problem *problem);
 
 /* For a set that failed with COLLISION or SETTING_CLASH; `unplanned` are its slots as they were
  * resolved. Names the events at fault, and lists that each fit. */

@@ -1,13 +1,13 @@
 #include "targets/event_set.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/formula.h"
 #include "drivers/arm_pmu.h"
 #include "drivers/riscv.h"
+#include "os/clock.h"
 #include "targets/event_advice.h"
-#include "util/buffer.h"
 
 status_reason event_set_reason(const event_set *events, const pmk_slot *slot, int code)
 {
@@ -26,6 +26,14 @@ status_reason event_set_reason(const event_set *events, const pmk_slot *slot, in
     return (status_reason){.code = code, .kind = slot->unit->kind};
 }
 
+const pmk_spec *event_of_slot(const event_set *events, const pmk_slot *slot)
+{
+    const pmk_spec *event = events->list->items;
+    for (; event->whole.at != slot->label; event++)
+        assert(event + 1 != PMK_END(events->list->items, events->list->count));
+    return event;
+}
+
 static int refuse(const event_set *events, pmk_problem *problem)
 {
     const pmk_slot *culprit = events->set->culprit;
@@ -40,7 +48,7 @@ static int refuse(const event_set *events, pmk_problem *problem)
     else
         pmk_describe(problem, blame, "%s", reason);
     if (culprit != NULL && (failure == PMK_WHY(QUALIFIER) || failure == PMK_WHY(RANGE)))
-        advise_on_terms(culprit, failure, problem);
+        advise_on_terms(culprit, event_of_slot(events, culprit), failure, problem);
     return -1;
 }
 
@@ -68,31 +76,12 @@ static int spread_over_instances(pmk_slot *slot, const pmk_spec *spec)
     return error;
 }
 
-int refuse_many_events(pmk_problem *problem)
+static size_t most_slots(const target *on, const event_list *list)
 {
-    return pmk_fail(problem, PMK_BAD_INPUT, "that is more than 4,096 events: count fewer at once");
-}
-
-int check_event_count(const char *list, pmk_problem *problem)
-{
-    pmk_spec_reader reader;
-    pmk_spec spec;
-    size_t events = 0;
-    pmk_spec_reader_start(&reader, list);
-    while (pmk_next_spec(&reader, &spec) > 0)
-        events++;
-    return events > MOST_EVENTS ? refuse_many_events(problem) : 0;
-}
-
-static size_t most_slots(const target *on, const char *list)
-{
-    size_t events = 1;
     size_t units = 1;
-    for (; *list != '\0'; list++)
-        events += *list == ',';
     for (const pmk_unit *unit = on->context->units; unit != NULL; unit = unit->next)
         units++;
-    return events * units;
+    return list->count * units;
 }
 
 static int place(event_set *events, pmk_problem *problem)
@@ -109,29 +98,21 @@ static int place(event_set *events, pmk_problem *problem)
     return error == 0 ? 0 : -1;
 }
 
-int event_set_plan(event_set *events, target *on, const char *list, pmk_problem *problem)
+int event_set_plan(event_set *events, target *on, const event_list *list, pmk_problem *problem)
 {
     size_t words = PMK_SET_WORDS(most_slots(on, list), 0);
-    pmk_spec_reader reader;
-    pmk_spec spec;
-    *events = (event_set){on, NULL, copy_string(list), allocate(words, sizeof(uint64_t))};
+    *events = (event_set){on, NULL, list, allocate(words, sizeof(uint64_t))};
     pmk_set_make(&events->set, on->context, events->memory, words * sizeof(uint64_t));
-    if (check_event_count(list, problem) != 0)
-        return -1;
-    pmk_spec_reader_start(&reader, events->list);
-    for (int error; (error = pmk_next_spec(&reader, &spec)) != 0;) {
+    for (const pmk_spec *spec = list->items; spec != PMK_END(list->items, list->count); spec++) {
         pmk_slot *slot = pmk_set_append(events->set);
-        slot->label = spec.whole.at;
-        slot->label_length = spec.whole.length;
-        if (error > 0)
-            error = pmk_resolve_slot(slot, &spec);
+        int error = pmk_resolve_slot(slot, spec);
         if (error == PMK_WHY(AMBIGUOUS))
-            error = spread_over_instances(slot, &spec);
+            error = spread_over_instances(slot, spec);
         if (pmk_set_fail(events->set, slot, error) == 0)
             continue;
         if (error == PMK_E_EVENT)
-            return refuse_unknown_event(on->context, &spec, problem);
-        return error == PMK_WHY(AMBIGUOUS) ? refuse_ambiguous_event(on->context, &spec, problem)
+            return refuse_unknown_event(on->context, spec, problem);
+        return error == PMK_WHY(AMBIGUOUS) ? refuse_ambiguous_event(on->context, spec, problem)
                                            : refuse(events, problem);
     }
     return place(events, problem);
@@ -142,13 +123,19 @@ int event_set_start(event_set *events, pmk_problem *problem)
     return pmk_set_start(events->set) == 0 ? 0 : refuse(events, problem);
 }
 
+uint64_t event_set_poll_ns(const event_set *events)
+{
+    uint64_t wrap_ns = pmk_safe_ticks(events->set);
+    /* Three reads in the time of a wrap leave room for a late one, and tell a reset from a wrap. */
+    return wrap_ns != UINT64_MAX ? wrap_ns / 3 : PMK_NEVER;
+}
+
 int event_set_close(event_set *events, pmk_problem *problem)
 {
     int result = 0;
     if (events->set != NULL && events->set->running && pmk_close(events->set) != 0)
         result = pmk_fail(problem, PMK_FAILED, "the counter set-up could not be restored: %s",
                           events->on->fault.text);
-    free(events->list);
     free(events->memory);
     *events = (event_set){0};
     return result;
@@ -182,62 +169,4 @@ count *event_set_add_count(const pmk_slot *slot, record *into)
     if (slot->dead != PMK_WHY(NO_EVENT))
         added->pmu = copy_string(summed ? unit.kind->name : unit.name);
     return added;
-}
-
-typedef struct defaults {
-    buffer list;
-    const pmk_kind *kind;
-} defaults;
-
-static int add_default(void *user, pmk_text name, pmk_number *value)
-{
-    defaults *to = user;
-    pmk_request request;
-    pmk_spec_reader reader;
-    pmk_spec spec;
-    pmk_number_set(value, 1, 0);
-    pmk_spec_reader_start(&reader, to->list.length > 0 ? to->list.text : "");
-    while (pmk_next_spec(&reader, &spec) > 0) {
-        if (pmk_same_text(spec.whole, name))
-            return PMK_OK;
-    }
-    if (pmk_find_event(to->kind, name, &request) == 0)
-        buffer_print(&to->list, "%s%.*s", to->list.length > 0 ? "," : "", (int)name.length,
-                     name.at);
-    return PMK_OK;
-}
-
-/* A unit's first event is its clock, and its first metric says what it is for. */
-static void add_defaults_of(defaults *to, const pmk_kind *kind)
-{
-    size_t position = 0;
-    const pmk_event_name *first = pmk_next_event(kind, &position);
-    pmk_number ignored;
-    to->kind = kind;
-    if (first != NULL)
-        add_default(to, pmk_text_of(first->name), &ignored);
-    if (kind->metrics != NULL && kind->metrics->name != NULL)
-        (void)pmk_formula_evaluate(kind->metrics->formula, add_default, to, &ignored);
-}
-
-char *default_events(const target *on)
-{
-    defaults found = {0};
-    const pmk_unit *units = on->context->units;
-    for (const pmk_unit *unit = units; unit != NULL && found.list.length == 0; unit = unit->next) {
-        for (unsigned index = 0; index <= PMK_PORTABLE_INSTRUCTIONS && unit->route; index++) {
-            pmk_request request = {0};
-            if (pmk_request_portable(unit->type, index, &request) == 0)
-                buffer_print(&found.list, "%s%s", found.list.length > 0 ? "," : "",
-                             pmk_portable_name(index));
-        }
-    }
-    bool has_core = found.list.length > 0;
-    for (const pmk_unit *unit = units; unit != NULL; unit = unit->next) {
-        /* Beside a core, only what the user went to the trouble of adding. */
-        if (unit->route != NULL && unit->type->portable == NULL &&
-            (!has_core || on->options->pmus.count > 0))
-            add_defaults_of(&found, unit->kind);
-    }
-    return buffer_take(&found.list);
 }

@@ -1,7 +1,9 @@
-/* A meter: running counters, whatever is behind them. stat and top work with meters alone. */
+/* A meter: running counters, whatever is behind them. Each target says how it makes one. */
 #ifndef PMK_TARGETS_METER_H
 #define PMK_TARGETS_METER_H
 
+#include "events/list.h"
+#include "os/child.h"
 #include "results/record.h"
 #include "targets/target.h"
 
@@ -9,22 +11,40 @@ typedef struct meter meter;
 
 /* Functions return 0 or -1. */
 struct meter {
-    /* Appends one count per event, each one sample: what happened since the last take, or since
-     * the meter was opened. After a failure nothing was appended, and the next good take covers
-     * the missed time too. */
-    int (*take)(meter *self, record *into, pmk_problem *problem);
-    /* Must be called at least every `tend_ns` between takes, or a wrap may be missed. Null if no
-     * counter can wrap. */
-    int (*tend)(meter *self, pmk_problem *problem);
-    uint64_t tend_ns;
+    /* Appends one count per event: what happened since the last read, or since `started_ns`. After
+     * a failure nothing was appended, and the next good read covers the missed time too. */
+    int (*read)(meter *self, record *into, pmk_problem *problem);
+    /* Must be called at least every `poll_ns` between reads, or a wrap may be missed. */
+    int (*poll)(meter *self, pmk_problem *problem);
     /* Restores what it changed, and frees the meter. */
     int (*close)(meter *self, pmk_problem *problem);
+    uint64_t poll_ns; /* PMK_NEVER if no counter can wrap */
+    uint64_t started_ns;
+    bool counts_nothing; /* every event is unavailable, so there is no point in waiting */
 };
 
-/* Counts a list of events on a target's units, and leaves the target running. */
-meter *register_meter_open(target *on, const char *events, pmk_problem *problem);
+typedef struct meter_request {
+    event_list events;
+    const child *command; /* one that has yet to exec, or null; a target may count just that */
+    bool quiet;           /* opening prints no note */
+} meter_request;
 
-/* Fills in what a record says of where it was measured. */
-void describe_target(const target *on, record *into);
+/* `help` may be null. An event is `certain` if the target itself listed it. */
+typedef void (*event_visitor)(void *user, const char *event, const char *help, bool certain);
+
+/* How a target counts. */
+struct counter_operations {
+    /* The kinds of unit whose metrics apply, ending with null. The caller frees the array. */
+    const pmk_kind **(*kinds)(const target *on);
+    /* Appends what to count when the user names no event. `needed` are the metrics' events. */
+    void (*add_defaults)(const target *on, const event_list *needed, event_list *into);
+    /* Starts counting, and leaves the target running. */
+    meter *(*open)(target *on, const meter_request *request, pmk_problem *problem);
+    /* Visits the events that may be asked for. */
+    void (*offer)(const target *on, event_visitor visit, void *user);
+    /* Why the event cannot be counted, for the caller to free; null if nothing is known against
+     * it. Writes no register, but may leave the target entered. */
+    char *(*lack)(target *on, const pmk_spec *event);
+};
 
 #endif

@@ -1,17 +1,19 @@
-/* The meter for units that pmukit's own drivers program. */
+#include "targets/register_meter.h"
+
 #include <stdlib.h>
 
+#include "os/clock.h"
 #include "targets/event_set.h"
-#include "targets/meter.h"
+#include "targets/offer.h"
 
 typedef struct register_meter {
     meter base;
     event_set events;
-    uint64_t halted_ns; /* the target's, at the last take */
-    bool *lost;         /* per slot: its state was lost, which a take makes the set forget */
+    uint64_t halted_ns; /* the target's, at the last read */
+    bool *lost;         /* per slot: its state was lost, which a read makes the set forget */
 } register_meter;
 
-static int tend(meter *base, pmk_problem *problem)
+static int poll_counters(meter *base, pmk_problem *problem)
 {
     const event_set *events = &((register_meter *)base)->events;
     pmk_problem later;
@@ -52,11 +54,11 @@ static const pmk_slot *add_event(const event_set *events, const pmk_slot *first,
     return slot;
 }
 
-static int take(meter *base, record *into, pmk_problem *problem)
+static int read_counters(meter *base, record *into, pmk_problem *problem)
 {
     register_meter *self = (register_meter *)base;
     pmk_set *set = self->events.set;
-    if (tend(base, problem) != 0)
+    if (poll_counters(base, problem) != 0)
         return -1;
     for (const pmk_slot *slot = set->slots; slot != PMK_END(set->slots, set->count);)
         slot = add_event(&self->events, slot, into);
@@ -87,40 +89,41 @@ static int close_meter(meter *base, pmk_problem *problem)
     return result;
 }
 
-/* A route that batches has learnt its reads from the first sample, so those of a second are much
- * closer together, and to the moment that the caller takes for the start. */
-static int start(event_set *events, pmk_problem *problem)
+static int start(register_meter *self, pmk_problem *problem)
 {
+    event_set *events = &self->events;
     if (event_set_start(events, problem) != 0)
         return -1;
     const pmk_route *route = events->set->slots->unit->route;
-    if (route != NULL && route->begin_sample != NULL)
+    bool batches = route != NULL && route->begin_sample != NULL;
+    /* A route that batches has learnt its reads from the first reading, so those of a second are
+     * much closer together. Like every reading, that one is timed by when it began. */
+    self->base.started_ns = pmk_now_ns();
+    if (batches)
         (void)pmk_reset(events->set);
-    return 0;
+    int result = target_leave(events->on, problem);
+    if (!batches)
+        self->base.started_ns = pmk_now_ns();
+    return result;
 }
 
-meter *register_meter_open(target *on, const char *events, pmk_problem *problem)
+static meter *open_meter(target *on, const meter_request *request, pmk_problem *problem)
 {
     register_meter *self = allocate(1, sizeof *self);
-    if (target_enter(on, problem) != 0 || event_set_plan(&self->events, on, events, problem) != 0 ||
-        start(&self->events, problem) != 0 || target_leave(on, problem) != 0) {
+    self->base = (meter){.read = read_counters, .poll = poll_counters, .close = close_meter};
+    if (target_enter(on, problem) != 0 ||
+        event_set_plan(&self->events, on, &request->events, problem) != 0 ||
+        start(self, problem) != 0) {
         pmk_problem ignored;
         event_set_close(&self->events, &ignored);
         free(self);
         return NULL;
     }
-    uint64_t safe_ns = pmk_safe_ticks(self->events.set);
-    /* A third leaves room for a late wake-up, and for telling a reset from a wrap. */
-    self->base = (meter){take, safe_ns != UINT64_MAX ? tend : NULL, safe_ns / 3, close_meter};
+    self->base.poll_ns = event_set_poll_ns(&self->events);
     self->halted_ns = on->halted_ns;
     self->lost = allocate(self->events.set->count, sizeof *self->lost);
     return &self->base;
 }
 
-void describe_target(const target *on, record *into)
-{
-    free(into->chip);
-    into->chip = copy_string(on->context->chip);
-    into->emulated = on->context->config.emulated != 0;
-    into->clock_hz = on->options->clock_hz;
-}
+const counter_operations register_counters = {target_kinds, units_add_defaults, open_meter,
+                                              units_offer, units_lack};

@@ -10,16 +10,6 @@ enum {
     MOST_ADDED_UNITS = 64
 };
 
-#define SCHEME(name) extern const target_scheme name##_scheme;
-#include "targets/schemes.def"
-#undef SCHEME
-
-static const target_scheme *const schemes[] = {
-#define SCHEME(name) &name##_scheme,
-#include "targets/schemes.def"
-    NULL,
-};
-
 static target *open_target;
 
 static void close_at_exit(void)
@@ -27,11 +17,6 @@ static void close_at_exit(void)
     pmk_problem problem;
     if (target_close(open_target, &problem) != 0)
         complain(&problem);
-}
-
-bool target_is_linux(const target_options *options)
-{
-    return options->target == NULL || strcmp(options->target, "linux") == 0;
 }
 
 static int map_unit(target *self, pmk_unit *unit, uint64_t address, pmk_problem *problem)
@@ -190,21 +175,6 @@ target *target_open_with(const target_scheme *scheme, const char *address,
     return NULL;
 }
 
-target *target_open(const target_options *options, pmk_problem *problem)
-{
-    const char *text = options->target != NULL ? options->target : "linux";
-    size_t length = strcspn(text, ":");
-    for (const target_scheme *const *each = schemes; *each != NULL; each++) {
-        if (pmk_same_name((pmk_text){text, length}, (*each)->name))
-            return target_open_with(*each, text + length + (text[length] == ':'), options, problem);
-    }
-    pmk_describe(problem, PMK_BAD_INPUT,
-                 "no target '%s': write linux, gdb:HOST:PORT, gdb:SOCKET, openocd:HOST:PORT or "
-                 "mem:PATH",
-                 text);
-    return NULL;
-}
-
 int target_enter(target *self, pmk_problem *problem)
 {
     if (!self->entered && self->scheme->enter != NULL && self->scheme->enter(self, problem) != 0)
@@ -218,6 +188,11 @@ int target_leave(target *self, pmk_problem *problem)
     bool was_entered = self->entered;
     self->entered = false;
     return was_entered && self->scheme->leave != NULL ? self->scheme->leave(self, problem) : 0;
+}
+
+bool target_has_ended(const target *self)
+{
+    return self->scheme->has_ended != NULL && self->scheme->has_ended(self);
 }
 
 static int close_sets(target *self, pmk_problem *problem)

@@ -1,13 +1,20 @@
-/* A target: a context whose units are reached over a hosted route.
- *
- * The kernel's own events are not units here: see meter.h. With --target linux the context holds
- * only the units given with --pmu. */
+/* A target: what the command measures. It has a context, whose units pmukit's own drivers reach
+ * over the target's routes, and a scheme, which says how to reach it and what it can do. */
 #ifndef PMK_TARGETS_TARGET_H
 #define PMK_TARGETS_TARGET_H
 
 #include "events/catalogue.h"
 
+/* Whose work counts, on a target that has processes. All zero means a command, or else every CPU.
+ */
+typedef struct target_scope {
+    const char *pids; /* -p: a comma-separated list */
+    const char *cpus; /* -C: such as 0-3,8 */
+    bool all_cpus;    /* -a */
+} target_scope;
+
 typedef struct target_options {
+    target_scope scope;
     const char *target, *chip, *core, *elf;
     string_list pmus;
     bool halt;
@@ -16,10 +23,14 @@ typedef struct target_options {
 } target_options;
 
 typedef struct target target;
+typedef struct counter_operations counter_operations; /* in meter.h */
 
-/* One way of reaching a chip. Functions return 0 or -1; all but attach are optional. */
+/* One way of reaching a chip. Functions return 0 or -1; all but attach are optional, and
+ * what a target can do is told by which of them it has. */
 typedef struct target_scheme {
-    const char *name; /* before the first ':' of --target */
+    const char *name;   /* before the first ':' of --target */
+    bool has_processes; /* a kernel counts for its cores, by process or by CPU */
+    const counter_operations *counters;
     /* Connects, sets target->link and target->chip (if --chip did not), and adds the chip's units
      * with target_add_chip(). Leaves the target as enter() would. */
     int (*attach)(target *self, const char *address, pmk_problem *problem);
@@ -32,6 +43,8 @@ typedef struct target_scheme {
     /* The firmware's memory, between enter() and leave(). */
     int (*memory)(target *self, uint64_t address, void *bytes, size_t size, bool write,
                   pmk_problem *problem);
+    /* Whether what it was asked to watch is gone, such as the processes of -p. */
+    bool (*has_ended)(const target *self);
     /* Restores the run state, disconnects and frees the link; also after a failed attach. */
     int (*detach)(target *self, pmk_problem *problem);
 } target_scheme;
@@ -50,13 +63,8 @@ struct target {
     string_list unit_names;
 };
 
-bool target_is_linux(const target_options *options);
-
-/* Opens --target and adds the --pmu units. The target is left entered. One may be open at a time;
- * if the process exits with it open, its sets are closed and it is detached. */
-target *target_open(const target_options *options, pmk_problem *problem);
-
-/* The same with a scheme of the caller's, such as one that reaches no hardware. */
+/* Attaches, and adds the --pmu units. The target is left entered. One may be open at a time; if the
+ * process exits with it open, its sets are closed and it is detached. */
 target *target_open_with(const target_scheme *scheme, const char *address,
                          const target_options *options, pmk_problem *problem);
 
@@ -66,6 +74,8 @@ int target_close(target *self, pmk_problem *problem);
 /* These do nothing if the target is in that state already. */
 int target_enter(target *self, pmk_problem *problem);
 int target_leave(target *self, pmk_problem *problem);
+
+bool target_has_ended(const target *self);
 
 /* For attach(): adds the units of self->chip. Those that are not memory-mapped get `core_route` and
  * self->link; if it is null they get no route. */

@@ -17,7 +17,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         record_start(&counted, "command", "fuzz");
         count_add_sample(record_add_count(&counted, "cycles", 6), UINT64_MAX, PMK_OK, NO_REASON);
         count_add_sample(record_add_count(&counted, "a", 1), 0, PMK_SUSPECT, reason_text("doubt"));
-        free(metrics_add_events(plan, "cycles"));
+        event_list needed = {0};
+        (void)metrics_add_events(plan, &needed, &problem);
+        event_list_free(&needed);
         metrics_compute(plan, &counted);
         record_free(&counted);
         metrics_free(plan);

@@ -15,9 +15,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t row = 0; row < read.count; row++) {
         if (view_divisor_row(&read, row) >= (int)read.count)
             abort();
-        free(spell_with_modes(read.counters[row].event, 3));
-        free(spell_with_flag(read.counters[row].event, "divider", true));
+        free(spell_with_modes(&read.counters[row].event, 3));
+        free(spell_with_flag(&read.counters[row].event, "divider", true));
     }
-    free(view_events(&read));
+    free(view_events_text(&read));
     return 0;
 }

@@ -13,16 +13,24 @@ static void assert_spelt(char *text, const char *expected)
     free(text);
 }
 
+static const pmk_spec *parsed(const char *text)
+{
+    static pmk_spec event;
+    assert_true(event_parse(text, &event));
+    return &event;
+}
+
 TEST(modes_and_flags_go_where_each_form_has_them)
 {
-    assert_spelt(spell_with_modes("Com:60,threshold=4", PMK_MODE_USER), "Com:60:u,threshold=4");
-    assert_spelt(spell_with_modes("cpu/event=1,inv/k", 5), "cpu/event=1,inv/:uh");
-    assert_spelt(spell_with_modes("cycles:uk", 0), "cycles");
-    assert_spelt(spell_with_flag("cycles:u", "long", true), "cycles:u,long=1");
-    assert_spelt(spell_with_flag("core/cycles,DIVIDER,counter=31/u", "divider", false),
+    assert_spelt(spell_with_modes(parsed("Com:60,threshold=4"), PMK_MODE_USER),
+                 "Com:60:u,threshold=4");
+    assert_spelt(spell_with_modes(parsed("cpu/event=1,inv/k"), 5), "cpu/event=1,inv/:uh");
+    assert_spelt(spell_with_modes(parsed("cycles:uk"), 0), "cycles");
+    assert_spelt(spell_with_flag(parsed("cycles:u"), "long", true), "cycles:u,long=1");
+    assert_spelt(spell_with_flag(parsed("core/cycles,DIVIDER,counter=31/u"), "divider", false),
                  "core/cycles,counter=31/:u");
-    assert_true(spelt_flag("core/cycles,divider/", "divider"));
-    assert_false(spelt_flag("cycles,divider=0", "divider"));
+    assert_true(spelt_flag(parsed("core/cycles,divider/"), "divider"));
+    assert_false(spelt_flag(parsed("cycles,divider=0"), "divider"));
 }
 
 TEST(groups_and_ratios_survive_changes)
@@ -31,12 +39,12 @@ TEST(groups_and_ratios_survive_changes)
     pmk_problem problem;
     view_reset(&setup);
     assert_int_equal(view_add_events(&setup, "{a,b}:u,{c,d:k},cpu-cycles", &problem), 0);
-    assert_spelt(view_events(&setup), "{a:u,b:u},{c,d:k},cpu-cycles");
+    assert_spelt(view_events_text(&setup), "{a:u,b:u},{c,d:k},cpu-cycles");
     setup.counters[1].enabled = false;
     setup.counters[2].ratio = 4;
     setup.counters[3].ratio = 1;
     view_remove(&setup, 0);
-    assert_spelt(view_events(&setup), "{c,d:k},cpu-cycles");
+    assert_spelt(view_events_text(&setup), "{c,d:k},cpu-cycles");
     assert_int_equal(view_divisor_row(&setup, 0), 3);
     assert_int_equal(view_divisor_row(&setup, 1), 2);
     assert_int_equal(view_divisor_row(&setup, 2), -1);
@@ -54,7 +62,7 @@ TEST(amounts_keep_their_unit_and_mark)
 
 static int start(void **state)
 {
-    session *made = *state = allocate(1, sizeof *made);
+    monitor *made = *state = allocate(1, sizeof *made);
     pmk_problem problem;
     view_reset(&made->setup);
     int result = view_add_events(&made->setup, "cycles,instructions", &problem);
@@ -64,13 +72,13 @@ static int start(void **state)
 
 static int finish(void **state)
 {
-    model_free(&((session *)*state)->seen);
+    model_free(&((monitor *)*state)->seen);
     free(*state);
     return 0;
 }
 
 /* An update in which cycles are sound, and instructions are as given. */
-static void update(session *of, uint64_t elapsed_ms, uint64_t cycles, uint64_t instructions,
+static void update(monitor *of, uint64_t elapsed_ms, uint64_t cycles, uint64_t instructions,
                    int status, int reason)
 {
     record sample;

@@ -6,6 +6,7 @@
 
 #include "os/signals.h"
 #include "targets/image_check.h"
+#include "targets/register_meter.h"
 
 #define LEAST_PATIENCE_NS (2 * PMK_NS_PER_SECOND)
 #define MOST_PATIENCE_NS (10 * PMK_NS_PER_SECOND)
@@ -160,6 +161,7 @@ static int detach(target *self, pmk_problem *problem)
 }
 
 const target_scheme gdb_scheme = {.name = "gdb",
+                                  .counters = &register_counters,
                                   .attach = attach,
                                   .map_unit = gdb_map_unit,
                                   .enter = enter,

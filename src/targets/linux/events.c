@@ -7,18 +7,13 @@
 #include <string.h>
 
 #include "hosted/meaning.h"
-#include "targets/event_set.h"
 #include "targets/linux/lib/tracepoints.h"
-#include "util/buffer.h"
 
 #define TEXT(text) (int)(text).length, (text).at
-#define DEFAULT_EVENTS                                                                             \
-    "task-clock,context-switches,cpu-migrations,page-faults,"                                      \
-    "cycles,instructions,branches,branch-misses"
 
 typedef struct sorter {
     linux_events *into;
-    const counting *from;
+    const target *on;
     pmk_problem *problem;
     pmk_spec spec;
     char *pattern; /* of tracepoints */
@@ -75,10 +70,9 @@ static bool add_tracepoints(sorter *job)
 static const pmk_unit *mapped_unit(const sorter *job)
 {
     const pmk_spec *spec = &job->spec;
-    const target *on = job->from->on;
-    if (on == NULL || (spec->unit.length == 0 && pmk_portable_index(spec->name) >= 0))
+    if (spec->unit.length == 0 && pmk_portable_index(spec->name) >= 0)
         return NULL;
-    for (const pmk_unit *unit = on->context->units; unit != NULL; unit = unit->next) {
+    for (const pmk_unit *unit = job->on->context->units; unit != NULL; unit = unit->next) {
         pmk_request request = {0};
         int error = 0;
         if (unit->route != NULL &&
@@ -89,7 +83,7 @@ static const pmk_unit *mapped_unit(const sorter *job)
     return NULL;
 }
 
-static int add_mapped_event(sorter *job, const pmk_unit *unit, buffer *list)
+static int add_mapped_event(sorter *job, const pmk_unit *unit)
 {
     const pmk_spec *spec = &job->spec;
     pmk_linux_event event = {0};
@@ -113,35 +107,26 @@ static int add_mapped_event(sorter *job, const pmk_unit *unit, buffer *list)
         return pmk_fail(job->problem, PMK_BAD_INPUT,
                         "%.*s is on a unit of --pmu: take it out of the group with modes",
                         TEXT(spec->whole));
-    buffer_print(list, "%s%.*s", list->length > 0 ? "," : "", TEXT(spec->whole));
+    event_list_add(&job->into->mapped, spec);
     add_event(job->into, spec->whole, spec->terms, true);
     return 0;
 }
 
-int linux_events_resolve(linux_events *self, const counting *from, const char *list,
+int linux_events_resolve(linux_events *self, const target *on, const event_list *list,
                          pmk_problem *problem)
 {
-    sorter job = {.into = self, .from = from, .problem = problem};
-    const char *chip = from->options->chip;
-    buffer mapped = {0};
-    pmk_spec_reader reader;
-    *self = (linux_events){.machine = {.chip_at = catalogue_chip_at, .kind_at = catalogue_kind_at},
-                           .counters = {.machine = &self->machine}};
-    if (chip != NULL && (self->machine.chip = catalogue_find_chip(chip, problem)) == NULL)
-        return -1;
-    pmk_spec_reader_start(&reader, list);
-    for (int found; job.result == 0 && (found = pmk_next_spec(&reader, &job.spec)) != 0;) {
-        const pmk_unit *unit = found > 0 ? mapped_unit(&job) : NULL;
-        if (found < 0)
-            job.result = pmk_fail(problem, PMK_BAD_INPUT, "'%.200s': %s",
-                                  job.spec.whole.length != 0 ? job.spec.whole.at : list,
-                                  pmk_strerror(found));
-        else if (unit != NULL)
-            job.result = add_mapped_event(&job, unit, &mapped);
+    sorter job = {.into = self, .on = on, .problem = problem};
+    *self = (linux_events){
+        .machine = {.chip = on->chip, .chip_at = catalogue_chip_at, .kind_at = catalogue_kind_at},
+        .counters = {.machine = &self->machine}};
+    for (size_t index = 0; job.result == 0 && index < list->count; index++) {
+        job.spec = list->items[index];
+        const pmk_unit *unit = mapped_unit(&job);
+        if (unit != NULL)
+            job.result = add_mapped_event(&job, unit);
         else if (!add_tracepoints(&job))
             job.result = add_kernel_event(&job, &job.spec);
     }
-    self->mapped = mapped.text;
     /* This also covers the search for the chip, and for the tracepoints of a pattern. */
     if (self->machine.partial || pmk_file_shortages() != 0)
         return pmk_fail(problem, PMK_FAILED, PMK_SHORTAGE);
@@ -157,70 +142,20 @@ void linux_events_free(linux_events *self)
         free(self->all[index].terms);
     }
     free(self->all);
-    free(self->mapped);
+    event_list_free(&self->mapped);
 }
 
-static const pmk_chip_names *this_chip(const counting *self, pmk_problem *problem)
-{
-    pmk_linux_machine machine = {.chip_at = catalogue_chip_at};
-    const char *given = self->options->chip;
-    return given != NULL ? catalogue_find_chip(given, problem) : pmk_linux_identify(&machine, -1);
-}
-
-/* The metrics of every unit that the kernel could have are known, whether or not it has one here:
- * then the missing events say why. */
-static metric_plan *plan_metrics(const counting *self, const pmk_chip_names *chip,
-                                 const string_list *asked, pmk_problem *problem)
-{
-    const pmk_kind **kinds =
-        self->on != NULL ? target_kinds(self->on) : allocate(1, sizeof(void *));
-    const pmk_kind *kind = pmk_linux_core_kind(chip);
-    size_t known = 0;
-    while (kinds[known] != NULL)
-        known++;
-    for (size_t index = 0; index == 0 || kind != NULL; kind = catalogue_kind_at(index++)) {
-        if (kind == NULL || (index > 0 && kind->linux_pmu == NULL))
-            continue;
-        kinds = reallocate(kinds, known + 2, sizeof(void *));
-        kinds[known++] = kind;
-        kinds[known] = NULL;
-    }
-    metric_plan *plan = metrics_plan(asked, kinds, problem);
-    free(kinds);
-    return plan;
-}
-
-/* Whether any of the events is about the program or the CPUs, not just about other units. */
-static bool is_about_cores(const counting *self, const char *list)
+bool linux_is_about_cores(const target *on, const event_list *list)
 {
     linux_events events;
     pmk_problem ignored;
-    bool found = linux_events_resolve(&events, self, list, &ignored) != 0;
+    bool found = linux_events_resolve(&events, on, list, &ignored) != 0;
     for (size_t index = 0; index < events.counters.tally_count; index++) {
         const pmk_linux_event *event = &events.counters.tallies[index].event;
         found |= !event->whole_system && event->class != PMK_LINUX_TIME;
     }
     linux_events_free(&events);
     return found;
-}
-
-int linux_choose_events(counting *self, const char *events, const string_list *metrics,
-                        pmk_problem *problem)
-{
-    const pmk_chip_names *chip = this_chip(self, problem);
-    if (chip == NULL && self->options->chip != NULL)
-        return -1;
-    self->chip = chip != NULL ? chip->name : NULL;
-    self->metrics = plan_metrics(self, chip, metrics, problem);
-    if (self->metrics == NULL)
-        return -1;
-    self->events = metrics_add_events(self->metrics, events);
-    if (*events != '\0' ||
-        (*self->events == '\0' ? self->on != NULL : is_about_cores(self, self->events)))
-        return 0;
-    free(self->events);
-    self->events = metrics_add_events(self->metrics, DEFAULT_EVENTS);
-    return 0;
 }
 
 #endif

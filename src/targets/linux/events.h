@@ -3,7 +3,7 @@
 #define PMK_TARGETS_LINUX_EVENTS_H
 
 #include "targets/linux/lib/counters.h"
-#include "targets/linux/meter.h"
+#include "targets/meter.h"
 
 typedef struct linux_event {
     char *typed, *terms;
@@ -15,12 +15,15 @@ typedef struct linux_events {
     pmk_linux_counters counters; /* with their tallies resolved, and not yet open */
     linux_event *all;
     size_t count;
-    char *mapped; /* the list of those on units of --pmu, or null */
+    event_list mapped; /* those on units of --pmu */
 } linux_events;
 
-/* Free it after a failure too. It must not move, and `list` must outlive it. */
-int linux_events_resolve(linux_events *self, const counting *from, const char *list,
+/* Free it after a failure too. It must not move. */
+int linux_events_resolve(linux_events *self, const target *on, const event_list *list,
                          pmk_problem *problem);
 void linux_events_free(linux_events *self);
+
+/* Whether any of the events is about the program or the CPUs, not just about other units. */
+bool linux_is_about_cores(const target *on, const event_list *list);
 
 #endif

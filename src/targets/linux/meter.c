@@ -1,4 +1,3 @@
-/* The meter for --target linux: the kernel's events, and beside them the units of --pmu. */
 #include "targets/linux/meter.h"
 
 #include "os/clock.h"
@@ -13,6 +12,7 @@
 
 #include "targets/linux/events.h"
 #include "targets/linux/lib/open.h"
+#include "targets/register_meter.h"
 
 typedef struct linux_meter {
     meter base;
@@ -126,14 +126,14 @@ static void add_tally(const linux_meter *self, pmk_linux_tally *tally, const lin
     free(parts);
 }
 
-static int take(meter *base, record *into, pmk_problem *problem)
+static int read_counters(meter *base, record *into, pmk_problem *problem)
 {
     linux_meter *self = (linux_meter *)base;
     pmk_linux_tally *tally = self->events.counters.tallies;
     record mapped;
     record_start(&mapped, NULL, NULL);
     /* First, since only this can fail. */
-    if (self->mapped != NULL && self->mapped->take(self->mapped, &mapped, problem) != 0)
+    if (self->mapped != NULL && self->mapped->read(self->mapped, &mapped, problem) != 0)
         return -1;
     update_times(self);
     self->has_usage = !self->taken && self->command != 0 && kill(self->command, 0) != 0;
@@ -154,10 +154,10 @@ static int take(meter *base, record *into, pmk_problem *problem)
     return 0;
 }
 
-static int tend(meter *base, pmk_problem *problem)
+static int poll_counters(meter *base, pmk_problem *problem)
 {
     meter *mapped = ((linux_meter *)base)->mapped;
-    return mapped->tend(mapped, problem);
+    return mapped->poll(mapped, problem);
 }
 
 static int close_meter(meter *base, pmk_problem *problem)
@@ -181,23 +181,24 @@ static const char *first_of_whole_system(const linux_events *events)
     return NULL;
 }
 
-static void take_stock(const linux_meter *self, counting *from)
+static void note_limits(linux_meter *self, bool quiet)
 {
     const pmk_linux_counters *counters = &self->events.counters;
     const char *shared = first_of_whole_system(&self->events);
     bool narrowed = false;
-    from->hopeless = self->mapped == NULL;
+    self->base.counts_nothing = self->mapped == NULL;
     for (size_t index = 0; index < counters->tally_count; index++) {
         const pmk_linux_tally *tally = &counters->tallies[index];
         narrowed |= tally->event.narrowed;
-        from->hopeless &= tally->counter_count == 0 && tally->event.class != PMK_LINUX_TIME;
+        self->base.counts_nothing &=
+            tally->counter_count == 0 && tally->event.class != PMK_LINUX_TIME;
     }
-    if (narrowed && !from->quiet) {
+    if (narrowed && !quiet) {
         pmk_problem why;
         pmk_linux_explain_user_only(&why);
         note("%s", why.text);
     }
-    if (shared != NULL && counters->command != 0 && !from->quiet)
+    if (shared != NULL && counters->command != 0 && !quiet)
         note("%s counts for the whole machine while the command runs, not for it alone", shared);
 }
 
@@ -214,10 +215,11 @@ static void give_up_on_command(pmk_linux_counters *counters)
     }
 }
 
-static int start(linux_meter *self, counting *from, const meter_scope *scope, pmk_problem *problem)
+static int start(linux_meter *self, target *on, const meter_request *request, pmk_problem *problem)
 {
+    const target_scope *scope = &on->options->scope;
     pmk_linux_counters *counters = &self->events.counters;
-    if (linux_events_resolve(&self->events, from, from->events, problem) != 0)
+    if (linux_events_resolve(&self->events, on, &request->events, problem) != 0)
         return -1;
     const char *shared = first_of_whole_system(&self->events);
     if (shared != NULL && scope->pids != NULL)
@@ -229,73 +231,34 @@ static int start(linux_meter *self, counting *from, const meter_scope *scope, pm
     counters->pids = scope->pids;
     counters->cpus = scope->cpus;
     if (scope->pids == NULL && scope->cpus == NULL && !scope->all_cpus)
-        counters->command = scope->command;
-    if (counters->command != 0 && pmk_program_is_protected(scope->program))
+        counters->command = self->command;
+    if (request->command != NULL && counters->command != 0 &&
+        pmk_program_is_protected(request->command->arguments[0]))
         give_up_on_command(counters);
     if (pmk_linux_counters_open(counters, problem) != 0)
         return -1;
-    if (self->events.mapped != NULL &&
-        (self->mapped = register_meter_open(from->on, self->events.mapped, problem)) == NULL)
+    meter_request mapped = {.events = self->events.mapped};
+    if (mapped.events.count > 0 &&
+        (self->mapped = register_counters.open(on, &mapped, problem)) == NULL)
         return -1;
-    take_stock(self, from);
+    note_limits(self, request->quiet);
     update_times(self);
     return 0;
 }
 
-meter *linux_meter_open(counting *self, const meter_scope *scope, pmk_problem *problem)
+meter *linux_meter_open(target *on, const meter_request *request, pmk_problem *problem)
 {
     linux_meter *made = allocate(1, sizeof *made);
-    made->base = (meter){.take = take, .close = close_meter};
-    made->command = scope->command;
-    if (start(made, self, scope, problem) != 0) {
+    made->base = (meter){.read = read_counters, .poll = poll_counters, .close = close_meter};
+    made->command = request->command != NULL ? request->command->pid : 0;
+    if (start(made, on, request, problem) != 0) {
         pmk_problem ignored;
         close_meter(&made->base, &ignored);
         return NULL;
     }
-    if (made->mapped != NULL && made->mapped->tend != NULL) {
-        made->base.tend = tend;
-        made->base.tend_ns = made->mapped->tend_ns;
-    }
+    made->base.poll_ns = made->mapped != NULL ? made->mapped->poll_ns : PMK_NEVER;
+    made->base.started_ns = made->taken_ns;
     return &made->base;
-}
-
-struct process_watch {
-    int *processes;
-    size_t count;
-};
-
-process_watch *process_watch_open(const char *pids)
-{
-    process_watch *watch = allocate(1, sizeof *watch);
-    pmk_task_list list = {0};
-    pmk_problem told_by_the_meter;
-    pmk_task_list_parse(&list, pids, &told_by_the_meter);
-    watch->processes = allocate(list.count, sizeof *watch->processes);
-    for (; watch->count < list.count; watch->count++)
-        watch->processes[watch->count] = pmk_process_open(list.ids[watch->count]);
-    free(list.ids);
-    return watch;
-}
-
-bool process_watch_alive(const process_watch *watch)
-{
-    for (size_t index = 0; index < watch->count; index++) {
-        if (pmk_process_alive(watch->processes[index]))
-            return true;
-    }
-    return false;
-}
-
-void process_watch_close(process_watch *watch)
-{
-    if (watch == NULL)
-        return;
-    for (size_t index = 0; index < watch->count; index++) {
-        if (watch->processes[index] >= 0)
-            close(watch->processes[index]);
-    }
-    free(watch->processes);
-    free(watch);
 }
 
 #endif

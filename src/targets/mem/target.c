@@ -1,58 +1,27 @@
-/* The targets that map units into this process: mem:PATH, and linux for the units of --pmu. */
+/* The target mem:PATH. */
+#include "targets/mem/target.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "targets/mem/kernel.h"
-#include "targets/target.h"
+#include "targets/register_meter.h"
 
-typedef struct mem_link {
-    char *path;
-    pmk_mem *mem; /* null until the first unit is mapped */
-    bool physical;
-} mem_link;
-
-static mem_link *make_link(target *self, char *path)
-{
-    mem_link *link = self->link = allocate(1, sizeof *link);
-    link->path = path;
-    return link;
-}
-
-static int attach_mem(target *self, const char *path, pmk_problem *problem)
+static int attach(target *self, const char *path, pmk_problem *problem)
 {
     const target_options *options = self->options;
-    const mem_link *link = make_link(self, copy_string(path));
+    mem_link *link = self->link = allocate(1, sizeof *link);
+    link->path = copy_string(path);
     if (*path == '\0')
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "--target mem needs a path, as in mem:/dev/mem or mem:/dev/uio0");
-    if (options->core != NULL || options->halt || options->elf != NULL)
-        return pmk_fail(problem, PMK_BAD_INPUT,
-                        "--core, --halt and --elf are for a debugger: drop them");
     if (self->chip != NULL && target_add_chip(self, NULL, false, problem) != 0)
         return -1;
     if (link->mem == NULL && options->pmus.count == 0)
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "--target mem reaches memory-mapped units only: add one, as in --pmu "
                         "dmc620@0x10008c000");
-    return 0;
-}
-
-/* The kernel counts for the core. The chip's other units lend their names and events to --pmu. */
-static int attach_linux(target *self, const char *address, pmk_problem *problem)
-{
-    make_link(self, physical_memory_path())->physical = true;
-    if (*address != '\0')
-        return pmk_fail(problem, PMK_BAD_INPUT, "--target linux takes no address: drop ':%s'",
-                        address);
-    for (size_t index = 0; self->chip != NULL && index < PMK_CHIP_UNITS; index++) {
-        const pmk_kind *kind = self->chip->units[index].kind;
-        if (kind == NULL || kind->type->span == 0)
-            continue;
-        pmk_unit *unit = pmk_context_append(self->context, kind->type);
-        unit->kind = kind;
-        unit->name = self->chip->units[index].name;
-    }
     return 0;
 }
 
@@ -88,7 +57,7 @@ static int check_identity(const target *self, pmk_unit *unit, pmk_problem *probl
                     unit->base, link->path, unit->kind->title);
 }
 
-static int map_unit(target *self, pmk_unit *unit, uint64_t address, pmk_problem *problem)
+int mem_map_unit(target *self, pmk_unit *unit, uint64_t address, pmk_problem *problem)
 {
     const mem_link *link = self->link;
     uint64_t within = address % (uint64_t)sysconf(_SC_PAGESIZE);
@@ -102,7 +71,7 @@ static int map_unit(target *self, pmk_unit *unit, uint64_t address, pmk_problem 
     return check_identity(self, unit, problem);
 }
 
-static int detach(target *self, pmk_problem *problem)
+int mem_detach(target *self, pmk_problem *problem)
 {
     mem_link *link = self->link;
     (void)problem;
@@ -112,8 +81,8 @@ static int detach(target *self, pmk_problem *problem)
     return 0;
 }
 
-const target_scheme mem_scheme = {
-    .name = "mem", .attach = attach_mem, .map_unit = map_unit, .detach = detach};
-
-const target_scheme linux_scheme = {
-    .name = "linux", .attach = attach_linux, .map_unit = map_unit, .detach = detach};
+const target_scheme mem_scheme = {.name = "mem",
+                                  .attach = attach,
+                                  .counters = &register_counters,
+                                  .map_unit = mem_map_unit,
+                                  .detach = mem_detach};

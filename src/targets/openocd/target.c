@@ -7,6 +7,7 @@
 #include "drivers/dwt.h"
 #include "os/signals.h"
 #include "targets/openocd/target.h"
+#include "targets/register_meter.h"
 #include "targets/rom_table.h"
 
 /* For each reply. --timeout moves it within these bounds. */
@@ -195,6 +196,7 @@ static int detach(target *self, pmk_problem *problem)
 }
 
 const target_scheme openocd_scheme = {.name = "openocd",
+                                      .counters = &register_counters,
                                       .attach = attach,
                                       .map_unit = map_unit,
                                       .enter = enter,

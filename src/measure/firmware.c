@@ -1,5 +1,5 @@
 /* The command's side of the live area: see core/live_area.h. */
-#include "measure/live.h"
+#include "measure/firmware.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,18 +11,10 @@
 #include "results/reader.h"
 #include "targets/image_check.h"
 
-#define FIRST_PAUSE_NS (2 * PMK_NS_PER_MS)
-#define LONGEST_PAUSE_NS (100 * PMK_NS_PER_MS)
-
 enum {
     HEADER_BYTES = 4 * PMK_LIVE_HEADER_WORDS,
     MOST_TEXT_BYTES = 1 << 24
 };
-
-typedef struct record_list {
-    record *items;
-    size_t count;
-} record_list;
 
 typedef struct area {
     uint64_t address, size;
@@ -32,15 +24,15 @@ typedef struct area {
     record_list records;
 } area;
 
-struct live {
+typedef struct live {
+    source base;
     elf_file *elf;
     area *areas;
     size_t area_count;
-    record_list latest;
     uint32_t request;
     unsigned restarts;
     bool compared; /* the file with the target's memory */
-};
+} live;
 
 /* Compilers decorate the name of a static variable in a function, each in its own way. */
 static bool is_area(const elf_symbol *symbol)
@@ -49,48 +41,10 @@ static bool is_area(const elf_symbol *symbol)
            strstr(symbol->name, PMK_LIVE_SYMBOL) != NULL;
 }
 
-int live_open(live **found, const target_options *options, pmk_problem *problem)
-{
-    *found = NULL;
-    if (options->elf == NULL)
-        return 0;
-    live *self = allocate(1, sizeof *self);
-    self->elf = elf_open(options->elf, problem);
-    if (self->elf == NULL || elf_need_symbols(self->elf, problem) != 0) {
-        live_close(self);
-        return -1;
-    }
-    for (size_t index = 0; index < self->elf->symbol_count; index++) {
-        const elf_symbol *symbol = &self->elf->symbols[index];
-        if (!is_area(symbol))
-            continue;
-        self->areas = reallocate(self->areas, self->area_count + 1, sizeof *self->areas);
-        self->areas[self->area_count++] = (area){.address = symbol->address, .size = symbol->size};
-    }
-    /* Unlike any that an earlier run has left there. */
-    self->request = (uint32_t)(pmk_now_ns() >> 10);
-    if (self->area_count > 0)
-        *found = self;
-    else
-        live_close(self);
-    return 0;
-}
-
-static void clear(record_list *list)
-{
-    for (size_t index = 0; index < list->count; index++)
-        record_free(&list->items[index]);
-    free(list->items);
-    *list = (record_list){0};
-}
-
 static int keep(void *user, record *found, pmk_problem *problem)
 {
-    record_list *list = user;
     (void)problem;
-    list->items = reallocate(list->items, list->count + 1, sizeof *list->items);
-    list->items[list->count++] = *found;
-    *found = (record){0};
+    record_list_take(user, found);
     return 0;
 }
 
@@ -138,7 +92,7 @@ static int accept_text(area *place, const uint32_t *header, const char *text, si
         return pmk_fail(problem, PMK_FAILED, "the firmware's set is not open: %.*s",
                         (int)strcspn(text, "\n"), text);
     }
-    clear(&place->records);
+    record_list_free(&place->records);
     if (read_record_text("the firmware's live area", text, length, keep, &place->records, problem))
         return -1;
     place->answered = true;
@@ -220,21 +174,20 @@ static int advance(live *self, target *on, area *place, pmk_problem *problem)
     return result;
 }
 
-/* Returns as live_poll() does. */
-static int advance_all(live *self, target *on, pmk_problem *problem)
+static enum step advance_all(live *self, target *on, pmk_problem *problem)
 {
-    pmk_problem step;
-    int result = 1;
-    if (target_enter(on, problem) != 0)
-        return -1;
+    enum step step = STEP_OK;
     for (area *place = self->areas; place != PMK_END(self->areas, self->area_count); place++) {
-        int stepped = place->answered || result < 0 ? 0 : advance(self, on, place, &step);
-        if (result >= 0 && !place->answered) {
-            result = stepped;
-            *problem = step;
-        }
+        pmk_problem awaited;
+        int result = place->answered ? 0 : advance(self, on, place, &awaited);
+        if (place->answered)
+            continue;
+        *problem = awaited;
+        if (result != 0)
+            return problem->blame == PMK_BAD_INPUT ? STEP_BROKEN : STEP_FAILED;
+        step = STEP_PENDING;
     }
-    return target_leave(on, result < 0 ? &step : problem) != 0 ? -1 : result;
+    return step;
 }
 
 /* The firmware's counters see what pmukit runs on the core. Passes that are all alike show that
@@ -248,53 +201,67 @@ static void doubt_intrusion(record *read)
     }
 }
 
-int live_poll(live *self, target *on, uint64_t wait_ns, pmk_problem *problem)
+static enum step read_records(source *base, enum ending ending, pmk_problem *problem)
 {
-    uint64_t began_ns = pmk_now_ns();
-    int result;
-    for (uint64_t pause_ns = FIRST_PAUSE_NS; (result = advance_all(self, on, problem)) == 0;) {
-        uint64_t now = pmk_now_ns();
-        if (now - began_ns >= wait_ns)
-            return 0;
-        uint64_t left_ns = wait_ns - (now - began_ns);
-        /* After Ctrl-C the last results are still wanted, so a signal cannot end this wait. */
-        struct timespec pause = {0, (long)(pause_ns < left_ns ? pause_ns : left_ns)};
-        nanosleep(&pause, NULL);
-        pause_ns = 2 * pause_ns < LONGEST_PAUSE_NS ? 2 * pause_ns : LONGEST_PAUSE_NS;
-    }
-    if (result < 0)
-        return -1;
-    clear(&self->latest);
+    live *self = (live *)base;
+    enum step step = advance_all(self, base->on, problem);
+    (void)ending;
+    if (step != STEP_OK)
+        return step;
+    record_list_free(&base->records);
     for (area *place = self->areas; place != PMK_END(self->areas, self->area_count); place++) {
         for (size_t index = 0; index < place->records.count; index++)
-            (void)keep(&self->latest, &place->records.items[index], problem);
-        clear(&place->records);
+            record_list_take(&base->records, &place->records.items[index]);
+        record_list_free(&place->records);
         place->answered = false;
     }
-    for (size_t index = 0; on->intruded && index < self->latest.count; index++)
-        doubt_intrusion(&self->latest.items[index]);
-    return 1;
+    for (size_t index = 0; base->on->intruded && index < base->records.count; index++)
+        doubt_intrusion(&base->records.items[index]);
+    return STEP_OK;
 }
 
-record *live_records(const live *self, size_t *total)
+static void release(source *base)
 {
-    *total = self->latest.count;
-    return self->latest.items;
-}
-
-unsigned live_restarts(const live *self)
-{
-    return self->restarts;
-}
-
-void live_close(live *self)
-{
-    if (self == NULL)
-        return;
+    live *self = (live *)base;
     for (size_t index = 0; index < self->area_count; index++)
-        clear(&self->areas[index].records);
-    clear(&self->latest);
+        record_list_free(&self->areas[index].records);
     elf_close(self->elf);
     free(self->areas);
-    free(self);
+}
+
+static int find_areas(live *self, const char *path, pmk_problem *problem)
+{
+    self->elf = elf_open(path, problem);
+    if (self->elf == NULL || elf_need_symbols(self->elf, problem) != 0)
+        return -1;
+    for (size_t index = 0; index < self->elf->symbol_count; index++) {
+        const elf_symbol *symbol = &self->elf->symbols[index];
+        if (!is_area(symbol))
+            continue;
+        self->areas = reallocate(self->areas, self->area_count + 1, sizeof *self->areas);
+        self->areas[self->area_count++] = (area){.address = symbol->address, .size = symbol->size};
+    }
+    return 0;
+}
+
+int firmware_source(source **made, const target_options *options, pmk_problem *problem)
+{
+    static const source_type type = {
+        .read = read_records, .release = release, .awaited = "the firmware to reach PMK_LIVE"};
+    live *self = allocate(1, sizeof *self);
+    int result = options->elf != NULL ? find_areas(self, options->elf, problem) : 0;
+    self->base.type = &type;
+    /* Unlike any that an earlier run has left there. */
+    self->request = (uint32_t)(pmk_now_ns() >> 10);
+    *made = self->area_count > 0 ? &self->base : NULL;
+    if (*made == NULL) {
+        release(&self->base);
+        free(self);
+    }
+    return result;
+}
+
+unsigned firmware_restarts(const source *firmware)
+{
+    return ((const live *)firmware)->restarts;
 }

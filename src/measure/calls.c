@@ -1,32 +1,31 @@
-/* stat --function: counting each call, between breakpoints at its entry and at its return. */
+#include "measure/calls.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "cli/stat/stat.h"
 #include "image/elf_function.h"
 #include "measure/turns.h"
+#include "os/progress.h"
 #include "os/signals.h"
 #include "targets/gdb/frame.h"
 #include "targets/gdb/target.h"
 #include "targets/image_check.h"
 
-#define NEVER UINT64_MAX
-
 enum {
-    USUAL_CALLS = 10,
     MOST_CONNECTIONS_PER_CALL = 5
 };
 
 enum outcome {
     FAILED = -1, /* with a problem */
     STOPPED,     /* the core is, and the run goes on */
-    TIMED_OUT,
-    INTERRUPTED,
+    CUT_SHORT,   /* by the deadline or a signal */
     EXITED
 };
 
 typedef struct function_run {
+    source base;
+    const event_list *events;
+    record result;
     const char *name;
     gdb_target *gdb;
     gdb_link *link;
@@ -59,21 +58,19 @@ static void show_progress(function_run *run, uint64_t now)
     char line[256];
     snprintf(line, sizeof line, "waiting for %.100s to %s (%" PRIu64 " of %" PRIu64 " calls done)",
              run->name, run->in_call ? "return" : "be called", run->measured, run->wanted);
-    if (isatty(STDERR_FILENO))
-        stat_progress(line);
+    if (progress_is_visible())
+        progress_show("%s", line);
     else if (run->measured == 0 && !run->said_waiting)
         note("%s; Ctrl-C or --timeout ends it", line);
     run->said_waiting = true;
     run->progress_due = now + PMK_NS_PER_SECOND / 4;
 }
 
-static enum outcome mind_the_user(function_run *run)
+static enum outcome check_deadline(function_run *run)
 {
     uint64_t now = pmk_now_ns();
-    if (stop_signal() != 0)
-        return INTERRUPTED;
-    if (now >= run->deadline_ns)
-        return TIMED_OUT;
+    if (stop_signal() != 0 || now >= run->deadline_ns)
+        return CUT_SHORT;
     if (now >= run->progress_due)
         show_progress(run, now);
     return STOPPED;
@@ -86,18 +83,13 @@ static bool is_among(uint64_t address, const gdb_breakpoint *points, size_t poin
     return point_count > 0;
 }
 
-static uint64_t earliest(uint64_t one, uint64_t other)
-{
-    return one < other ? one : other;
-}
-
 /* Runs the core to its next stop: at one of the points, after a step, or at `pause_ns`. */
 static enum outcome advance(function_run *run, const gdb_breakpoint *points, size_t point_count,
                             enum gdb_pace pace, uint64_t pause_ns)
 {
     gdb_link *link = run->link;
     uint64_t connections = link->connections;
-    enum outcome outcome = mind_the_user(run);
+    enum outcome outcome = check_deadline(run);
     /* A breakpoint where the core stands would stop it at once. */
     bool step = pace == GDB_STEPPED || is_among(link->pc, points, point_count);
     if (outcome != STOPPED)
@@ -109,10 +101,10 @@ static enum outcome advance(function_run *run, const gdb_breakpoint *points, siz
     run->paused = false;
     run->steps++;
     for (int result; !run->paused;) {
-        uint64_t due = earliest(earliest(run->deadline_ns, run->progress_due), pause_ns);
+        uint64_t due = pmk_earliest(pmk_earliest(run->deadline_ns, run->progress_due), pause_ns);
         if ((result = gdb_wait(link, due)) == 0)
             break;
-        if (result == GDB_NOT_YET && (outcome = mind_the_user(run)) != STOPPED)
+        if (result == GDB_NOT_YET && (outcome = check_deadline(run)) != STOPPED)
             return outcome;
         run->paused = pmk_now_ns() >= pause_ns;
         if (result < 0 || (run->paused && gdb_halt(link) != 0))
@@ -152,7 +144,8 @@ static enum outcome catch_entry(function_run *run, const gdb_breakpoint **entry)
             if ((*entry)->address == link->pc)
                 return STOPPED;
         }
-        enum outcome outcome = advance(run, run->entries, run->function.count, GDB_FREELY, NEVER);
+        enum outcome outcome =
+            advance(run, run->entries, run->function.count, GDB_FREELY, PMK_NEVER);
         if (outcome != STOPPED)
             return outcome;
     }
@@ -194,13 +187,12 @@ static void check_against_steps(function_run *run)
 static enum outcome follow(function_run *run, gdb_frame *frame, enum gdb_pace pace, bool is_sample,
                            int *whereabouts)
 {
-    uint64_t safe_ns = is_sample ? pmk_safe_ticks(run->turns.running.set) : NEVER;
+    uint64_t poll_ns = is_sample ? event_set_poll_ns(&run->turns.running) : PMK_NEVER;
     uint64_t read_ns = pmk_now_ns();
     for (*whereabouts = GDB_INSIDE; *whereabouts == GDB_INSIDE;) {
-        /* A third, as in a meter: room for lateness, and for telling a reset from a wrap. */
-        uint64_t due = safe_ns != NEVER ? read_ns + safe_ns / 3 : NEVER;
+        uint64_t due = pmk_time_after(read_ns, poll_ns);
         enum outcome outcome = advance(run, frame->points, frame->point_count, pace,
-                                       pace == GDB_STEPPED ? NEVER : due);
+                                       pace == GDB_STEPPED ? PMK_NEVER : due);
         if (outcome != STOPPED)
             return outcome;
         if ((*whereabouts = gdb_frame_check(run->link, frame)) < 0)
@@ -304,58 +296,93 @@ static enum outcome measure_calls(function_run *run)
     return outcome;
 }
 
-static char *why_no_sample(const function_run *run, enum outcome outcome)
+static enum step poll_calls(source *base, uint64_t until_ns, pmk_problem *problem)
 {
-    static const char *const ends[] = {"the failure", "", "the --timeout", "the interruption",
-                                       "the firmware ended"};
-    if (run->measured > 0 || outcome == STOPPED)
-        return copy_string("it had no turn on the counters: raise --calls");
-    if (run->in_call || run->abandoned > 0)
-        return format_string("%s did not return before %s", run->name, ends[outcome + 1]);
-    return format_string("%s was not called before %s", run->name, ends[outcome + 1]);
+    function_run *run = (function_run *)base;
+    run->problem = problem;
+    run->deadline_ns = until_ns;
+    enum outcome outcome = measure_calls(run);
+    return outcome == FAILED ? STEP_BROKEN : outcome == CUT_SHORT ? STEP_OK : STEP_FINISHED;
 }
 
-int stat_function(stat_job *job, pmk_problem *problem)
+static char *why_no_sample(const function_run *run, enum ending ending)
 {
-    const stat_settings *settings = job->settings;
-    uint64_t timeout_ns = settings->target.timeout_ns;
-    target *on = job->counting.on;
-    function_run run = {.name = settings->function,
-                        .gdb = gdb_target_of(on),
-                        .problem = problem,
-                        .wanted = settings->calls != 0 ? settings->calls : USUAL_CALLS};
-    record result;
-    pmk_problem later;
-    if (run.gdb == NULL)
+    static const char *const ends[] = {[FINISHED] = "the firmware ended",
+                                       [TIMED_OUT] = "the --timeout",
+                                       [INTERRUPTED] = "the interruption",
+                                       [BROKEN] = "the failure"};
+    if (run->measured > 0 || (ending == FINISHED && !run->link->client.exited))
+        return copy_string("it had no turn on the counters: raise --calls");
+    if (run->in_call || run->abandoned > 0)
+        return format_string("%s did not return before %s", run->name, ends[ending]);
+    return format_string("%s was not called before %s", run->name, ends[ending]);
+}
+
+static enum step read_result(source *base, enum ending ending, pmk_problem *problem)
+{
+    function_run *run = (function_run *)base;
+    bool exited = ending == FINISHED && run->link->client.exited;
+    char *why_none = why_no_sample(run, ending);
+    (void)problem;
+    turns_finish(&run->turns, reason_text(why_none));
+    free(why_none);
+    progress_clear();
+    if (run->abandoned > 0)
+        note("%" PRIu64 " calls were left out, as they did not return to their caller",
+             run->abandoned);
+    if ((ending != FINISHED || exited) && run->measured > 0)
+        note("%s after %" PRIu64 " of %" PRIu64 " calls", exited ? "the firmware ended" : "stopped",
+             run->measured, run->wanted);
+    run->result.halted_ns = run->link->halted_ns;
+    if (ending != BROKEN || run->measured > 0)
+        record_list_take(&base->records, &run->result);
+    return STEP_OK;
+}
+
+static int start(source *base, pmk_problem *problem)
+{
+    function_run *run = (function_run *)base;
+    pmk_problem ignored;
+    run->problem = problem;
+    if ((run->gdb = gdb_target_of(base->on)) == NULL)
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "--function needs breakpoints, which a GDB port gives: use --target "
                         "gdb:HOST:PORT (OpenOCD's is 3333)");
-    run.link = &run.gdb->link;
-    run.deadline_ns = timeout_ns != 0 && timeout_ns < NEVER / 2 ? pmk_now_ns() + timeout_ns : NEVER;
-    if (*job->counting.events == '\0')
+    run->link = &run->gdb->link;
+    if (run->events->count == 0)
         return pmk_fail(problem, PMK_BAD_INPUT, "name what to count with -e: see pmukit list");
-    if (find_function(&run, on) != 0)
+    if (find_function(run, base->on) != 0)
         return -1;
-    record_start(&result, "function", run.name);
-    bool opened = turns_open(&run.turns, on, job->counting.events, &result, problem) == 0;
-    enum outcome outcome = opened ? measure_calls(&run) : FAILED;
-    char *why_none = why_no_sample(&run, outcome);
-    turns_finish(&run.turns, reason_text(why_none));
-    free(why_none);
-    /* The target comes first: the results may go to a pipe that nobody reads. */
-    int status = outcome == FAILED ? -1 : 0;
-    if (turns_close(&run.turns, status == 0 ? problem : &later) != 0 && !run.link->client.exited)
-        status = -1;
-    stat_progress(NULL);
-    if (run.abandoned > 0)
-        note("%" PRIu64 " calls were left out, as they did not return to their caller",
-             run.abandoned);
-    if (outcome != STOPPED && run.measured > 0)
-        note("%s after %" PRIu64 " of %" PRIu64 " calls",
-             outcome == EXITED ? "the firmware ended" : "stopped", run.measured, run.wanted);
-    result.halted_ns = run.link->halted_ns;
-    if (outcome != FAILED || run.measured > 0)
-        status |= stat_show(job, &result, status == 0 ? problem : &later);
-    record_free(&result);
-    return status;
+    if (turns_open(&run->turns, base->on, run->events, &run->result, problem) == 0)
+        return 0;
+    (void)turns_close(&run->turns, &ignored);
+    return -1;
+}
+
+static int stop(source *base, pmk_problem *problem)
+{
+    function_run *run = (function_run *)base;
+    return turns_close(&run->turns, problem) == 0 || run->link->client.exited ? 0 : -1;
+}
+
+static void release(source *base)
+{
+    record_free(&((function_run *)base)->result);
+}
+
+source *calls_source(const char *function, uint64_t calls, const event_list *events)
+{
+    static const source_type type = {.start = start,
+                                     .stop = stop,
+                                     .read = read_result,
+                                     .poll = poll_calls,
+                                     .release = release,
+                                     .runs_core = true};
+    function_run *run = allocate(1, sizeof *run);
+    run->base.type = &type;
+    run->name = function;
+    run->wanted = calls;
+    run->events = events;
+    record_start(&run->result, "function", function);
+    return &run->base;
 }

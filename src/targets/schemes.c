@@ -1,0 +1,61 @@
+#include "targets/schemes.h"
+
+#include <string.h>
+
+extern const target_scheme linux_scheme, gdb_scheme, openocd_scheme, mem_scheme;
+
+/* The first is the default. */
+static const target_scheme *const schemes[] = {&linux_scheme, &gdb_scheme, &openocd_scheme,
+                                               &mem_scheme};
+
+static const target_scheme *named(const char *text)
+{
+    for (size_t index = 0; index < PMK_LENGTH(schemes); index++) {
+        if (text == NULL ||
+            pmk_same_name((pmk_text){text, strcspn(text, ":")}, schemes[index]->name))
+            return schemes[index];
+    }
+    return NULL;
+}
+
+/* What is wrong with these options on that scheme, or null. */
+static const char *misfit(const target_scheme *scheme, const target_options *options)
+{
+    const target_scope *scope = &options->scope;
+    bool by_cpu = scope->all_cpus || scope->cpus != NULL;
+    if (!scheme->has_processes && (by_cpu || scope->pids != NULL))
+        return "-p, -a and -C are for --target linux: drop them, or pick a core with --core";
+    if (by_cpu && scope->pids != NULL)
+        return "-p counts processes, and -a and -C count CPUs: give one or the other";
+    if (scheme->memory == NULL && (options->core != NULL || options->halt || options->elf != NULL))
+        return "--core, --halt and --elf are for a debugger: drop them, or use --target "
+               "gdb:HOST:PORT or openocd:HOST:PORT";
+    return NULL;
+}
+
+const target_scheme *target_find_scheme(const target_options *options, pmk_problem *problem)
+{
+    const target_scheme *scheme = named(options->target);
+    const char *wrong = scheme != NULL ? misfit(scheme, options) : NULL;
+    if (scheme == NULL)
+        pmk_describe(problem, PMK_BAD_INPUT,
+                     "no target '%s': write linux, gdb:HOST:PORT, gdb:SOCKET, openocd:HOST:PORT "
+                     "or mem:PATH",
+                     options->target);
+    else if (wrong != NULL)
+        pmk_describe(problem, PMK_BAD_INPUT, "%s", wrong);
+    return wrong == NULL ? scheme : NULL;
+}
+
+bool target_is_linux(const target_options *options)
+{
+    return named(options->target) == &linux_scheme;
+}
+
+target *target_open(const target_options *options, pmk_problem *problem)
+{
+    const target_scheme *scheme = target_find_scheme(options, problem);
+    const char *colon = options->target != NULL ? strchr(options->target, ':') : NULL;
+    return scheme != NULL ? target_open_with(scheme, colon ? colon + 1 : "", options, problem)
+                          : NULL;
+}
