@@ -6,7 +6,7 @@
 
 #include "events/file.h"
 #include "hosted/nearest.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 typedef struct suffix {
     const char *text;

@@ -3,7 +3,7 @@
 #define CLI_LOAD_LOAD_H
 
 #include "core/load.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 #include "util/util.h"
 
 #define LOAD_MINUTE_NS (60 * PMK_NS_PER_SECOND)

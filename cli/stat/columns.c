@@ -12,7 +12,7 @@
 
 #include "cli/stat/stat.h"
 #include "core/record.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 typedef struct columns {
     FILE *stream;

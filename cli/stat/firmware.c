@@ -3,7 +3,7 @@
 #include "cli/stat/stat.h"
 #include "measure/calls.h"
 #include "measure/session.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 #include "os/progress.h"
 
 enum {

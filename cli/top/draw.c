@@ -6,7 +6,7 @@
 #include "cli/top/accounts.h"
 #include "cli/top/screen.h"
 #include "cli/top/words.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 enum {
     GAP = 2,

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/reason.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 static void replace(char **field, const char *text)
 {

@@ -5,7 +5,7 @@
 
 #include "measure/counters.h"
 #include "measure/firmware.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 #include "targets/schemes.h"
 
 /* Firmware answers when it next passes PMK_LIVE(). The screen does not wait long for that, and says

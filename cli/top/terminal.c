@@ -1,7 +1,7 @@
 /* Taking the terminal over and giving it back, and reading its keys. */
 #include "cli/top/terminal.h"
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 #ifdef PMK_WITH_CURSES
 

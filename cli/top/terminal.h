@@ -4,7 +4,7 @@
 #define CLI_TOP_TERMINAL_H
 
 #include "cli/top/view.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 enum style {
     STYLE_PLAIN,

@@ -7,7 +7,7 @@
 #include "cli/options.h"
 #include "cli/top/spelling.h"
 #include "core/names.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 const char *const column_names[] = {"unit",  "total",  "rate",    "mean", "peak",
                                     "ratio", "status", "history", NULL};

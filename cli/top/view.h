@@ -4,7 +4,7 @@
 
 #include "cli/options.h"
 #include "events/list.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 enum {
     VIEW_MOST_COUNTERS = 64,

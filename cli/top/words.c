@@ -8,7 +8,7 @@
 
 #include "core/record.h"
 #include "measure/firmware.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 #include "results/figures.h"
 
 static const cell missing = {"-", PMK_UNAVAILABLE};

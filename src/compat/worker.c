@@ -2,7 +2,7 @@
 
 #include <signal.h>
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 /* A job may stop its worker and start another before its own thread has ended. */
 static bool is_wanted(const pmk_worker *worker)

@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 typedef struct counters {
     source base;

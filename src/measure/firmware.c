@@ -7,7 +7,7 @@
 
 #include "core/live_area.h"
 #include "image/elf.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 #include "results/reader.h"
 #include "targets/image_check.h"
 

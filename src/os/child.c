@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 #define GRACE_NS (2 * PMK_NS_PER_SECOND)
 

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 /* From then on SIGINT, SIGTERM and SIGHUP only set stop_signal() and interrupt system calls, and
  * SIGPIPE only fails the write. Handlers, unlike ignored signals, do not pass to a child. */

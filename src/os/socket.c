@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 #include "core/text.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 enum {
     LONGEST_POLL_MS = 100, /* bounds the delay when a signal comes just before poll() */

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "hosted/problem.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 /* Ends a wait early by returning nonzero. Null for a wait that must finish, as when restoring. */
 typedef int (*pmk_stop_test)(void);

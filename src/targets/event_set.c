@@ -6,7 +6,7 @@
 
 #include "drivers/arm_pmu.h"
 #include "drivers/riscv.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 #include "targets/event_advice.h"
 
 status_reason event_set_reason(const event_set *events, const pmk_slot *slot, int code)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 #include "targets/event_set.h"
 #include "targets/offer.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 enum {
     MOST_ADDED_UNITS = 64

@@ -12,7 +12,7 @@
 #include "models/dmc620_model.h"
 #include "models/pmon_model.h"
 #include "models/ppc750_model.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 enum {
     THREADS = 4,

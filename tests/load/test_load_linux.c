@@ -6,7 +6,7 @@
 #ifdef PMK_WITH_LINUX
 #include "core/load.h"
 #include "models/bench.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 #include "targets/linux/lib/cpu_times.h"
 
 static int parse(const char *text, pmk_cpu_times *times)

@@ -4,7 +4,7 @@
 
 #include "cli/top/spelling.h"
 #include "cli/top/words.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 #include "support/check.h"
 
 static void assert_spelt(char *text, const char *expected)

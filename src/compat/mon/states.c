@@ -4,7 +4,7 @@
 #include "core/context.h"
 
 #if PMK_HOSTED
-#include "os/clock.h"
+#include "os/lib/clock.h"
 #endif
 
 #define FROM(state) (1U << MON_STATE_##state)

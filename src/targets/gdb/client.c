@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 enum {
     MOST_RESENDS = 3,

@@ -5,7 +5,7 @@
 #ifndef PMK_TARGETS_GDB_CLIENT_H
 #define PMK_TARGETS_GDB_CLIENT_H
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 #include "os/socket.h"
 #include "targets/gdb/packet.h"
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 enum {
     MOST_BYTES_AT_ONCE = 256,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 #include "targets/gdb/link.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "targets/linux/meter.h"
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 #ifdef PMK_WITH_LINUX
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 #define END_OF_MESSAGE '\x1a'
 #define GRACE_NS (3 * PMK_NS_PER_SECOND)

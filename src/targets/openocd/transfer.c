@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "drivers/arm_pmu.h"
-#include "os/clock.h"
+#include "os/lib/clock.h"
 
 /* An access port's registers. */
 #define CSW "0"

@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 #include "targets/linux/lib/kernel.h"
 #include "targets/linux/lib/open.h"
 

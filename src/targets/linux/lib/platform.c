@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 #include "targets/linux/lib/thread_group.h"
 #include "targets/linux/lib/user_read.h"
 

@@ -1,7 +1,7 @@
 /* From the kernel's values and times to one count with its status. */
 #include <string.h>
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 #include "targets/linux/lib/counters.h"
 #include "targets/linux/lib/kernel.h"
 

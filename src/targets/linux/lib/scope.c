@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "os/clock.h"
+#include "os/lib/clock.h"
 #include "targets/linux/lib/counters.h"
 
 /* What stands behind one slot. */

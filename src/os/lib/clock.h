@@ -1,6 +1,6 @@
 /* The host's monotonic clock. */
-#ifndef PMK_OS_CLOCK_H
-#define PMK_OS_CLOCK_H
+#ifndef PMK_OS_LIB_CLOCK_H
+#define PMK_OS_LIB_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>
