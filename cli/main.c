@@ -1,11 +1,11 @@
 /* Picks the command and runs it. */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/options.h"
 #include "hosted/nearest.h"
+#include "os/streams.h"
 #include "pmukit/pmukit.h"
 
 #define COMMAND(name) extern const command name##_command;
@@ -74,20 +74,11 @@ static int run_command(char **arguments, bool help_only)
     return status;
 }
 
-/* Or the next file to be opened, such as /dev/mem, would get what is printed. Writes still fail,
- * and a counted command finds the descriptor closed as it was. */
-static void hold_closed_streams(void)
-{
-    for (int stream = 0; stream <= 2; stream++) {
-        if (fcntl(stream, F_GETFD) < 0 && open("/", O_RDONLY | O_CLOEXEC) < 0)
-            exit(PMK_FAILED);
-    }
-}
-
 int main(int argc, char **argv)
 {
     int status = 0;
-    hold_closed_streams();
+    if (reserve_standard_streams() != 0)
+        return PMK_FAILED;
     /* Whole lines, so that messages do not interleave with those of a counted command. */
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     if (argc < 2) {

@@ -7,7 +7,8 @@
 #include "hosted/nearest.h"
 #include "registers/explain.h"
 #include "results/output.h"
-#include "results/writers.h"
+#include "results/table.h"
+#include "results/write_json.h"
 
 typedef struct decode_settings {
     target_options chip;
@@ -136,7 +137,7 @@ static void write_text(buffer *to, const explanation *of)
     write_hex(&text, of->value);
     buffer_print(&text, " (%s, %s): %s", of->map->unit->kind->title, place, of->row->help);
     buffer_put(to, to->length > 0 ? "\n" : "");
-    buffer_harmless(to, text.text);
+    buffer_sanitized(to, text.text);
     buffer_put(to, "\n\n");
     table_start(&rows, columns, 4);
     for (size_t index = 0; index < of->field_count; index++) {

@@ -2,10 +2,9 @@
 #include <string.h>
 
 #include "cli/options.h"
-#include "events/catalogue.h"
-#include "results/gate.h"
 #include "results/output.h"
 #include "results/reader.h"
+#include "results/write_comparison.h"
 
 typedef struct diff_settings {
     string_list limits, worst_limits, metrics;
@@ -37,7 +36,7 @@ static int diff(diff_job *job, const diff_settings *settings, char **files, pmk_
     job->metrics = saved_metrics_open(&settings->metrics, problem);
     if (job->metrics != NULL)
         job->out = output_open(&settings->output, "text,markdown,csv,json", stdout, problem);
-    if (job->out == NULL || output_spare_inputs(job->out, files, problem) != 0 ||
+    if (job->out == NULL || output_refuse_inputs(job->out, files, problem) != 0 ||
         read_record_file(files[0], take_record, &job->older, problem) != 0 ||
         read_record_file(files[1], take_record, &job->newer, problem) != 0 ||
         compare_pools(&job->changes, &job->older, &job->newer, job->metrics, problem) != 0)

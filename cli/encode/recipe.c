@@ -2,7 +2,8 @@
 #include <stdlib.h>
 
 #include "registers/recipe.h"
-#include "results/writers.h"
+#include "results/table.h"
+#include "results/write_json.h"
 
 static void write_steps(const recipe *shown, const register_map *map, buffer *to)
 {
@@ -75,9 +76,9 @@ void write_recipe_text(const recipe *shown, buffer *to)
         if (!recipe_uses(shown, map))
             continue;
         buffer_put(to, "Unit ");
-        buffer_harmless(to, map->unit->name);
+        buffer_sanitized(to, map->unit->name);
         buffer_put(to, " (");
-        buffer_harmless(to, map->unit->kind->title);
+        buffer_sanitized(to, map->unit->kind->title);
         buffer_print(to, ")\n%s\n\n", map->remark);
         write_steps(shown, map, to);
         buffer_put(to, "\n");

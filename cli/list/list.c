@@ -36,13 +36,13 @@ static const option_group groups[] = {
 static int attach_on_paper(target *self, const char *address, pmk_problem *problem)
 {
     (void)address;
-    return self->chip != NULL ? target_add_chip(self, &paper_route, true, problem) : 0;
+    return self->chip != NULL ? target_add_chip(self, &offline_route, true, problem) : 0;
 }
 
 static int map_on_paper(target *self, pmk_unit *unit, uint64_t address, pmk_problem *problem)
 {
     (void)self, (void)address, (void)problem;
-    unit->route = &paper_route;
+    unit->route = &offline_route;
     return 0;
 }
 

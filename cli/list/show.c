@@ -108,7 +108,7 @@ static void show_unit(const listing *shown, const listed_unit *of, bool whole, b
     const pmk_unit *unit = &of->unit;
     bool concerned = whole || has_events_on(shown, of);
     buffer_print(to, "\nUnit %s is the ", unit->name);
-    buffer_harmless(to, unit->kind->title);
+    buffer_sanitized(to, unit->kind->title);
     buffer_put(to, unit->type->span == 0 ? ", programmed through the core's own registers"
                                          : ", programmed through memory-mapped registers");
     if (!concerned) {
@@ -227,7 +227,7 @@ void show_as_names(const listing *shown, buffer *to)
         const char *others = each->also;
         if (each->type == ENTRY_METRIC && others != NULL && !is_first_of_group(shown, each))
             others = NULL;
-        buffer_harmless(to, each->name);
+        buffer_sanitized(to, each->name);
         buffer_put(to, "\n");
         for (pmk_text name; next_name(&others, &name);)
             buffer_print(to, "%.*s\n", (int)name.length, name.at);

@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "cli/options.h"
-#include "events/catalogue.h"
 #include "results/output.h"
 #include "results/reader.h"
 #include "results/saved_metrics.h"
-#include "results/summary.h"
+#include "results/sections.h"
+#include "results/write_html.h"
 
 typedef struct report_settings {
     string_list metrics;
@@ -62,7 +62,7 @@ static int report(report_job *job, char **files, pmk_problem *problem)
     if (job->each && (job->html || job->markdown))
         return pmk_fail(problem, PMK_BAD_INPUT, "--each goes with --format text, csv or json");
     if (strcmp(output_format(job->out), "json") != 0 &&
-        output_spare_inputs(job->out, files, problem) != 0)
+        output_refuse_inputs(job->out, files, problem) != 0)
         return -1;
     output_batch(job->out);
     for (; *files != NULL; files++) {

@@ -25,7 +25,7 @@ static void put_field(const columns *to, const char *text)
 {
     fputs(to->separator, to->stream);
     if (strstr(text, to->separator) == NULL && strchr(text, '"') == NULL) {
-        print_harmless(to->stream, text);
+        print_sanitized(to->stream, text);
         return;
     }
     fputc('"', to->stream);
@@ -45,7 +45,7 @@ static void put_remark(const columns *to, const char *subject, int status, statu
     for (char *at = text; (at = strstr(at, to->separator)) != NULL; at++)
         *at = *to->separator == ' ' ? '_' : ' ';
     fputs(to->separator, to->stream);
-    print_harmless(to->stream, text);
+    print_sanitized(to->stream, text);
     fputc('\n', to->stream);
     free(text);
 }

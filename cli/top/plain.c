@@ -45,7 +45,7 @@ static void add_counters(const monitor *of, buffer *to)
 /* Frees the text. */
 static void add_line(buffer *to, char *text)
 {
-    buffer_harmless(to, text);
+    buffer_sanitized(to, text);
     buffer_put(to, "\n");
     free(text);
 }

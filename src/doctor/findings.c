@@ -56,23 +56,23 @@ bool diagnosis_can_count(const diagnosis *of)
 void diagnosis_write_text(const diagnosis *of, buffer *to)
 {
     buffer_put(to, "Target: ");
-    buffer_harmless(to, of->target);
+    buffer_sanitized(to, of->target);
     if (of->chip != NULL) {
         buffer_put(to, of->emulated ? ", an emulated " : ", chip ");
-        buffer_harmless(to, of->chip);
+        buffer_sanitized(to, of->chip);
     }
     buffer_put(to, "\n\n");
     for (size_t index = 0; index < of->count; index++) {
         const finding *each = &of->findings[index];
         buffer_print(to, "  %-7s  ", severity_names[each->severity]);
         if (each->unit != NULL) {
-            buffer_harmless(to, each->unit);
+            buffer_sanitized(to, each->unit);
             buffer_put(to, ": ");
         }
-        buffer_harmless(to, each->text);
+        buffer_sanitized(to, each->text);
         if (each->fix != NULL) {
             buffer_put(to, "\n           fix: ");
-            buffer_harmless(to, each->fix);
+            buffer_sanitized(to, each->fix);
         }
         buffer_put(to, "\n");
     }

@@ -9,48 +9,14 @@
 
 #define TEXT(text) (int)(text).length, (text).at
 
-enum {
-    MOST_KINDS = 32
-};
-
-/* A null entry stands for the built-in one at that index. */
 static struct {
-    own_chip *chips[MOST_CHIPS + 1];
-    own_kind *mapped[MOST_KINDS];
-    own_kind everywhere;
-    own_kind *kinds;
+    editable_kind everywhere;
+    editable_kind *kinds;
     void **kept;
     size_t kept_count;
 } added;
 
-static size_t built_in_chips(void)
-{
-    size_t count = 0;
-    while (pmk_chips[count] != NULL)
-        count++;
-    return count;
-}
-
-const pmk_chip_names *catalogue_chip_at(size_t index)
-{
-    if (added.chips[index] != NULL)
-        return &added.chips[index]->names;
-    return index < built_in_chips() ? pmk_chips[index] : NULL;
-}
-
-const pmk_kind *catalogue_kind_at(size_t index)
-{
-    if (added.mapped[index] != NULL)
-        return &added.mapped[index]->kind;
-    return pmk_mapped_kinds[index] != NULL ? pmk_mapped_kinds[index]() : NULL;
-}
-
-const pmk_metric_name *catalogue_metrics(void)
-{
-    return added.everywhere.metrics;
-}
-
-own_kind *additions_everywhere(void)
+editable_kind *additions_everywhere(void)
 {
     return &added.everywhere;
 }
@@ -72,7 +38,7 @@ const char *additions_keep_text(pmk_text text)
     return keep(copy_text(text.length > 0 ? text.at : "", text.length));
 }
 
-static void append_event(own_kind *to, pmk_event_name row)
+static void append_event(editable_kind *to, pmk_event_name row)
 {
     to->events = reallocate(to->events, to->event_count + 2, sizeof *to->events);
     to->events[to->event_count++] = row;
@@ -80,18 +46,20 @@ static void append_event(own_kind *to, pmk_event_name row)
     to->kind.events = to->events;
 }
 
-static void append_metric(own_kind *to, pmk_metric_name row)
+static void append_metric(editable_kind *to, pmk_metric_name row)
 {
     to->metrics = reallocate(to->metrics, to->metric_count + 2, sizeof *to->metrics);
     to->metrics[to->metric_count++] = row;
     to->metrics[to->metric_count] = (pmk_metric_name){0};
     to->kind.metrics = to->metrics;
+    catalogue_overrides.metrics = added.everywhere.metrics;
 }
 
 /* One table with the built-in names first, so that those stay what records call an event. */
-static own_kind *copy_kind(const pmk_kind *kind, const void *owner)
+static editable_kind *copy_kind(const pmk_kind *kind, const void *owner)
 {
-    own_kind *copy = additions_keep(&(own_kind){.kind = *kind, .owner = owner}, sizeof *copy);
+    editable_kind *copy =
+        additions_keep(&(editable_kind){.kind = *kind, .owner = owner}, sizeof *copy);
     size_t position = 0;
     copy->kind.family_events = NULL;
     for (const pmk_event_name *row; (row = pmk_next_event(kind, &position)) != NULL;)
@@ -102,29 +70,31 @@ static own_kind *copy_kind(const pmk_kind *kind, const void *owner)
     return added.kinds = copy;
 }
 
-static own_chip *copy_chip(size_t index, const pmk_chip_names *from)
+static editable_chip *copy_chip(size_t index, const pmk_chip_names *from)
 {
-    own_chip *copy = additions_keep(&(own_chip){*from->chip, *from}, sizeof *copy);
+    editable_chip *copy = additions_keep(&(editable_chip){*from, *from->chip}, sizeof *copy);
     copy->names.chip = &copy->codes;
-    return added.chips[index] = copy;
+    catalogue_overrides.chips[index] = &copy->names;
+    return copy;
 }
 
-own_chip *additions_edit_chip(const pmk_chip_names *chip)
+editable_chip *additions_edit_chip(const pmk_chip_names *chip)
 {
     size_t index = 0;
     while (strcmp(catalogue_chip_at(index)->name, chip->name) != 0)
         index++;
-    return added.chips[index] != NULL ? added.chips[index] : copy_chip(index, chip);
+    editable_chip *copy = (editable_chip *)catalogue_overrides.chips[index];
+    return copy != NULL ? copy : copy_chip(index, chip);
 }
 
-own_chip *additions_new_chip(pmk_text name, const pmk_chip_names *like)
+editable_chip *additions_new_chip(pmk_text name, const pmk_chip_names *like)
 {
-    size_t index = built_in_chips();
-    while (added.chips[index] != NULL)
+    size_t index = 0;
+    while (catalogue_chip_at(index) != NULL)
         index++;
     if (index == MOST_CHIPS)
         return NULL;
-    own_chip *chip = copy_chip(index, like);
+    editable_chip *chip = copy_chip(index, like);
     chip->names.name = additions_keep_text(name);
     /* Later changes to the original must not reach it. */
     for (size_t unit = 0; unit < PMK_CHIP_UNITS && chip->names.units[unit].kind != NULL; unit++)
@@ -132,9 +102,9 @@ own_chip *additions_new_chip(pmk_text name, const pmk_chip_names *like)
     return chip;
 }
 
-own_kind *additions_edit_unit(own_chip *chip, size_t unit)
+editable_kind *additions_edit_unit(editable_chip *chip, size_t unit)
 {
-    own_kind *found = added.kinds;
+    editable_kind *found = added.kinds;
     while (found != NULL && (&found->kind != chip->names.units[unit].kind || found->owner != chip))
         found = found->next;
     if (found == NULL)
@@ -143,22 +113,23 @@ own_kind *additions_edit_unit(own_chip *chip, size_t unit)
     return found;
 }
 
-pmk_unit_type *additions_edit_type(own_chip *chip, size_t unit)
+pmk_unit_type *additions_edit_type(editable_chip *chip, size_t unit)
 {
     pmk_unit_type *type = additions_keep(chip->codes.units[unit].type, sizeof *type);
     chip->codes.units[unit].type = additions_edit_unit(chip, unit)->kind.type = type;
     return type;
 }
 
-own_kind *additions_edit_kind(const pmk_kind *kind)
+editable_kind *additions_edit_kind(const pmk_kind *kind)
 {
     const pmk_chip_names *chip;
     size_t index = 0;
     while (strcmp(catalogue_kind_at(index)->name, kind->name) != 0)
         index++;
-    if (added.mapped[index] != NULL)
-        return added.mapped[index];
-    own_kind *copy = added.mapped[index] = copy_kind(kind, NULL);
+    if (catalogue_overrides.kinds[index] != NULL)
+        return (editable_kind *)catalogue_overrides.kinds[index];
+    editable_kind *copy = copy_kind(kind, NULL);
+    catalogue_overrides.kinds[index] = &copy->kind;
     for (index = 0; (chip = catalogue_chip_at(index)) != NULL; index++) {
         for (size_t unit = 0; unit < PMK_CHIP_UNITS; unit++) {
             if (chip->units[unit].kind == kind)
@@ -168,7 +139,7 @@ own_kind *additions_edit_kind(const pmk_kind *kind)
     return copy;
 }
 
-bool is_good_name(pmk_text name)
+bool is_valid_name(pmk_text name)
 {
     for (size_t at = 0; at < name.length; at++) {
         char letter = pmk_name_letter(name.at[at]);
@@ -185,24 +156,24 @@ static int check_name(pmk_text name, pmk_problem *problem)
         pmk_same_name(name, "seconds"))
         return pmk_fail(problem, PMK_BAD_INPUT, "'%.*s' is a reserved word: choose another name",
                         TEXT(name));
-    if (is_good_name(name))
+    if (is_valid_name(name))
         return 0;
     return pmk_fail(problem, PMK_BAD_INPUT,
                     "'%.*s' is no name: use a letter, then letters, digits, _ - or ., %d at most",
                     (int)(name.length > 80 ? 80 : name.length), name.at, LONGEST_NAME);
 }
 
-int additions_add_event(own_kind *to, pmk_text name, const pmk_request *request, pmk_text help,
+int additions_add_event(editable_kind *to, pmk_text name, const pmk_request *request, pmk_text help,
                         pmk_problem *problem)
 {
-    pmk_unit unit = paper_unit(&to->kind);
+    pmk_unit unit = offline_unit(&to->kind);
     pmk_spec spec = {.name = name, .terms = {"", 0}};
     pmk_request known = {0};
     int error = 0;
     if (check_name(name, problem) != 0)
         return -1;
     enum pmk_fit fit = pmk_resolve(&unit, &spec, &known, &error);
-    /* As a name r3c would hide the code that it spells, but "read" is a word before it is one. */
+    /* The name r3c would hide raw code 0x3c. One without digits, such as "read", may hide its. */
     bool is_word = strcspn(name.at, "0123456789") >= name.length;
     if (fit > (is_word ? PMK_FIT_NUMBER : PMK_FIT_ABSENT) &&
         (known.code != request->code || known.counters != request->counters))
@@ -219,7 +190,7 @@ int additions_add_event(own_kind *to, pmk_text name, const pmk_request *request,
     return 0;
 }
 
-static int spot_input(void *wanted, pmk_text name, pmk_number *value)
+static int match_input(void *wanted, pmk_text name, pmk_number *value)
 {
     pmk_number_set(value, 1, 0);
     return pmk_same_text(name, *(const pmk_text *)wanted) ? PMK_E_STATE : PMK_OK;
@@ -228,7 +199,7 @@ static int spot_input(void *wanted, pmk_text name, pmk_number *value)
 static bool uses(const char *formula, pmk_text name)
 {
     pmk_number ignored;
-    return pmk_formula_evaluate(formula, spot_input, &name, &ignored) == PMK_E_STATE;
+    return pmk_formula_evaluate(formula, match_input, &name, &ignored) == PMK_E_STATE;
 }
 
 /* A formula can use only metrics from before it, so none depends on itself. */
@@ -249,7 +220,7 @@ static bool is_plain_number(pmk_text formula)
     return at == formula.length;
 }
 
-int additions_add_metric(own_kind *to, pmk_text name, pmk_text group, pmk_text formula,
+int additions_add_metric(editable_kind *to, pmk_text name, pmk_text group, pmk_text formula,
                          pmk_text help, pmk_problem *problem)
 {
     pmk_text nothing = {"", 0};
@@ -259,7 +230,7 @@ int additions_add_metric(own_kind *to, pmk_text name, pmk_text group, pmk_text f
     pmk_metric_name row = {additions_keep_text(name), additions_keep_text(formula),
                            group.length > 0 ? additions_keep_text(group) : NULL,
                            additions_keep_text(help)};
-    if (pmk_formula_evaluate(row.formula, spot_input, &nothing, &ignored) == PMK_WHY(FORMULA))
+    if (pmk_formula_evaluate(row.formula, match_input, &nothing, &ignored) == PMK_WHY(FORMULA))
         return pmk_fail(problem, PMK_BAD_INPUT, "%s", pmk_strerror(PMK_WHY(FORMULA)));
     const char *user = uses(row.formula, name) ? row.name : first_user(to->metrics, name);
     user = user != NULL ? user : first_user(added.everywhere.metrics, name);
@@ -280,9 +251,9 @@ int additions_add_metric(own_kind *to, pmk_text name, pmk_text group, pmk_text f
     return 0;
 }
 
-void additions_forget(void)
+void additions_free(void)
 {
-    for (own_kind *kind = added.kinds; kind != NULL; kind = kind->next) {
+    for (editable_kind *kind = added.kinds; kind != NULL; kind = kind->next) {
         free(kind->events);
         free(kind->metrics);
     }
@@ -291,4 +262,5 @@ void additions_forget(void)
     free(added.kept);
     free(added.everywhere.metrics);
     memset(&added, 0, sizeof added);
+    memset(&catalogue_overrides, 0, sizeof catalogue_overrides);
 }

@@ -1,8 +1,7 @@
-/* The PMU files of Arm's machine-readable data (github.com/ARM-software/data, folder pmu). */
+#include "events/arm_json.h"
+
 #include <string.h>
 #include <strings.h>
-
-#include "events/file.h"
 
 #ifdef PMK_WITH_JSON
 
@@ -10,7 +9,7 @@
 
 #include "catalogue/arm.h"
 #include "events/additions.h"
-#include "util/json_memory.h"
+#include "util/json_file.h"
 
 #define REFUSE(...) pmk_fail(problem, PMK_BAD_INPUT, __VA_ARGS__)
 
@@ -97,7 +96,7 @@ static pmk_text first_sentence(pmk_text text)
     return (pmk_text){text.at, length};
 }
 
-static int add_event(own_kind *to, uint32_t part, json_object *event, pmk_problem *problem)
+static int add_event(editable_kind *to, uint32_t part, json_object *event, pmk_problem *problem)
 {
     uint64_t code = 0;
     char raw[16];
@@ -128,7 +127,7 @@ static int add_event(own_kind *to, uint32_t part, json_object *event, pmk_proble
 }
 
 /* A new core has the portable events whose codes its file lists. Cycles are often left out. */
-static void derive_portable(own_chip *chip)
+static void derive_portable(editable_chip *chip)
 {
     const pmk_kind *kind = chip->names.units[0].kind;
     bool retires_branches = pmk_event_of(kind, &(pmk_request){.code = 0x21}) != NULL &&
@@ -143,7 +142,7 @@ static void derive_portable(own_chip *chip)
     additions_edit_type(chip, 0)->portable = codes;
 }
 
-static own_chip *make_chip(json_object *root, uint32_t part, pmk_problem *problem)
+static editable_chip *make_chip(json_object *root, uint32_t part, pmk_problem *problem)
 {
     pmk_text title = text_of(root, "cpu");
     char name[LONGEST_NAME + 2] = "";
@@ -151,13 +150,13 @@ static own_chip *make_chip(json_object *root, uint32_t part, pmk_problem *proble
     uint64_t counters = 6;
     for (size_t at = 0; at < title.length && at <= LONGEST_NAME; at++)
         name[at] = (char)(title.at[at] == ' ' ? '-' : pmk_name_letter(title.at[at]));
-    own_chip *chip = NULL;
+    editable_chip *chip = NULL;
     if (stated.length > 0 && (!number_of(stated, &counters) || counters > ARM_CYCLE_COUNTER)) {
         pmk_describe(problem, PMK_BAD_INPUT, "\"counters\" takes a number from 0 to 31, not %.40s",
                      stated.at);
         return NULL;
     }
-    if (is_good_name(pmk_text_of(name)) && catalogue_find_chip(name, problem) == NULL)
+    if (is_valid_name(pmk_text_of(name)) && catalogue_find_chip(name, problem) == NULL)
         chip = additions_new_chip(pmk_text_of(name), &pmk_names_arm);
     if (chip == NULL) {
         pmk_describe(
@@ -166,7 +165,7 @@ static own_chip *make_chip(json_object *root, uint32_t part, pmk_problem *proble
             (unsigned)part);
         return NULL;
     }
-    own_kind *core = additions_edit_unit(chip, 0);
+    editable_kind *core = additions_edit_unit(chip, 0);
     core->event_count = 0;
     core->events[0] = (pmk_event_name){0};
     core->kind.name = chip->names.name;
@@ -196,10 +195,11 @@ static int read_root(const char *text, json_object *root, unsigned *line, pmk_pr
     const pmk_chip_names *known = catalogue_identify(&pmk_arm_driver, (uint32_t)part);
     if (known != NULL && known->chip->units[0].type->driver != &pmk_arm_driver)
         return REFUSE("the %s has no PMU that takes event codes", known->units[0].kind->title);
-    own_chip *chip = known ? additions_edit_chip(known) : make_chip(root, (uint32_t)part, problem);
+    editable_chip *chip =
+        known ? additions_edit_chip(known) : make_chip(root, (uint32_t)part, problem);
     if (chip == NULL)
         return -1;
-    own_kind *core = additions_edit_unit(chip, 0);
+    editable_kind *core = additions_edit_unit(chip, 0);
     for (size_t index = 0; index < json_object_array_length(events); index++) {
         if (add_event(core, (uint32_t)part, json_object_array_get_idx(events, index), problem)) {
             *line = line_of_event(text, index);
@@ -214,8 +214,7 @@ static int read_root(const char *text, json_object *root, unsigned *line, pmk_pr
 int read_arm_events(const char *text, unsigned *line, pmk_problem *problem)
 {
     json_tokener *tokener = json_tokener_new();
-    if (tokener == NULL)
-        out_of_memory();
+
     size_t length = strlen(text);
     json_object *root = json_parse_or_exit(tokener, text, length);
     enum json_tokener_error error = json_tokener_get_error(tokener);

@@ -1,8 +1,36 @@
 #include "events/catalogue.h"
 
+#include <assert.h>
+
 #include "drivers/arm_pmu.h"
 #include "drivers/dwt.h"
 #include "hosted/nearest.h"
+
+struct catalogue_overrides catalogue_overrides;
+
+const pmk_chip_names *catalogue_chip_at(size_t index)
+{
+    size_t built_in = 0;
+    assert(index <= MOST_CHIPS);
+    if (catalogue_overrides.chips[index] != NULL)
+        return catalogue_overrides.chips[index];
+    while (built_in < index && pmk_chips[built_in] != NULL)
+        built_in++;
+    return pmk_chips[built_in];
+}
+
+const pmk_kind *catalogue_kind_at(size_t index)
+{
+    assert(index < MOST_KINDS);
+    if (catalogue_overrides.kinds[index] != NULL)
+        return catalogue_overrides.kinds[index];
+    return pmk_mapped_kinds[index] != NULL ? pmk_mapped_kinds[index]() : NULL;
+}
+
+const pmk_metric_name *catalogue_metrics(void)
+{
+    return catalogue_overrides.metrics;
+}
 
 const pmk_chip_names *catalogue_find_chip(const char *name, pmk_problem *problem)
 {

@@ -38,12 +38,12 @@ static int refuse_access(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool writ
     return PMK_E_ACCESS;
 }
 
-const pmk_route paper_route = {.access = refuse_access};
+const pmk_route offline_route = {.access = refuse_access};
 
-pmk_unit paper_unit(const pmk_kind *kind)
+pmk_unit offline_unit(const pmk_kind *kind)
 {
     return (pmk_unit){.type = kind->type,
-                      .route = &paper_route,
+                      .route = &offline_route,
                       .counters = kind->type->counters,
                       .features = kind->type->features,
                       .wide = true,
@@ -60,18 +60,18 @@ int plan_alone(const pmk_unit *unit, const pmk_request *request, uint32_t *count
     set.slots = &slot;
     copy.context = &context;
     copy.next = NULL;
-    copy.route = &paper_route;
-    int verdict = copy.type->driver->plan(&slot);
+    copy.route = &offline_route;
+    int result = copy.type->driver->plan(&slot);
     /* A refusal may come before the driver has chosen. */
     uint32_t allowed = slot.allowed != 0 ? slot.allowed : UINT32_MAX;
     if (counters != NULL)
         *counters = allowed & copy.counters & (request->counters != 0 ? request->counters : ~0U);
-    return verdict;
+    return result;
 }
 
 uint32_t usable_counters(const pmk_unit *unit, const pmk_request *request)
 {
-    pmk_unit unprobed = paper_unit(unit->kind);
+    pmk_unit unprobed = offline_unit(unit->kind);
     uint32_t counters = 0;
     (void)plan_alone(unit->counters != 0 ? unit : &unprobed, request, &counters);
     return counters;

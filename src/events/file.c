@@ -1,14 +1,15 @@
 #include "events/file.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "events/arm_json.h"
+#include "events/own_format.h"
 #include "util/encoding.h"
 
 /* Makes line ends '\n' and blanks ' ', and drops byte order marks, which also turn up in the middle
  * of files that were joined. Returns false, with the line, at a zero byte. */
-static bool tidy(buffer *text, unsigned *line)
+static bool normalise(buffer *text, unsigned *line)
 {
     char *to = text->text;
     for (const char *at = to, *end = at + text->length; at != end; at++) {
@@ -37,9 +38,12 @@ int events_file_read(const char *name, const char *bytes, size_t size, pmk_probl
     pmk_problem cause;
     unsigned line = 1;
     int result;
-    decode_whole(bytes, size, &text);
-    if (!tidy(&text, &line))
-        result = pmk_fail(&cause, PMK_BAD_INPUT, "not a text file: it holds a zero byte");
+    if (decode_whole(bytes, size, &text, &cause) != 0)
+        result = -1;
+    else if (!normalise(&text, &line))
+        result = pmk_fail(
+            &cause, PMK_BAD_INPUT,
+            "not a text file: it holds a zero byte, as UTF-16 without its byte order mark does");
     else if (text.text[strspn(text.text, " \n")] == '{')
         result = read_arm_events(text.text, &line, &cause);
     else
@@ -59,24 +63,16 @@ int events_file_load(const char *path, pmk_problem *problem)
 {
     paths.items = reallocate(paths.items, paths.count + 1, sizeof *paths.items);
     paths.items[paths.count++] = path;
-    FILE *stream = fopen(path, "rb");
-    if (stream == NULL && errno == ENOMEM)
-        out_of_memory();
-    if (stream == NULL)
-        return pmk_fail(problem, PMK_BAD_INPUT, "cannot open the events file %s: %s", path,
-                        strerror(errno));
-    char *bytes = allocate(LARGEST_EVENTS_FILE + 1, 1);
-    size_t size = fread(bytes, 1, LARGEST_EVENTS_FILE + 1, stream);
-    int result;
-    if (ferror(stream))
-        result = pmk_fail(problem, PMK_BAD_INPUT, "cannot read the events file %s: %s", path,
-                          strerror(errno));
-    else if (size > LARGEST_EVENTS_FILE)
+    buffer bytes = {0};
+    int result = buffer_read_file(&bytes, path, LARGEST_EVENTS_FILE);
+    if (result != 0)
+        pmk_describe(problem, PMK_BAD_INPUT, "cannot read the events file %s: %s", path,
+                     strerror(errno));
+    else if (bytes.length > LARGEST_EVENTS_FILE)
         result = pmk_fail(problem, PMK_BAD_INPUT, "%s is over %d MiB, too large for an events file",
                           path, LARGEST_EVENTS_FILE >> 20);
     else
-        result = events_file_read(path, bytes, size, problem);
-    fclose(stream);
-    free(bytes);
+        result = events_file_read(path, bytes.text, bytes.length, problem);
+    buffer_free(&bytes);
     return result;
 }

@@ -15,8 +15,4 @@ int events_file_read(const char *name, const char *bytes, size_t size, pmk_probl
 /* The paths that have been loaded, which are kept by pointer. */
 const string_list *events_file_paths(void);
 
-/* The two readers take terminated UTF-8 whose lines end in '\n', and leave *line at a fault. */
-int read_own_events(char *text, unsigned *line, pmk_problem *problem);
-int read_arm_events(const char *text, unsigned *line, pmk_problem *problem);
-
 #endif

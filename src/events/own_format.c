@@ -1,4 +1,5 @@
-/* pmukit's own events file: one `keyword NAME = VALUE # description` to a line. */
+#include "events/own_format.h"
+
 #include <string.h>
 
 #include "core/formula.h"
@@ -7,7 +8,6 @@
 #include "drivers/riscv.h"
 #include "events/additions.h"
 #include "events/describe.h"
-#include "events/file.h"
 #include "events/list.h"
 #include "hosted/nearest.h"
 
@@ -21,8 +21,8 @@ enum {
 
 typedef struct reader {
     pmk_problem *problem;
-    own_chip *chip; /* null before the first, and under `pmu` */
-    own_kind *unit; /* null until a chip of several units has one chosen */
+    editable_chip *chip; /* null before the first, and under `pmu` */
+    editable_kind *unit; /* null until a chip of several units has one chosen */
     /* The parts of the line; each is terminated. */
     pmk_text name, value, help;
 } reader;
@@ -78,7 +78,7 @@ static int read_chip(reader *self)
         const pmk_chip_names *like = catalogue_find_chip(self->value.at, self->problem);
         if (like == NULL)
             return -1;
-        if (!is_good_name(self->name))
+        if (!is_valid_name(self->name))
             return REFUSE(self, "'%.*s' is no name for a chip: use letters, digits, _ - or .",
                           TEXT(self->name));
         if ((self->chip = additions_new_chip(self->name, like)) == NULL)
@@ -108,7 +108,7 @@ static int add_unit(reader *self, size_t index)
         return -1;
     if (index == PMK_CHIP_UNITS)
         return REFUSE(self, "a chip holds %d units: add more with --pmu", PMK_CHIP_UNITS);
-    if (!is_good_name(self->name))
+    if (!is_valid_name(self->name))
         return REFUSE(self, "'%.*s' is no name for a unit: use letters, digits, _ - or .",
                       TEXT(self->name));
     self->chip->codes.units[index].type = kind->type;
@@ -174,7 +174,7 @@ static int read_event(reader *self)
                                   : REFUSE(self, "put a chip or pmu line before the event");
     if (self->value.length == 0)
         return REFUSE(self, "write event NAME = CODE");
-    pmk_unit unit = paper_unit(&self->unit->kind);
+    pmk_unit unit = offline_unit(&self->unit->kind);
     int error = resolve_code(&unit, self->value.at, &request);
     if (error == PMK_E_EVENT || error == PMK_WHY(SYNTAX))
         return REFUSE(self,
@@ -220,7 +220,7 @@ static int check_input(void *user, pmk_text name, pmk_number *value)
     reader *self = user;
     pmk_text digits = name;
     uint64_t code;
-    bool known = !is_good_name(name) || pmk_same_name(name, "seconds") ||
+    bool known = !is_valid_name(name) || pmk_same_name(name, "seconds") ||
                  (pmk_skip_prefix(&digits, "r") && pmk_parse_unsigned(digits, 16, &code)) ||
                  pmk_portable_index(name) >= 0 || has_metric(pmk_portable_metrics, name) ||
                  has_metric(catalogue_metrics(), name) ||
@@ -240,7 +240,7 @@ static int read_metric(reader *self)
 {
     pmk_text name = {self->name.at, strcspn(self->name.at, " ")};
     pmk_text group = trim((char *)name.at + name.length);
-    own_kind *to = self->unit;
+    editable_kind *to = self->unit;
     pmk_request request;
     pmk_number ignored;
     if (self->value.length == 0 || (group.length > 0 && !pmk_skip_prefix(&group, "in ")))

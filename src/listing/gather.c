@@ -162,7 +162,7 @@ static void add_event(listing *into, listed_unit *unit, const pmk_event_name *ro
         return;
     }
     int verdict = plan_alone(&unit->unit, &request, &counters);
-    if (verdict == PMK_WHY(NO_EVENT) || (counters == 0 && unit->unit.route != &paper_route))
+    if (verdict == PMK_WHY(NO_EVENT) || (counters == 0 && unit->unit.route != &offline_route))
         return;
     entry *added = listing_add(into, ENTRY_EVENT, row->name, row->help);
     added->place = copy_string(unit->unit.name);
@@ -234,7 +234,7 @@ int list_target(listing *into, target *on, bool live, pmk_problem *problem)
             continue;
         if (live && probe(on, unit, problem) != 0)
             return -1;
-        listed->unit = live ? *unit : paper_unit(unit->kind);
+        listed->unit = live ? *unit : offline_unit(unit->kind);
         listed->unit.name = unit->name;
         into->unit_count++;
         add_unit(into, listed);

@@ -1,5 +1,6 @@
 #include "os/destination.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -13,15 +14,15 @@ enum {
     MOST_LINKS = 40
 };
 
-/* For a sudden end. A forked child must leave the draft alone. */
-static const char *volatile abandoned_draft;
-static pid_t draft_owner;
+/* To remove on exit or a fatal signal, but not by a forked child. */
+static const char *volatile open_temporary;
+static pid_t temporary_owner;
 
-static void remove_draft(void)
+static void remove_temporary(void)
 {
-    const char *draft = abandoned_draft;
-    if (draft != NULL && getpid() == draft_owner)
-        unlink(draft);
+    const char *temporary = open_temporary;
+    if (temporary != NULL && getpid() == temporary_owner)
+        unlink(temporary);
 }
 
 static void on_signal(int number)
@@ -29,18 +30,19 @@ static void on_signal(int number)
     /* Past a file size limit the write fails too, and that is reported. */
     if (number == SIGXFSZ)
         return;
-    remove_draft();
+    remove_temporary();
     signal(number, SIG_DFL);
     raise(number);
 }
 
-static void guard_draft(const char *draft)
+static void remove_at_exit(const char *temporary)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
-    if (draft_owner == 0)
-        atexit(remove_draft);
-    draft_owner = getpid();
-    abandoned_draft = draft;
+    assert(open_temporary == NULL);
+    if (temporary_owner == 0)
+        atexit(remove_temporary);
+    temporary_owner = getpid();
+    open_temporary = temporary;
     for (size_t index = 0; index < sizeof numbers / sizeof *numbers; index++) {
         struct sigaction action = {.sa_handler = on_signal};
         struct sigaction found;
@@ -90,20 +92,20 @@ static char *follow_links(const char *path)
     return followed;
 }
 
-static int open_draft(destination *made, const struct stat *older)
+static int create_temporary(destination *made, const struct stat *older)
 {
     mode_t mask = umask(0);
     umask(mask);
     if (older != NULL && access(made->path, W_OK) != 0)
         return -1;
-    char *draft = format_string("%.*s.pmukit-XXXXXX", folder_length(made->path), made->path);
-    int descriptor = mkstemp(draft);
+    char *temporary = format_string("%.*s.pmukit-XXXXXX", folder_length(made->path), made->path);
+    int descriptor = mkstemp(temporary);
     if (descriptor < 0) {
-        free(draft);
+        free(temporary);
         return -1;
     }
-    made->draft = draft;
-    guard_draft(draft);
+    made->temporary = temporary;
+    remove_at_exit(temporary);
     fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     /* Only root may keep the owner, and some file systems have no modes; neither is a failure. */
     if (older != NULL && fchown(descriptor, older->st_uid, older->st_gid) != 0)
@@ -121,18 +123,18 @@ static int open_descriptor(destination *made, const char *path)
     bool is_new = !exists && errno == ENOENT && *path != '\0';
     if (inherited < 0 && (exists ? S_ISREG(older.st_mode) : is_new)) {
         made->path = followed;
-        return open_draft(made, exists ? &older : NULL);
+        return create_temporary(made, exists ? &older : NULL);
     }
     free(followed);
     return inherited >= 0 ? fcntl(inherited, F_DUPFD_CLOEXEC, 3)
                           : open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 }
 
-int destination_open(destination *made, const char *path, FILE *usual, pmk_problem *problem)
+int destination_open(destination *made, const char *path, FILE *fallback, pmk_problem *problem)
 {
     *made = (destination){.name = path};
     if (path == NULL || strcmp(path, "-") == 0) {
-        made->stream = path == NULL ? usual : stdout;
+        made->stream = path == NULL ? fallback : stdout;
         made->name = made->stream == stderr ? "standard error" : "standard output";
         return 0;
     }
@@ -178,20 +180,20 @@ int destination_write(destination *to, const char *bytes, size_t length, pmk_pro
     return 0;
 }
 
-static void forget_draft(destination *of)
+static void release_temporary(destination *of)
 {
-    abandoned_draft = NULL;
-    free(of->draft);
-    of->draft = NULL;
+    open_temporary = NULL;
+    free(of->temporary);
+    of->temporary = NULL;
 }
 
-int destination_publish(destination *to, pmk_problem *problem)
+int destination_commit(destination *to, pmk_problem *problem)
 {
-    if (to->draft == NULL)
+    if (to->temporary == NULL)
         return 0;
-    if (rename(to->draft, to->path) != 0)
+    if (rename(to->temporary, to->path) != 0)
         return cannot_write(to, problem);
-    forget_draft(to);
+    release_temporary(to);
     return 0;
 }
 
@@ -201,11 +203,19 @@ int destination_close(destination *gone, bool keep, pmk_problem *problem)
     if (gone->opened && fclose(gone->stream) != 0 && keep && result == 0)
         result = cannot_write(gone, problem);
     if (keep && result == 0)
-        result = destination_publish(gone, problem);
-    if (gone->draft != NULL) {
-        unlink(gone->draft);
-        forget_draft(gone);
+        result = destination_commit(gone, problem);
+    if (gone->temporary != NULL) {
+        unlink(gone->temporary);
+        release_temporary(gone);
     }
     free(gone->path);
     return result;
+}
+
+bool is_same_file(const char *one, const char *other)
+{
+    struct stat first;
+    struct stat second;
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }

@@ -8,20 +8,24 @@ typedef struct destination {
     FILE *stream;
     const char *name; /* for messages */
     char *path;       /* of a regular file, with links followed; else null */
-    char *draft;      /* the file that is written until it is published */
+    char *temporary;  /* written in place of `path`, and renamed to it on commit */
     bool opened;      /* the stream is ours to close */
 } destination;
 
-/* A null path is `usual`, and "-" standard output. One file may be open at a time. */
-int destination_open(destination *made, const char *path, FILE *usual, pmk_problem *problem);
+/* A null path is `fallback`, and "-" standard output. One file may be open at a time. */
+int destination_open(destination *made, const char *path, FILE *fallback, pmk_problem *problem);
 
-/* Writes all of the bytes, signals notwithstanding. If that fails, a file keeps none of them. */
+/* Writes all of the bytes, even if a signal interrupts. If that fails, a file keeps none of them.
+ */
 int destination_write(destination *to, const char *bytes, size_t length, pmk_problem *problem);
 
 /* Puts the file in its place now. It can still be added to. */
-int destination_publish(destination *to, pmk_problem *problem);
+int destination_commit(destination *to, pmk_problem *problem);
 
-/* Publishes the file if `keep`, and otherwise removes its draft. */
+/* Commits the file if `keep`, and otherwise removes the temporary one. */
 int destination_close(destination *gone, bool keep, pmk_problem *problem);
+
+/* Whether both paths lead to one existing file. */
+bool is_same_file(const char *one, const char *other);
 
 #endif

@@ -22,7 +22,7 @@ void progress_show(const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     fputs("\r\033[K", stderr);
-    print_harmless(stderr, text);
+    print_sanitized(stderr, text);
     fflush(stderr);
     showing = *text != '\0';
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "results/figures.h"
-#include "results/view.h"
+#include "results/rows.h"
 
 enum {
     MOST_WARNINGS = 20,
@@ -254,7 +254,7 @@ static void index_by_name(comparison *to, pool *all, const char *which, names_in
         record *each = &all->records[index];
         record **place = &by_name[names_index_add(names, record_key(each, false, &all->key))];
         if (*place != NULL) {
-            char *origin = view_origin(each);
+            char *origin = record_origin(each);
             warn(to,
                  format_string("the %s file holds several builds or chips; using the later (%s)",
                                which, *origin != '\0' ? origin : "not labelled"));

@@ -4,13 +4,14 @@
 #include <string.h>
 
 #include "results/definitions.h"
+#include "results/metrics.h"
 
 enum {
     DEEPEST_NESTING = 16,
     MOST_INPUT_READS = 4096 /* for one metric, however its formulas nest */
 };
 
-/* One metric on its way. */
+/* The state of computing one metric. */
 typedef struct evaluation {
     const metric_plan *plan;
     const record *on;
@@ -222,7 +223,7 @@ static metric evaluate(const metric_plan *plan, const record *on, const char *na
     pmk_number value = {0};
     read_formula(&state, formula, &value);
     if (state.uses_seconds && state.longest_ns > 0) {
-        /* Only now is it known whose time `seconds` is. */
+        /* `seconds` is the inputs' own time, which is known only once they have all been read. */
         metric_free(&state.made);
         state.made = (metric){0};
         state.reads = 0;
@@ -282,22 +283,22 @@ static void add_defined(const metric_plan *plan, const definition *each, record 
 
 static const bool *find_applicable(const metric_plan *plan, const record *on)
 {
-    applicable *latest = plan->latest;
-    buffer events = latest->next_events;
+    input_cache *cache = plan->cache;
+    buffer events = cache->next_events;
     buffer_cut(&events, 0);
     for (size_t index = 0; index < on->count_count; index++) {
         buffer_add(&events, on->counts[index].event, strlen(on->counts[index].event) + 1);
         buffer_add(&events, count_id(&on->counts[index]), strlen(count_id(&on->counts[index])) + 1);
     }
-    if (latest->definitions == NULL || events.length != latest->events.length ||
-        memcmp(events.text, latest->events.text, events.length) != 0) {
-        latest->definitions = reallocate(latest->definitions, plan->count, sizeof(bool));
+    if (cache->definitions == NULL || events.length != cache->events.length ||
+        memcmp(events.text, cache->events.text, events.length) != 0) {
+        cache->definitions = reallocate(cache->definitions, plan->count, sizeof(bool));
         for (size_t index = 0; index < plan->count; index++)
-            latest->definitions[index] = may_have_inputs(plan, &plan->all[index], on, "");
+            cache->definitions[index] = may_have_inputs(plan, &plan->all[index], on, "");
     }
-    latest->next_events = latest->events;
-    latest->events = events;
-    return latest->definitions;
+    cache->next_events = cache->events;
+    cache->events = events;
+    return cache->definitions;
 }
 
 void metrics_compute(const metric_plan *plan, record *on)

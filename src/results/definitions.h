@@ -3,7 +3,6 @@
 #define PMK_RESULTS_DEFINITIONS_H
 
 #include "core/formula.h"
-#include "results/metrics.h"
 #include "util/buffer.h"
 
 typedef struct definition {
@@ -19,18 +18,18 @@ typedef struct definition {
 
 /* Which definitions may have their inputs among some events. Records mostly repeat their events,
  * and matching names took a third of the time of a long report. */
-typedef struct applicable {
+typedef struct input_cache {
     buffer events, next_events;
     bool *definitions;
-} applicable;
+} input_cache;
 
-struct metric_plan {
-    applicable *latest;
+typedef struct metric_plan {
+    input_cache *cache;
     definition *all;
     size_t count;
-};
+} metric_plan;
 
-/* Fills a definition with copies. Returns false, leaving it fit to free, if the formula is bad. */
+/* Fills a definition with copies. Returns false, if the formula is bad; free it all the same. */
 bool definition_start(definition *made, pmk_text name, pmk_text formula);
 void definition_free(definition *gone);
 

@@ -1,5 +1,6 @@
 #include "results/figures.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -92,6 +93,7 @@ figure figure_scaled(const count *of, uint64_t raw)
 
 figure figure_mean(const count *of)
 {
+    assert(of->numbers.samples > 0);
     uint64_t samples = of->numbers.samples;
     uint64_t whole = of->numbers.value / samples;
     uint64_t rest = of->numbers.value % samples;
@@ -104,6 +106,7 @@ figure figure_mean(const count *of)
 
 figure figure_plain(double value)
 {
+    assert(isfinite(value));
     figure plain;
     double thousandths = round(value * 1000);
     /* Most means are short, and printf's exact arithmetic is slow. */

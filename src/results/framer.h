@@ -1,14 +1,12 @@
-/* Picks the text of each record out of the lines of a log. */
+/* Picks the records out of the lines of a log. */
 #ifndef PMK_RESULTS_FRAMER_H
 #define PMK_RESULTS_FRAMER_H
 
 #include "results/parse.h"
-#include "results/reader.h"
 #include "util/buffer.h"
 
 enum {
-    LONGEST_RECORD = 16 << 20, /* and line */
-    LONGEST_PREFIX = 128
+    LONGEST_RECORD = 16 << 20 /* and line */
 };
 
 typedef struct framer {
@@ -17,18 +15,14 @@ typedef struct framer {
     void *user;
     record_parser *parser;
     uint64_t records, damaged;
-    uint64_t line;
-    uint64_t damaged_line; /* where the last damage was noticed; 0 since a record started */
+    uint64_t damaged_line; /* where the latest damaged record ended; 0 once another record starts */
 
-    /* The JSON object being gathered, if `depth` is not 0. */
+    /* The JSON object that is being collected, if `depth` is not 0. */
     buffer text;
+    uint64_t first_line, line;
     unsigned depth;
-    unsigned keys; /* which of the telling ones it has */
     size_t members, values;
     char last_token;
-    uint64_t first_line, brace_line; /* of its first and its latest '{' */
-    char prefix[LONGEST_PREFIX];     /* what stood before it, such as a time stamp */
-    size_t prefix_length;
 } framer;
 
 int framer_start(framer *made, const char *name, record_handler handle, void *user,

@@ -7,9 +7,8 @@
 
 #include "core/record.h"
 #include "hosted/nearest.h"
-#include "results/definitions.h"
 #include "results/figures.h"
-#include "results/view.h"
+#include "results/rows.h"
 
 static bool parse_amount(const char *text, limit *into)
 {
@@ -184,7 +183,7 @@ static void judge_change(gate *self, change *each)
         each->gated = true;
         char *fault = each->failure == NULL ? check(rule, each) : NULL;
         if (fault != NULL) {
-            char *name = view_full_name(each->of);
+            char *name = record_full_label(each->of);
             each->failure = format_string("%s: %s %s", name, each->name, fault);
             free(name);
             free(fault);

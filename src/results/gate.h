@@ -37,7 +37,4 @@ int gate_add_limits(gate *to, const string_list *items, bool on_worst, pmk_probl
 void gate_judge(gate *self, comparison *judged);
 void gate_free(gate *gone);
 
-/* The format is text, markdown, csv or json. */
-void write_comparison(const comparison *shown, const gate *judge, const char *format, buffer *to);
-
 #endif

@@ -1,4 +1,6 @@
 /* From -M to a plan: which metrics exist, which were asked for, and the events that they need. */
+#include "results/metrics.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,50 +10,6 @@
 #include "results/definitions.h"
 #include "util/buffer.h"
 
-static int note_input(void *user, pmk_text name, pmk_number *value)
-{
-    definition *of = user;
-    pmk_number_set(value, 1, 0);
-    for (size_t index = 0; index < of->input_count; index++) {
-        if (pmk_same_name(name, of->inputs[index]))
-            return PMK_OK;
-    }
-    of->inputs = reallocate(of->inputs, of->input_count + 1, sizeof *of->inputs);
-    of->inputs[of->input_count] = copy_text(name.at, name.length);
-    of->input_count++;
-    return PMK_OK;
-}
-
-bool definition_start(definition *made, pmk_text name, pmk_text formula)
-{
-    pmk_number ignored;
-    *made = (definition){.name = copy_text(name.at, name.length),
-                         .name_length = name.length,
-                         .formula = copy_text(formula.at, formula.length)};
-    int result = pmk_formula_evaluate(made->formula, note_input, made, &ignored);
-    made->is_parameter = made->input_count == 0 && result >= 0;
-    return result != PMK_WHY(FORMULA);
-}
-
-void definition_free(definition *gone)
-{
-    for (size_t index = 0; index < gone->input_count; index++)
-        free(gone->inputs[index]);
-    free(gone->inputs);
-    free(gone->name);
-    free(gone->formula);
-}
-
-definition *plan_find(const metric_plan *plan, pmk_text name)
-{
-    for (size_t index = 0; index < plan->count; index++) {
-        if (name.length == plan->all[index].name_length &&
-            pmk_same_name(name, plan->all[index].name))
-            return &plan->all[index];
-    }
-    return NULL;
-}
-
 /* A later definition takes the place of an earlier one of the same name. */
 static definition *define(metric_plan *plan, pmk_text name, pmk_text formula, pmk_problem *problem)
 {
@@ -59,7 +17,7 @@ static definition *define(metric_plan *plan, pmk_text name, pmk_text formula, pm
     if (!definition_start(&made, name, formula)) {
         pmk_describe(problem, PMK_BAD_INPUT, "metric %s=%.200s: %s", made.name, made.formula,
                      pmk_strerror(PMK_WHY(FORMULA)));
-        /* Only then can it have met a limit. */
+        /* A shorter formula cannot have exceeded either limit. */
         if (formula.length > PMK_FORMULA_MAX_DEPTH)
             pmk_problem_append(problem, "; the limits are %d bytes and %d levels of nesting",
                                PMK_FORMULA_MAX_LENGTH, PMK_FORMULA_MAX_DEPTH);
@@ -221,7 +179,7 @@ metric_plan *metrics_plan(const string_list *asked, const pmk_kind *const *kinds
                           pmk_problem *problem)
 {
     metric_plan *plan = allocate(1, sizeof *plan);
-    plan->latest = allocate(1, sizeof *plan->latest);
+    plan->cache = allocate(1, sizeof *plan->cache);
     int result = define_table(plan, pmk_portable_metrics, problem);
     result = result != 0 ? result : define_table(plan, catalogue_metrics(), problem);
     for (; result == 0 && kinds != NULL && *kinds != NULL; kinds++)
@@ -240,10 +198,10 @@ void metrics_free(metric_plan *plan)
     for (size_t index = 0; index < plan->count; index++)
         definition_free(&plan->all[index]);
     free(plan->all);
-    buffer_free(&plan->latest->events);
-    buffer_free(&plan->latest->next_events);
-    free(plan->latest->definitions);
-    free(plan->latest);
+    buffer_free(&plan->cache->events);
+    buffer_free(&plan->cache->next_events);
+    free(plan->cache->definitions);
+    free(plan->cache);
     free(plan);
 }
 

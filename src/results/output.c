@@ -2,10 +2,11 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "os/destination.h"
-#include "results/writers.h"
+#include "results/write_csv.h"
+#include "results/write_json.h"
+#include "results/write_text.h"
 
 enum {
     BATCH_BYTES = 65536
@@ -34,27 +35,22 @@ static char *choose_format(const char *wanted, const char *formats, pmk_problem 
     return NULL;
 }
 
-output *output_open(const output_options *options, const char *formats, FILE *usual,
+output *output_open(const output_options *options, const char *formats, FILE *fallback,
                     pmk_problem *problem)
 {
     output *out = allocate(1, sizeof *out);
     out->format = choose_format(options->format ? options->format : "text", formats, problem);
-    if (out->format != NULL && destination_open(&out->to, options->path, usual, problem) == 0)
+    if (out->format != NULL && destination_open(&out->to, options->path, fallback, problem) == 0)
         return out;
     free(out->format);
     free(out);
     return NULL;
 }
 
-int output_spare_inputs(const output *out, char **inputs, pmk_problem *problem)
+int output_refuse_inputs(const output *out, char **inputs, pmk_problem *problem)
 {
-    struct stat written;
-    struct stat input;
-    if (out->to.path == NULL || stat(out->to.path, &written) != 0)
-        return 0;
     for (; *inputs != NULL; inputs++) {
-        if (stat(*inputs, &input) == 0 && input.st_dev == written.st_dev &&
-            input.st_ino == written.st_ino)
+        if (out->to.path != NULL && is_same_file(out->to.path, *inputs))
             return pmk_fail(problem, PMK_BAD_INPUT,
                             "-o would replace the records in %s: give it another file", *inputs);
     }
@@ -90,7 +86,7 @@ int output_record(output *out, const record *shown, pmk_problem *problem)
     if (!out->batched || out->pending.length >= BATCH_BYTES)
         send_pending(out);
     if (!out->batched && !out->failed && record_is_series(shown))
-        out->failed = destination_publish(&out->to, &out->failure) != 0;
+        out->failed = destination_commit(&out->to, &out->failure) != 0;
     if (out->failed)
         *problem = out->failure;
     return out->failed ? -1 : 0;

@@ -2,27 +2,32 @@
 
 #ifdef PMK_WITH_JSON
 
+#include <ctype.h>
 #include <json-c/json.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/record.h"
-#include "util/json_memory.h"
+#include "util/json_file.h"
+
+enum {
+    DEEPEST_RECORD = 64
+};
 
 struct record_parser {
     json_tokener *tokener;
-    enum record_verdict verdict;
+    enum parse_result result;
     pmk_problem *why;
+    const char *unclaimed; /* the text after the last 2^64 - 1 that was accounted for */
 };
 
 record_parser *record_parser_new(pmk_problem *problem)
 {
-    json_tokener *tokener = json_tokener_new_ex(DEEPEST_RECORD + 1);
-    if (tokener == NULL) {
-        pmk_describe(problem, PMK_FAILED, "out of memory");
-        return NULL;
-    }
+    json_tokener *tokener = json_tokener_new_ex(DEEPEST_RECORD);
+    (void)problem;
+    if (tokener == NULL)
+        out_of_memory();
     json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
     record_parser *made = allocate(1, sizeof *made);
     made->tokener = tokener;
@@ -36,18 +41,18 @@ void record_parser_free(record_parser *gone)
 }
 
 /* The first fault of the worst kind stays. */
-static void object_to(record_parser *self, enum record_verdict verdict, const char *key,
-                      const char *fault)
+static void reject(record_parser *self, enum parse_result result, const char *key,
+                   const char *fault)
 {
-    if (verdict <= self->verdict)
+    if (result <= self->result)
         return;
-    self->verdict = verdict;
+    self->result = result;
     pmk_describe(self->why, PMK_BAD_INPUT, "\"%s\" %s", key, fault);
 }
 
 static void damaged(record_parser *self, const char *key, const char *fault)
 {
-    object_to(self, RECORD_DAMAGED, key, fault);
+    reject(self, PARSE_DAMAGED, key, fault);
 }
 
 /* Null if the key is missing or null. */
@@ -68,17 +73,34 @@ static json_object *typed_member(record_parser *self, json_object *object, const
     return NULL;
 }
 
+/* json-c reads any larger integer as 2^64 - 1, so each such value must be found in the text. */
+static bool is_exact(record_parser *self, uint64_t value)
+{
+    static const char largest[] = "18446744073709551615";
+    for (const char *at = self->unclaimed; value == UINT64_MAX; at++) {
+        if ((at = strstr(at, largest)) == NULL)
+            return false;
+        self->unclaimed = at + strlen(largest);
+        if (!isdigit((unsigned char)at[-1]) && !isdigit((unsigned char)*self->unclaimed))
+            break;
+    }
+    return true;
+}
+
 static uint64_t as_whole(record_parser *self, json_object *value, const char *key)
 {
-    if (json_object_is_type(value, json_type_int) && json_object_get_int64(value) >= 0)
+    bool is_integer = json_object_is_type(value, json_type_int);
+    if (is_integer && json_object_get_int64(value) >= 0 &&
+        is_exact(self, json_object_get_uint64(value)))
         return json_object_get_uint64(value);
-    double real = json_object_is_type(value, json_type_double) ? json_object_get_double(value) : -1;
+    double real = is_integer || json_object_is_type(value, json_type_double)
+                      ? json_object_get_double(value)
+                      : -1;
     if (real >= 0x1p64)
-        object_to(self, RECORD_REFUSED, key,
-                  "is larger than 2^64 - 1, the most that a count holds");
+        reject(self, PARSE_REFUSED, key, "is larger than 2^64 - 1, the most that a count holds");
     else if (real > 0x1p53)
-        object_to(self, RECORD_REFUSED, key,
-                  "was rounded by a tool that reads numbers as doubles; use the original file");
+        reject(self, PARSE_REFUSED, key,
+               "was rounded by a tool that reads numbers as doubles; use the original file");
     else if (real >= 0 && real == floor(real))
         return (uint64_t)real;
     damaged(self, key, "is not a whole number from 0 up");
@@ -141,7 +163,7 @@ static size_t get_list(record_parser *self, json_object *object, const char *key
     size_t length = *list != NULL ? json_object_array_length(*list) : 0;
     if (length <= LONGEST_LIST)
         return length;
-    object_to(self, RECORD_REFUSED, key, "has more than 4,096 items; split the record");
+    reject(self, PARSE_REFUSED, key, "has more than 4,096 items; split the record");
     return 0;
 }
 
@@ -328,8 +350,10 @@ static void read_object(record_parser *self, json_object *object, size_t members
 {
     uint64_t version = 0;
     get_whole(self, object, "pmukit", &version);
-    if (version > PMK_RECORD_VERSION) {
-        self->verdict = RECORD_REFUSED;
+    if (!json_object_object_get_ex(object, "pmukit", NULL)) {
+        self->result = PARSE_NOT_A_RECORD;
+    } else if (version > PMK_RECORD_VERSION) {
+        self->result = PARSE_REFUSED;
         pmk_describe(self->why, PMK_BAD_INPUT,
                      "the record is of format version %llu, and pmukit " PMK_VERSION
                      " reads version %d; use a newer pmukit",
@@ -338,40 +362,36 @@ static void read_object(record_parser *self, json_object *object, size_t members
         damaged(self, "pmukit", "is not a format version");
     } else if (count_members(object) != members) {
         /* Bytes lost on a serial line can splice two counts into one that is valid JSON. */
-        self->verdict = RECORD_DAMAGED;
+        self->result = PARSE_DAMAGED;
         pmk_describe(self->why, PMK_BAD_INPUT, "a key is repeated, as when bytes are lost");
     } else {
         read_record(self, object, into);
     }
 }
 
-/* json-c drops a key without a word when it cannot enlarge an object's table. */
-static void check_no_key_was_dropped(record_parser *self, pmk_text text, json_object *object)
+enum parse_result record_parse(record_parser *parser, pmk_text text, size_t members, record *into,
+                               pmk_problem *why)
 {
-    json_tokener_reset(self->tokener);
-    json_object *again = json_parse_or_exit(self->tokener, text.at, text.length);
-    if (count_members(again) != count_members(object))
-        out_of_memory();
-    json_object_put(again);
-}
 
-enum record_verdict record_parse(record_parser *parser, pmk_text text, size_t members, record *into,
-                                 pmk_problem *why)
-{
-    json_tokener_reset(parser->tokener);
     json_object *object = json_parse_or_exit(parser->tokener, text.at, text.length);
+    enum json_tokener_error error = json_tokener_get_error(parser->tokener);
+    if (error == json_tokener_error_depth) {
+        pmk_describe(why, PMK_BAD_INPUT, "the JSON is nested deeper than %d levels",
+                     DEEPEST_RECORD);
+        return PARSE_REFUSED;
+    }
     if (object == NULL) {
         pmk_describe(why, PMK_BAD_INPUT, "it is not valid JSON (%s)",
-                     json_tokener_error_desc(json_tokener_get_error(parser->tokener)));
-        return RECORD_DAMAGED;
+                     json_tokener_error_desc(error));
+        return PARSE_DAMAGED;
     }
-    parser->verdict = RECORD_GOOD;
+    parser->result = PARSE_OK;
     parser->why = why;
+    parser->unclaimed = text.at;
     read_object(parser, object, members, into);
-    if (parser->verdict == RECORD_DAMAGED)
-        check_no_key_was_dropped(parser, text, object);
+
     json_object_put(object);
-    return parser->verdict;
+    return parser->result;
 }
 
 #else
@@ -389,12 +409,12 @@ void record_parser_free(record_parser *gone)
     (void)gone;
 }
 
-enum record_verdict record_parse(record_parser *parser, pmk_text text, size_t members, record *into,
-                                 pmk_problem *why)
+enum parse_result record_parse(record_parser *parser, pmk_text text, size_t members, record *into,
+                               pmk_problem *why)
 {
     (void)parser, (void)text, (void)members, (void)into;
     record_parser_new(why);
-    return RECORD_REFUSED;
+    return PARSE_REFUSED;
 }
 
 #endif

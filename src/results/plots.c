@@ -7,7 +7,8 @@
 
 #include "core/record.h"
 #include "results/figures.h"
-#include "results/view.h"
+#include "results/rows.h"
+#include "util/names_index.h"
 
 enum {
     MOST_BAR_PLOTS = 24,
@@ -21,15 +22,15 @@ enum {
 
 void html_text(buffer *to, const char *text)
 {
-    buffer harmless = {0};
-    buffer_harmless(&harmless, text);
-    for (size_t at = 0; at < harmless.length; at++) {
-        if (strchr("<>&\"'", harmless.text[at]) != NULL)
-            buffer_print(to, "&#%d;", harmless.text[at]);
+    buffer clean = {0};
+    buffer_sanitized(&clean, text);
+    for (size_t at = 0; at < clean.length; at++) {
+        if (strchr("<>&\"'", clean.text[at]) != NULL)
+            buffer_print(to, "&#%d;", clean.text[at]);
         else
-            buffer_add(to, harmless.text + at, 1);
+            buffer_add(to, clean.text + at, 1);
     }
-    buffer_free(&harmless);
+    buffer_free(&clean);
 }
 
 void plot_begin(buffer *to, const char *kind, const char *caption, int height)
@@ -116,7 +117,7 @@ static void draw_bar(buffer *to, const bar *drawn, int top, double longest, doub
     int status = counted->numbers.status;
     int width = (int)lround(BAR_SPAN * drawn->length / longest);
     int end = (int)lround(BAR_SPAN * fmax(drawn->whisker, drawn->length) / longest);
-    char *name = view_name(drawn->of);
+    char *name = record_label(drawn->of);
     buffer value = {0};
     if (count_has_value(counted) && total > 0)
         buffer_print(&value, "%s (%s%%) ", figure_scaled(counted, counted->numbers.value).text,
@@ -262,7 +263,7 @@ static void plot_histogram(const char *name, const count *of, buffer *to)
 
 void plot_histograms(const record *of, buffer *to)
 {
-    char *name = view_name(of);
+    char *name = record_label(of);
     for (size_t index = 0; index < of->count_count; index++) {
         if (count_has_value(&of->counts[index]) && of->counts[index].watch.bucket_count > 0)
             plot_histogram(name, &of->counts[index], to);

@@ -4,28 +4,15 @@
 
 #include "results/record.h"
 #include "util/buffer.h"
-#include "util/names_index.h"
 
 /* Adds text so that HTML shows it as it is, also inside a quoted attribute. */
 void html_text(buffer *to, const char *text);
 
-/* Each value of each series over time, thinned to a fixed size. Zeroed, it is empty. */
-typedef struct timelines {
-    struct timeline *lines;
-    names_index index;
-    buffer key;
-    bool left_some_out;
-} timelines;
-
-void timelines_add(timelines *to, const record *point);
-void timelines_free(timelines *gone);
-
 /* Each of these writes a <figure> for every plot that it has. */
-void plot_timelines(const timelines *all, const record *of, buffer *to);
 void plot_bars(const record *const *records, size_t length, buffer *to);
 void plot_histograms(const record *of, buffer *to);
 
-/* For the three above. Opens a figure and its SVG, which plot_end() closes. */
+/* Opens a figure and its SVG, which plot_end() closes. */
 enum {
     PLOT_WIDTH = 520
 };

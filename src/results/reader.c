@@ -2,10 +2,8 @@
 #include "results/reader.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "results/framer.h"
 #include "util/encoding.h"
@@ -19,7 +17,7 @@ typedef struct reader {
     framer frames;
     decoder text;
     buffer decoded, line;
-    uint64_t feeds, returns; /* of each kind of line end, so far */
+    uint64_t line_feeds, carriage_returns;
 } reader;
 
 /* Removes colours and cursor movements. Other escapes hold nothing that is taken for a record. */
@@ -44,7 +42,7 @@ static void strip_escapes(buffer *line)
 /* As an editor counts: by line feeds, unless the file has none. */
 static uint64_t line_number(const reader *self)
 {
-    return 1 + (self->feeds > 0 ? self->feeds : self->returns);
+    return 1 + (self->line_feeds > 0 ? self->line_feeds : self->carriage_returns);
 }
 
 static int end_line(reader *self, pmk_problem *problem)
@@ -60,12 +58,11 @@ static int end_line(reader *self, pmk_problem *problem)
 
 static int feed(reader *self, const char *bytes, size_t length, pmk_problem *problem)
 {
-    if (self->text.encoding != UTF8) {
-        buffer_cut(&self->decoded, 0);
-        decoder_add(&self->text, bytes, length, &self->decoded);
-        bytes = self->decoded.text;
-        length = self->decoded.length;
-    }
+    buffer_cut(&self->decoded, 0);
+    if (decoder_add(&self->text, bytes, length, &self->decoded, problem) != 0)
+        return -1;
+    bytes = self->decoded.text;
+    length = self->decoded.length;
     for (size_t start = 0, end = 0; start < length; start = ++end) {
         while (end < length && bytes[end] != '\n' && bytes[end] != '\r')
             end++;
@@ -78,7 +75,7 @@ static int feed(reader *self, const char *bytes, size_t length, pmk_problem *pro
             break;
         if (end_line(self, problem) != 0)
             return -1;
-        ++*(bytes[end] == '\n' ? &self->feeds : &self->returns);
+        ++*(bytes[end] == '\n' ? &self->line_feeds : &self->carriage_returns);
     }
     return 0;
 }
@@ -95,6 +92,7 @@ static int finish_reading(reader *self, int result, pmk_problem *problem)
     if (result == 0)
         result = end_line(self, problem);
     framer_finish(&self->frames, result == 0);
+    decoder_free(&self->text);
     buffer_free(&self->decoded);
     buffer_free(&self->line);
     return result;
@@ -106,34 +104,17 @@ int read_record_text(const char *name, const char *bytes, size_t length, record_
     reader self;
     if (start_reading(&self, name, handle, user, problem) != 0)
         return -1;
-    self.text = decoder_for(bytes, length);
+
     return finish_reading(&self, feed(&self, bytes, length, problem), problem);
 }
 
-/* Reads at least `least` bytes, unless the file ends. */
-static ssize_t read_some(int file, char *chunk, size_t least)
-{
-    size_t length = 0;
-    while (length < least) {
-        ssize_t more = read(file, chunk + length, CHUNK_BYTES - length);
-        if (more == 0)
-            break;
-        if (more < 0 && errno != EINTR)
-            return -1;
-        length += more > 0 ? (size_t)more : 0;
-    }
-    return (ssize_t)length;
-}
-
-static int feed_file(reader *self, int file, pmk_problem *problem)
+static int feed_file(reader *self, FILE *file, pmk_problem *problem)
 {
     char *chunk = allocate(CHUNK_BYTES, 1);
-    ssize_t length = read_some(file, chunk, SNIFFED_BYTES);
     int result = 0;
-    self->text = decoder_for(chunk, length > 0 ? (size_t)length : 0);
-    while (length > 0 && (result = feed(self, chunk, (size_t)length, problem)) == 0)
-        length = read_some(file, chunk, 1);
-    if (length < 0)
+    while (result == 0 && file != NULL && !feof(file) && !ferror(file))
+        result = feed(self, chunk, fread(chunk, 1, CHUNK_BYTES, file), problem);
+    if (result == 0 && (file == NULL || ferror(file)))
         result = pmk_fail(problem, PMK_BAD_INPUT, "cannot read %s: %s", self->frames.name,
                           strerror(errno));
     free(chunk);
@@ -147,12 +128,12 @@ int read_record_file(const char *path, record_handler handle, void *user, pmk_pr
     reader self;
     if (start_reading(&self, name, handle, user, problem) != 0)
         return -1;
-    int file = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    int result =
-        file >= 0 ? feed_file(&self, file, problem)
-                  : pmk_fail(problem, PMK_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-    if (file >= 0 && !is_input)
-        close(file);
+    FILE *file = is_input ? stdin : fopen(path, "rb");
+    if (file == NULL && errno == ENOMEM)
+        out_of_memory();
+    int result = feed_file(&self, file, problem);
+    if (file != NULL && !is_input)
+        fclose(file);
     if (finish_reading(&self, result, problem) != 0)
         return -1;
     if (self.frames.records > 0)
@@ -161,6 +142,9 @@ int read_record_file(const char *path, record_handler handle, void *user, pmk_pr
         return pmk_fail(problem, PMK_BAD_INPUT, "%s has no records that are whole", name);
     return pmk_fail(problem, PMK_BAD_INPUT,
                     "%s has no records: they are lines such as {\"pmukit\":1,...}, from --format "
-                    "json or firmware's pmk_report_records()",
-                    name);
+                    "json or firmware's pmk_report_records()%s",
+                    name,
+                    self.text.is_utf16 ? "; it starts with the byte order mark of UTF-16, so if it "
+                                         "is not that, remove its first two bytes"
+                                       : "");
 }

@@ -7,10 +7,6 @@
 
 #include "results/record.h"
 
-/* Gets each record in turn, and returns 0 or -1. The reader frees the record afterwards; to keep
- * it, copy the structure and zero the original. */
-typedef int (*record_handler)(void *user, record *found, pmk_problem *problem);
-
 /* "-" is standard input. A file with no record is a problem. Returns 0 or -1. */
 int read_record_file(const char *path, record_handler handle, void *user, pmk_problem *problem);
 

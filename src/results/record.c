@@ -1,5 +1,6 @@
 #include "results/record.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,6 +109,7 @@ void count_set_reason(count *of, status_reason reason)
 
 void count_degrade(count *into, int status, status_reason reason)
 {
+    assert(status >= PMK_OK && status <= PMK_UNAVAILABLE);
     if (status <= into->numbers.status)
         return;
     count_set_reason(into, reason);
@@ -129,6 +131,7 @@ void count_add_part(count *into, const char *pmu, uint64_t value)
 
 static void pool_samples(count *into, const count *from)
 {
+    assert(count_has_value(from));
     pmk_count *sum = &into->numbers;
     const pmk_count *more = &from->numbers;
     double before = (double)sum->samples;
@@ -157,7 +160,7 @@ void count_merge(count *into, const count *from)
     into->numbers.dropped += from->numbers.dropped;
     into->running_ns += from->running_ns;
     if (!has_samples) {
-        /* What did count is kept, but it is no longer the whole story. */
+        /* The earlier samples are kept, but are suspect because these are missing. */
         if (from->numbers.status == PMK_UNAVAILABLE)
             count_degrade(into, had_samples ? PMK_SUSPECT : PMK_UNAVAILABLE, count_reason(from));
         return;
@@ -240,6 +243,7 @@ bool count_is_cycles(const count *of)
 
 double count_mean(const count *of)
 {
+    assert(of->numbers.samples > 0);
     return of->scale * (double)of->numbers.value / (double)of->numbers.samples;
 }
 

@@ -99,6 +99,10 @@ typedef struct record_list {
 void record_list_take(record_list *into, record *moved);
 void record_list_free(record_list *list);
 
+/* Gets each record in turn, and returns 0 or -1. The caller frees the record afterwards; to keep
+ * it, copy the structure and zero the original. */
+typedef int (*record_handler)(void *user, record *found, pmk_problem *problem);
+
 void record_start(record *made, const char *scope, const char *name);
 void record_free(record *gone);
 

@@ -1,5 +1,6 @@
 #include "results/table.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,12 +33,13 @@ void table_add_row(table *to)
 
 void table_set(table *in, size_t column, const char *text)
 {
+    assert(in->row_count > 0 && column < in->column_count);
     char **cell = &in->cells[(in->row_count - 1) * in->column_count + column];
-    buffer harmless = {0};
+    buffer clean = {0};
     if (text != NULL)
-        buffer_harmless(&harmless, text);
+        buffer_sanitized(&clean, text);
     free(*cell);
-    *cell = harmless.text;
+    *cell = clean.text;
 }
 
 void table_print(table *in, size_t column, const char *format, ...)
@@ -52,6 +54,7 @@ void table_print(table *in, size_t column, const char *format, ...)
 
 const char *table_cell(const table *of, size_t row, size_t column)
 {
+    assert(row < of->row_count && column < of->column_count);
     const char *cell = of->cells[row * of->column_count + column];
     return cell != NULL ? cell : "";
 }
@@ -65,7 +68,7 @@ bool table_uses(const table *of, size_t column)
     return false;
 }
 
-/* wcwidth() would need a locale, so the common wide and combining blocks are told by their bytes.
+/* wcwidth() would need a locale, so the common wide and combining blocks are known by their bytes.
  */
 size_t text_width(const char *text)
 {
@@ -106,7 +109,7 @@ void table_write_text(const table *shown, size_t indent, buffer *to)
 {
     size_t *widths = measure(shown);
     for (size_t row = 0; shown->row_count > 0 && row <= shown->row_count; row++) {
-        size_t owed = indent; /* spaces, written only if something follows them */
+        size_t gap = indent; /* spaces, written only if something follows them */
         for (size_t column = 0; column < shown->column_count; column++) {
             const char *text = cell_or_title(shown, row, column);
             size_t width = text_width(text);
@@ -115,12 +118,12 @@ void table_write_text(const table *shown, size_t indent, buffer *to)
                 continue;
             if (*text != '\0') {
                 size_t before = shown->columns[column].is_number ? padding : 0;
-                buffer_repeat(to, ' ', owed + before);
+                buffer_repeat(to, ' ', gap + before);
                 buffer_put(to, text);
                 padding -= before;
-                owed = 0;
+                gap = 0;
             }
-            owed += padding + 2;
+            gap += padding + 2;
         }
         buffer_put(to, "\n");
     }
@@ -129,22 +132,22 @@ void table_write_text(const table *shown, size_t indent, buffer *to)
 
 void markdown_text(buffer *to, const char *text)
 {
-    buffer harmless = {0};
-    buffer_harmless(&harmless, text);
-    for (size_t at = 0; at < harmless.length; at++) {
-        char letter = harmless.text[at];
+    buffer clean = {0};
+    buffer_sanitized(&clean, text);
+    for (size_t at = 0; at < clean.length; at++) {
+        char letter = clean.text[at];
         /* Entities, since a backslash before these is not an escape in every dialect. */
         if (strchr("<>&@#$~", letter) != NULL) {
             buffer_print(to, "&#%d;", letter);
             continue;
         }
-        bool starts_link = strncmp(harmless.text + at, "://", 3) == 0 ||
-                           (letter == '.' && at >= 3 && !strncmp(harmless.text + at - 3, "www", 3));
+        bool starts_link = strncmp(clean.text + at, "://", 3) == 0 ||
+                           (letter == '.' && at >= 3 && !strncmp(clean.text + at - 3, "www", 3));
         if (strchr("\\`*_[]|", letter) != NULL || starts_link)
             buffer_put(to, "\\");
         buffer_add(to, &letter, 1);
     }
-    buffer_free(&harmless);
+    buffer_free(&clean);
 }
 
 void table_write_markdown(const table *shown, buffer *to)

@@ -21,7 +21,7 @@ void table_free(table *gone);
 
 void table_add_row(table *to);
 
-/* Sets a cell of the last row; null leaves it empty. Control characters are made harmless. */
+/* Sets a cell of the last row; null leaves it empty. Control characters become '?'. */
 void table_set(table *in, size_t column, const char *text);
 void table_print(table *in, size_t column, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

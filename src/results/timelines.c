@@ -1,4 +1,5 @@
-/* Time plots of intervals and load, in memory that does not grow with their length. */
+#include "results/timelines.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +8,7 @@
 #include "results/figures.h"
 #include "results/plots.h"
 #include "results/pool.h"
-#include "results/view.h"
+#include "results/rows.h"
 
 enum {
     MOST_TIMELINES = 256,
@@ -206,7 +207,7 @@ static void plot_timeline(const timeline *line, const char *name, buffer *to)
 void plot_timelines(const timelines *all, const record *of, buffer *to)
 {
     buffer key = {0};
-    char *name = view_name(of);
+    char *name = record_label(of);
     record_key(of, true, &key);
     for (size_t index = 0; index < all->index.count; index++) {
         if (strncmp(all->index.keys[index], key.text, key.length) == 0)

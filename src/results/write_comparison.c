@@ -1,11 +1,13 @@
-/* What diff shows, in each of its formats. */
+#include "results/write_comparison.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "results/figures.h"
-#include "results/gate.h"
-#include "results/writers.h"
+#include "results/rows.h"
+#include "results/write_csv.h"
+#include "results/write_json.h"
 
 enum {
     NAME,
@@ -42,7 +44,7 @@ static const char *sign_of(double value)
     return value > 0 ? "+" : "";
 }
 
-static void set_side(table *rows, size_t column, const side *of, buffer *remarks, reasons *notes)
+static void set_side(table *rows, size_t column, const side *of, buffer *remarks, footnotes *notes)
 {
     const char *which = column == OLD ? "old" : "new";
     const char *comma = remarks->length > 0 ? ", " : "";
@@ -58,7 +60,7 @@ static void set_side(table *rows, size_t column, const side *of, buffer *remarks
     else if (!of->has_value)
         buffer_print(remarks, "%sno samples in %s", comma, which);
     if (of->status != PMK_OK && of->reason.code != 0)
-        buffer_print(remarks, " [%zu]", reasons_number(notes, reason_sentence(of->reason)));
+        buffer_print(remarks, " [%zu]", footnote_number(notes, reason_sentence(of->reason)));
 }
 
 static void set_percent(table *rows, size_t column, double rise, double before)
@@ -70,10 +72,10 @@ static void set_percent(table *rows, size_t column, double rise, double before)
         table_set(rows, column, "from 0");
 }
 
-static void add_row(table *rows, const change *shown, reasons *notes)
+static void add_row(table *rows, const change *shown, footnotes *notes)
 {
     const count *counted = shown->newer.counted ? shown->newer.counted : shown->older.counted;
-    char *name = view_full_name(shown->of);
+    char *name = record_full_label(shown->of);
     buffer remarks = {0};
     table_add_row(rows);
     table_set(rows, NAME, name);
@@ -128,7 +130,7 @@ static void write_markdown_verdict(const comparison *shown, const gate *judge, b
 
 static void write_for_people(const comparison *shown, const gate *judge, bool markdown, buffer *to)
 {
-    reasons notes = {0};
+    footnotes notes = {0};
     table rows;
     table_start(&rows, columns, COLUMNS);
     for (size_t index = 0; index < shown->count; index++)
@@ -136,15 +138,15 @@ static void write_for_people(const comparison *shown, const gate *judge, bool ma
     if (markdown) {
         write_markdown_verdict(shown, judge, to);
         table_write_markdown(&rows, to);
-        write_markdown_reasons(&notes, to);
+        write_markdown_footnotes(&notes, to);
     } else {
         table_write_text(&rows, 0, to);
-        write_text_reasons(&notes, "\n", to);
+        write_text_footnotes(&notes, "\n", to);
         if (judge->count > 0 && judge->failed == 0)
             buffer_print(to, "\nThe gate passed: %zu checked.\n", judge->checked);
     }
     table_free(&rows);
-    reasons_free(&notes);
+    footnotes_free(&notes);
 }
 
 /* JSON and CSV have the same fields, so one list of them serves both. */

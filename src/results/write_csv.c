@@ -1,10 +1,13 @@
-/* Records as CSV: one row per count or metric. */
+#include "results/write_csv.h"
+
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/record.h"
 #include "results/figures.h"
-#include "results/writers.h"
+#include "results/rows.h"
 
 enum {
     COLUMNS_AFTER_MAX = 15 /* from stddev to p99 */
@@ -29,7 +32,7 @@ void csv_text(buffer *to, const char *text)
     bool like_formula = first == '=' || first == '+' || first == '-' || first == '@';
     size_t start = to->length;
     buffer_put(to, like_formula ? "'" : "");
-    buffer_harmless(to, text);
+    buffer_sanitized(to, text);
     if (strpbrk(text, "\",;") != NULL) {
         char *plain = copy_string(to->text + start);
         buffer_cut(to, start);
@@ -51,6 +54,7 @@ void csv_real(buffer *to, double value)
 
 void csv_end_row(buffer *to)
 {
+    assert(to->length > 0 && to->text[to->length - 1] == ',');
     to->text[to->length - 1] = '\n';
 }
 
@@ -139,7 +143,7 @@ void write_csv_record(const record *shown, buffer *to)
         write_count(to, shown, &shown->counts[index]);
     for (size_t index = 0; index < shown->metric_count; index++) {
         const metric *each = &shown->metrics[index];
-        char *parameters = view_parameters(each);
+        char *parameters = metric_parameters(each);
         start_row(to, shown, NULL, each->name, each->status);
         csv_real(to, each->status != PMK_UNAVAILABLE ? each->value : NAN);
         buffer_repeat(to, ',', 4 + COLUMNS_AFTER_MAX);

@@ -1,9 +1,11 @@
-/* A report as one HTML file that loads nothing. Only sorting needs its script. */
+#include "results/write_html.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/record.h"
-#include "results/summary.h"
+#include "results/plots.h"
+#include "results/sections.h"
 
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
@@ -67,7 +69,7 @@ static const char tail[] =
 
 static const char *class_of(const table *rows, size_t column, const char *text)
 {
-    for (int status = PMK_ESTIMATED; column == VIEW_STATUS && status <= PMK_UNAVAILABLE; status++) {
+    for (int status = PMK_ESTIMATED; column == ROW_STATUS && status <= PMK_UNAVAILABLE; status++) {
         if (strncmp(text, pmk_status_name(status), strlen(pmk_status_name(status))) == 0)
             return pmk_status_name(status);
     }
@@ -76,9 +78,9 @@ static const char *class_of(const table *rows, size_t column, const char *text)
 
 static void write_table(const table *rows, buffer *to)
 {
-    bool used[VIEW_COLUMNS];
+    bool used[ROW_COLUMNS];
     buffer_put(to, "<div class=\"scroll\"><table><thead><tr>");
-    for (size_t column = 0; column < VIEW_COLUMNS; column++) {
+    for (size_t column = 0; column < ROW_COLUMNS; column++) {
         used[column] = table_uses(rows, column);
         if (used[column])
             buffer_print(to, "<th class=\"%s\"><button>%s</button></th>",
@@ -87,7 +89,7 @@ static void write_table(const table *rows, buffer *to)
     buffer_put(to, "</tr></thead><tbody>\n");
     for (size_t row = 0; row < rows->row_count; row++) {
         buffer_put(to, "<tr>");
-        for (size_t column = 0; column < VIEW_COLUMNS; column++) {
+        for (size_t column = 0; column < ROW_COLUMNS; column++) {
             const char *text = table_cell(rows, row, column);
             if (!used[column])
                 continue;
@@ -102,7 +104,7 @@ static void write_table(const table *rows, buffer *to)
 
 static void write_section(const section *shown, const timelines *series, buffer *to)
 {
-    reasons notes = {0};
+    footnotes notes = {0};
     table rows;
     size_t number;
     buffer_put(to, "<section><h2>");
@@ -113,7 +115,7 @@ static void write_section(const section *shown, const timelines *series, buffer 
     section_table(shown, &rows, &notes);
     write_table(&rows, to);
     buffer_put(to, "<ul class=\"reasons\">");
-    for (const char *text; (text = reasons_next(&notes, &number)) != NULL;) {
+    for (const char *text; (text = footnotes_next(&notes, &number)) != NULL;) {
         buffer_print(to, "<li>[%zu] ", number);
         html_text(to, text);
         buffer_put(to, "</li>\n");
@@ -128,7 +130,7 @@ static void write_section(const section *shown, const timelines *series, buffer 
     }
     buffer_put(to, "</div></section>\n");
     table_free(&rows);
-    reasons_free(&notes);
+    footnotes_free(&notes);
 }
 
 void write_html_report(const pool *all, const timelines *series, buffer *to)

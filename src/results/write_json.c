@@ -1,8 +1,8 @@
-/* Records in the record format. */
+#include "results/write_json.h"
+
 #include <math.h>
 
 #include "results/figures.h"
-#include "results/writers.h"
 
 /* JSON allows the C1 controls as they are, but a terminal would obey them. */
 static int write_escaping(void *user, const char *bytes, size_t length)

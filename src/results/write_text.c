@@ -1,10 +1,12 @@
-/* Records as text: a table for each, or a line for each point of a series. */
+#include "results/write_text.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/record.h"
 #include "results/figures.h"
-#include "results/writers.h"
+#include "results/rows.h"
 
 enum {
     TIME_WIDTH = 10,
@@ -15,30 +17,20 @@ enum {
 
 static const char *const load_titles[] = {"load %", "mean %", "lowest %", "highest %"};
 
-void write_text_reasons(reasons *notes, const char *before, buffer *to)
-{
-    size_t number;
-    for (const char *text; (text = reasons_next(notes, &number)) != NULL; before = "") {
-        buffer_print(to, "%s  [%zu] ", before, number);
-        buffer_harmless(to, text);
-        buffer_put(to, "\n");
-    }
-}
-
 static char *heading_of(const record *shown)
 {
-    char *origin = view_origin(shown);
+    char *origin = record_origin(shown);
     buffer heading = {0};
-    buffer_harmless(&heading, shown->scope);
+    buffer_sanitized(&heading, shown->scope);
     if (shown->name != NULL && strcmp(shown->name, shown->scope) != 0) {
         buffer_put(&heading, " ");
-        buffer_harmless(&heading, shown->name);
+        buffer_sanitized(&heading, shown->name);
     }
     if (shown->cpu >= 0 && !record_is_series(shown))
         buffer_print(&heading, " on cpu %lld", (long long)shown->cpu);
     if (*origin != '\0') {
         buffer_put(&heading, " (");
-        buffer_harmless(&heading, origin);
+        buffer_sanitized(&heading, origin);
         buffer_put(&heading, ")");
     }
     free(origin);
@@ -59,18 +51,18 @@ static void end_series(text_state *state)
 static void write_table(text_state *state, const record *shown, buffer *to)
 {
     char *heading = heading_of(shown);
-    char *times = view_times(shown);
+    char *times = record_times(shown);
     table rows;
     end_series(state);
     buffer_print(to, "%s%s\n\n", state->started ? "\n" : "", heading);
-    view_start(&rows, view_repeats(shown));
-    view_add_rows(&rows, shown, NULL, &state->notes);
+    rows_start(&rows, record_has_repeats(shown));
+    rows_add_record(&rows, shown, NULL, &state->notes);
     table_write_text(&rows, 2, to);
     if (rows.row_count == 0)
         buffer_put(to, "  no counts\n");
     if (*times != '\0')
         buffer_print(to, "\n  %s\n", times);
-    write_text_reasons(&state->notes, "\n", to);
+    write_text_footnotes(&state->notes, "\n", to);
     table_free(&rows);
     free(times);
     free(heading);
@@ -89,17 +81,17 @@ typedef struct line {
 static void add_cell(line *to, const char *name, const char *remark, char *text)
 {
     buffer title = {0};
-    buffer_harmless(&title, name);
+    buffer_sanitized(&title, name);
     if (remark != NULL && *remark != '\0') {
         buffer_put(&title, " (");
-        buffer_harmless(&title, remark);
+        buffer_sanitized(&title, remark);
         buffer_put(&title, ")");
     }
     to->cells[to->count].title = buffer_take(&title);
     to->cells[to->count++].text = text;
 }
 
-static char *with_status(const char *value, int status, status_reason why, reasons *notes)
+static char *with_status(const char *value, int status, status_reason why, footnotes *notes)
 {
     static const char *const marks[] = {"", "~", "?", ""};
     const char *reason = reason_sentence(why);
@@ -108,12 +100,12 @@ static char *with_status(const char *value, int status, status_reason why, reaso
     if (reason == NULL)
         reason = status == PMK_ESTIMATED ? "scaled up from part of the time" : "no reason given";
     char *said = format_string("%s: %s", pmk_status_name(status), reason);
-    char *text = format_string("%s%s [%zu]", marks[status], value, reasons_number(notes, said));
+    char *text = format_string("%s%s [%zu]", marks[status], value, footnote_number(notes, said));
     free(said);
     return text;
 }
 
-static line line_of(const record *shown, reasons *notes)
+static line line_of(const record *shown, footnotes *notes)
 {
     const double loads[] = {shown->load.last, shown->load.mean, shown->load.min, shown->load.max};
     line made = {allocate(shown->count_count + shown->metric_count + 5, sizeof(cell)), 0};
@@ -128,7 +120,7 @@ static line line_of(const record *shown, reasons *notes)
     for (size_t index = 0; index < shown->metric_count; index++) {
         const metric *each = &shown->metrics[index];
         figure value = each->status != PMK_UNAVAILABLE ? figure_real(each->value) : (figure){"-"};
-        char *parameters = view_parameters(each);
+        char *parameters = metric_parameters(each);
         add_cell(&made, each->name, parameters,
                  with_status(value.text, each->status, each->reason, notes));
         free(parameters);
@@ -198,7 +190,7 @@ static void write_point(text_state *state, const record *shown, buffer *to)
         write_right(to, texts[column] != NULL ? texts[column] : "-",
                     column_width(state->columns[column]));
     buffer_put(to, "\n");
-    write_text_reasons(&state->notes, "", to);
+    write_text_footnotes(&state->notes, "", to);
     for (size_t index = 0; index < values.count; index++) {
         free(values.cells[index].title);
         free(values.cells[index].text);
@@ -220,5 +212,5 @@ void write_text_record(text_state *state, const record *shown, buffer *to)
 void text_state_free(text_state *gone)
 {
     end_series(gone);
-    reasons_free(&gone->notes);
+    footnotes_free(&gone->notes);
 }

@@ -1,10 +1,12 @@
 #include "util/buffer.h"
 
+#include <assert.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/record.h"
+#include "util/unicode.h"
 
 /* Lengthens the text, and returns where the new bytes go. */
 static char *extend(buffer *to, size_t length)
@@ -56,24 +58,30 @@ void buffer_unsigned(buffer *to, uint64_t value)
     buffer_add(to, digits + at, sizeof digits - at);
 }
 
-void buffer_harmless(buffer *to, const char *string)
+void buffer_sanitized(buffer *to, const char *string)
 {
-    const char *plain = string;
-    pmk_text rest = {string, strlen(string)};
-    while (rest.length > 0) {
-        const unsigned char *bytes = (const unsigned char *)rest.at;
-        size_t length = bytes[0] < 0x80 ? 1 : pmk_utf8_length(rest);
-        bool c1_control = length == 2 && bytes[0] == 0xC2 && bytes[1] < 0xA0;
-        if (length == 0 || bytes[0] < ' ' || bytes[0] == 0x7F || c1_control) {
-            length += length == 0;
-            buffer_add(to, plain, (size_t)(rest.at - plain));
-            buffer_put(to, "?");
-            plain = rest.at + length;
-        }
-        rest.at += length;
-        rest.length -= length;
+    for (pmk_text rest = pmk_text_of(string); rest.length > 0;) {
+        bool replace;
+        pmk_text safe = next_safe_run(&rest, &replace);
+        buffer_add(to, safe.at, safe.length);
+        buffer_add(to, "?", replace);
     }
-    buffer_add(to, plain, (size_t)(rest.at - plain));
+}
+
+int buffer_read_file(buffer *to, const char *path, size_t limit)
+{
+    char chunk[4096];
+    FILE *file = fopen(path, "rb");
+    if (file == NULL && errno == ENOMEM)
+        out_of_memory();
+    if (file == NULL)
+        return -1;
+    for (size_t got; to->length <= limit && (got = fread(chunk, 1, sizeof chunk, file)) > 0;)
+        buffer_add(to, chunk, got);
+    int error = ferror(file) ? errno : 0;
+    fclose(file);
+    errno = error;
+    return error != 0 ? -1 : 0;
 }
 
 int buffer_write(void *user, const char *bytes, size_t length)
@@ -84,6 +92,7 @@ int buffer_write(void *user, const char *bytes, size_t length)
 
 void buffer_cut(buffer *of, size_t length)
 {
+    assert(length <= of->length);
     of->length = length;
     if (of->text != NULL)
         of->text[length] = '\0';

@@ -15,8 +15,11 @@ void buffer_repeat(buffer *to, char letter, size_t times);
 void buffer_print(buffer *to, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void buffer_unsigned(buffer *to, uint64_t value);
 
-/* Adds text from users or firmware, with '?' for whatever could steer a terminal. */
-void buffer_harmless(buffer *to, const char *string);
+/* Adds text from users or firmware, with '?' for control characters. */
+void buffer_sanitized(buffer *to, const char *string);
+
+/* Adds the file's bytes, and stops soon after `limit` of them. Returns 0, or -1 with errno set. */
+int buffer_read_file(buffer *to, const char *path, size_t limit);
 
 /* A pmk_write whose `user` is a buffer. */
 int buffer_write(void *user, const char *bytes, size_t length);

@@ -1,60 +1,87 @@
 #include "util/encoding.h"
 
-/* By the text rather than by a BOM: that may be missing, and noise at reset can look like one. */
-decoder decoder_for(const char *bytes, size_t length)
-{
-    size_t pairs = (length < SNIFFED_BYTES ? length : SNIFFED_BYTES) / 2;
-    size_t little = 0;
-    size_t big = 0;
-    for (size_t pair = 0; pair < pairs; pair++) {
-        unsigned char first = (unsigned char)bytes[2 * pair];
-        unsigned char second = (unsigned char)bytes[2 * pair + 1];
-        little += second == 0 && first >= '\n' && first < 0x7F;
-        big += first == 0 && second >= '\n' && second < 0x7F;
-    }
-    return (decoder){little > pairs / 3 ? UTF16_LITTLE : big > pairs / 3 ? UTF16_BIG : UTF8, -1, 0};
-}
+#include <errno.h>
+#include <string.h>
 
-static void add_utf8(buffer *to, uint32_t point)
-{
-    static const unsigned char leads[] = {0, 0xC0, 0xE0, 0xF0};
-    size_t more = (size_t)(point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-    char bytes[4];
-    for (size_t at = more; at > 0; at--, point >>= 6)
-        bytes[at] = (char)(0x80 | (point & 0x3F));
-    bytes[0] = (char)(leads[more] | point);
-    buffer_add(to, bytes, more + 1);
-}
+/* glibc loads its UTF-16 converter from a file, which a static program cannot count on. UCS-2 is
+ * built in, and lacks only the characters above U+FFFF. */
+#ifdef PMK_STATIC_COMMAND
+#define UTF16 "UCS-2"
+#else
+#define UTF16 "UTF-16"
+#endif
 
-void decoder_add(decoder *self, const char *bytes, size_t length, buffer *to)
+static const struct {
+    const char *bytes, *encoding;
+} marks[] = {{"\xEF\xBB\xBF", NULL}, {"\xFF\xFE", UTF16 "LE"}, {"\xFE\xFF", UTF16 "BE"}};
+
+/* Returns the length of the mark, or -1. */
+static int read_mark(decoder *self, const char *bytes, size_t length, pmk_problem *problem)
 {
-    if (self->encoding == UTF8) {
-        buffer_add(to, bytes, length);
-        return;
-    }
-    for (size_t at = 0; at < length; at++) {
-        uint32_t second = (unsigned char)bytes[at];
-        if (self->held_byte < 0) {
-            self->held_byte = (int)second;
+    self->started = true;
+    for (size_t row = 0; row < PMK_LENGTH(marks); row++) {
+        size_t size = strlen(marks[row].bytes);
+        if (length < size || memcmp(bytes, marks[row].bytes, size) != 0)
             continue;
-        }
-        uint32_t first = (uint32_t)self->held_byte;
-        uint32_t unit = self->encoding == UTF16_BIG ? first << 8 | second : second << 8 | first;
-        bool is_high = (unit & 0xFC00) == 0xD800;
-        if ((unit & 0xFC00) == 0xDC00 && self->held_surrogate != 0)
-            unit = 0x10000 + ((self->held_surrogate & 0x3FF) << 10 | (unit & 0x3FF));
-        if (!is_high)
-            add_utf8(to, unit);
-        self->held_surrogate = is_high ? unit : 0;
-        self->held_byte = -1;
+        if (marks[row].encoding == NULL)
+            return (int)size;
+        self->converter = iconv_open("UTF-8", marks[row].encoding);
+        self->is_utf16 = (intptr_t)self->converter != -1;
+        if (self->is_utf16)
+            return (int)size;
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "cannot read UTF-16 here (iconv: %s): save the "
+                        "file as UTF-8",
+                        strerror(errno));
     }
+    return 0;
 }
 
-void decode_whole(const char *bytes, size_t length, buffer *to)
+static void convert_pending(decoder *self, buffer *to)
 {
-    decoder text = decoder_for(bytes, length);
+    char *from = self->pending.text;
+    size_t left = self->pending.length;
+    for (int error = 0; left > 0 && error != EINVAL;) {
+        char converted[4096];
+        char *end = converted;
+        size_t room = sizeof converted;
+        error = iconv(self->converter, &from, &left, &end, &room) == (size_t)-1 ? errno : 0;
+        buffer_add(to, converted, (size_t)(end - converted));
+        if (error == EILSEQ) {
+            buffer_put(to, "\xEF\xBF\xBD"); /* U+FFFD, the replacement character */
+            from += 2;
+            left -= 2;
+        }
+    }
+    if (left > 0)
+        memmove(self->pending.text, from, left);
+    buffer_cut(&self->pending, left);
+}
+
+int decoder_add(decoder *self, const char *bytes, size_t length, buffer *to, pmk_problem *problem)
+{
+    int mark = self->started ? 0 : read_mark(self, bytes, length, problem);
+    if (mark < 0)
+        return -1;
     if (length > 0)
-        decoder_add(&text, bytes, length, to);
-    if (to->length == 0)
-        buffer_put(to, " ");
+        buffer_add(self->is_utf16 ? &self->pending : to, bytes + mark, length - (size_t)mark);
+    if (self->is_utf16)
+        convert_pending(self, to);
+    return 0;
+}
+
+void decoder_free(decoder *gone)
+{
+    if (gone->is_utf16)
+        iconv_close(gone->converter);
+    buffer_free(&gone->pending);
+}
+
+int decode_whole(const char *bytes, size_t length, buffer *to, pmk_problem *problem)
+{
+    decoder text = {0};
+    int result = decoder_add(&text, bytes, length, to, problem);
+    decoder_free(&text);
+    buffer_repeat(to, ' ', 0);
+    return result;
 }

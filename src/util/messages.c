@@ -1,22 +1,16 @@
 /* Messages on standard error. */
 #include <stdarg.h>
 
-#include "core/record.h"
+#include "util/unicode.h"
 #include "util/util.h"
 
-void print_harmless(FILE *stream, const char *text)
+void print_sanitized(FILE *stream, const char *text)
 {
     for (pmk_text rest = pmk_text_of(text); rest.length > 0;) {
-        const unsigned char *bytes = (const unsigned char *)rest.at;
-        size_t length = pmk_utf8_length(rest);
-        bool c1_control = length == 2 && bytes[0] == 0xC2 && bytes[1] < 0xA0;
-        if (length == 0 || bytes[0] < ' ' || bytes[0] == 0x7F || c1_control)
-            fputc('?', stream);
-        else
-            fwrite(bytes, 1, length, stream);
-        length += length == 0;
-        rest.at += length;
-        rest.length -= length;
+        bool replace;
+        pmk_text safe = next_safe_run(&rest, &replace);
+        fwrite(safe.at, 1, safe.length, stream);
+        fputs(replace ? "?" : "", stream);
     }
 }
 
@@ -28,7 +22,7 @@ void note(const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     fputs("pmukit: ", stderr);
-    print_harmless(stderr, text);
+    print_sanitized(stderr, text);
     fputc('\n', stderr);
 }
 

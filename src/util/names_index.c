@@ -1,10 +1,12 @@
 #include "util/names_index.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 static size_t *slot_of(const names_index *in, const char *key)
 {
+    assert(in->count < in->slot_count);           /* so that the search ends */
     uint64_t hash = UINT64_C(0xCBF29CE484222325); /* FNV-1a */
     for (const char *at = key; *at != '\0'; at++)
         hash = (hash ^ (unsigned char)*at) * UINT64_C(0x100000001B3);

@@ -10,14 +10,14 @@
 #include "hosted/problem.h"
 #include "port/port.h"
 
-/* One line on standard error, after "pmukit: ", with control characters made harmless. */
+/* One line on standard error, after "pmukit: ", with '?' for control characters. */
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Prints the problem as a note and returns its exit status. */
 int complain(const pmk_problem *problem);
 
-/* Writes text from users or firmware so that it cannot steer a terminal. */
-void print_harmless(FILE *stream, const char *text);
+/* Writes text from users or firmware with '?' for control characters. */
+void print_sanitized(FILE *stream, const char *text);
 
 /* Out of memory these exit with status 3, through the atexit handlers that restore a target.
  * New memory from allocate() is zeroed. */

@@ -81,7 +81,7 @@ def test_metrics_reach_stat_and_report(saved, tmp_path):
     lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     lambda text: text.replace("\n", "\r"),
     lambda text: text.encode("utf-16"),
-    lambda text: text.encode("utf-16-be"),
+    lambda text: ("\ufeff" + text).encode("utf-16-be"),
     lambda text: text.upper(),
     lambda text: text.replace(" = ", "=").replace(": ", ":").rstrip(),
     lambda text: re.sub(r"(?m)^| (?==)", "\t\u00a0", text),

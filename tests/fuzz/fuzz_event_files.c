@@ -8,7 +8,7 @@
 
 static void check_kind(const pmk_kind *kind)
 {
-    pmk_unit unit = paper_unit(kind);
+    pmk_unit unit = offline_unit(kind);
     size_t position = 0;
     for (const pmk_event_name *row; (row = pmk_next_event(kind, &position)) != NULL;) {
         pmk_spec spec = {.name = pmk_text_of(row->name), .terms = {"", 0}};
@@ -36,6 +36,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                 check_kind(chip->units[unit].kind);
         }
     }
-    additions_forget();
+    additions_free();
     return 0;
 }

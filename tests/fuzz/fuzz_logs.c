@@ -2,10 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "results/gate.h"
 #include "results/reader.h"
-#include "results/summary.h"
-#include "results/writers.h"
+#include "results/sections.h"
+#include "results/write_comparison.h"
+#include "results/write_csv.h"
+#include "results/write_html.h"
+#include "results/write_json.h"
+#include "results/write_text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 static long made, doomed = -1;
+static bool parsing;
 
 __attribute__((constructor)) static void begin(void)
 {
@@ -22,7 +23,7 @@ __attribute__((destructor)) static void end(void)
 
 static bool fails(void)
 {
-    if (doomed < 0 || ++made != doomed)
+    if (doomed < 0 || parsing || ++made != doomed)
         return false;
     errno = ENOMEM;
     return true;
@@ -50,4 +51,17 @@ void *realloc(void *block, size_t size)
     if (next == NULL)
         *(void **)&next = dlsym(RTLD_NEXT, "realloc");
     return fails() ? NULL : next(block, size);
+}
+
+/* Before 0.17, json-c's parser does not check its own allocations, so those are spared. */
+void *json_tokener_parse_ex(void *tokener, const char *text, int length);
+void *json_tokener_parse_ex(void *tokener, const char *text, int length)
+{
+    static void *(*next)(void *, const char *, int);
+    parsing = true;
+    if (next == NULL)
+        *(void **)&next = dlsym(RTLD_NEXT, "json_tokener_parse_ex");
+    void *value = next(tokener, text, length);
+    parsing = false;
+    return value;
 }

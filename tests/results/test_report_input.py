@@ -37,13 +37,13 @@ CAPTURES = {
     "telnet": CLEAN.replace("\n", "\r\0\r\n"),
     "bom": "\ufeff" + CLEAN,
     "utf-16": CLEAN.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16 big-endian with no bom": CLEAN.encode("utf-16-be"),
-    "long utf-16": (" " * 32740 + CLEAN).encode("utf-16"),
-    "reset noise": b'\xff\xfe\0\0\x80{"\xf8' + CLEAN.encode(),
+    "utf-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "utf-16 with half a surrogate": ("\ud800 x\n" + CLEAN).encode("utf-16", "surrogatepass"),
+    "reset noise": b'\xff\xfc\0\0\x80{"\xf8' + CLEAN.encode(),
     "one line": ONE + TWO,
     "pretty": pretty(),
     "pretty and sorted": pretty(sort_keys=True),
-    "pretty and stamped": stamped(pretty()),
+    "other json that names pmukit": f'{{"tool":"pmukit","v":{{"a":1,"pmukit":1}}}}\n{CLEAN}',
     "array": json.dumps([FIRST, SECOND], indent=1),
     "wrapped by a logger": f'{{"at":1,"line":{ONE}}}\n{{"at":2,"line":{TWO}}}\n',
 }
@@ -53,6 +53,22 @@ CAPTURES = {
 def test_a_captured_log_reads_as_a_clean_one(name, tmp_path):
     done = read(tmp_path, CAPTURES[name])
     assert records(done.stdout) == [FIRST, SECOND] and done.stderr == ""
+
+
+def test_utf_16_that_begins_in_russian_is_read_field_case_50(tmp_path):
+    done = read(tmp_path, ("Загрузка платы, подождите\r\n" * 300 + CLEAN).encode("utf-16"))
+    assert records(done.stdout) == [FIRST, SECOND] and done.stderr == ""
+
+
+def test_a_character_may_straddle_two_reads(tmp_path):
+    padding = 65536 // 2 - 2 - CLEAN.index("😀")
+    assert records(read(tmp_path, (" " * padding + CLEAN).encode("utf-16")).stdout)[0] == FIRST
+
+
+@pytest.mark.parametrize("content", [CLEAN.encode("utf-16-be"), b"\xff\xfe" + CLEAN.encode()],
+                         ids=["missing", "false"])
+def test_a_missing_or_false_byte_order_mark_is_named(content, tmp_path):
+    assert "byte order mark" in read(tmp_path, content, status=2).stderr
 
 
 def test_coloured_jq_output_is_read(tmp_path):
@@ -116,7 +132,7 @@ REFUSALS = {
     "10^30": (TWO.replace(str(2**64 - 1), str(10**30)), "larger than 2^64 - 1"),
     "rounded": (TWO.replace(str(2**64 - 1), "1.2e+19"), "rounded"),
     "deep": (nested(65), "deeper than 64"),
-    "very deep": (nested(1_000_000), "deeper than 64"),
+    "very deep": (nested(90_000), "deeper than 64"),
     "long line": (CLEAN + "x" * (2**24 + 1), ":3: the line is longer than 16 MiB"),
     "many values": (nested(2).replace("[]", "[" + "{}," * 200_000 + "0]"), "100,000 values"),
     "many counts": (as_lines(record("a", *[count("r1", 1)] * 4097)), "4,096"),

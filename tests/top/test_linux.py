@@ -233,7 +233,7 @@ def show_view(path, process, **options):
     lambda text: text.encode(),
     lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     lambda text: re.sub(r": 1\b", ": 1.0", text).encode("utf-16"),
-    lambda text: text.encode("utf-16-be"),
+    lambda text: ("\ufeff" + text).encode("utf-16-be"),
     lambda text: ("// mine\n" + text.replace('"cycles"}', '"Cycles"},')).encode()])
 def test_a_version_1_view_opens_as_editors_save_it(tmp_path, process, respell):
     (tmp_path / "view.json").write_bytes(respell(VIEW.read_text()))

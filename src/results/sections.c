@@ -1,4 +1,4 @@
-#include "results/summary.h"
+#include "results/sections.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +24,7 @@ size_t sections_of(const pool *all, section **sections)
     *sections = allocate(all->count, sizeof **sections);
     for (size_t index = 0; index < all->count; index++) {
         const record *each = &all->records[index];
-        char *origin = view_origin(each);
+        char *origin = record_origin(each);
         char *key = format_string("%s\n%s", each->scope, origin);
         section *into = *sections + names_index_add(&seen, key);
         if (seen.count > length)
@@ -49,15 +49,15 @@ void sections_free(section *sections, size_t length)
     free(sections);
 }
 
-void section_table(const section *of, table *made, reasons *notes)
+void section_table(const section *of, table *made, footnotes *notes)
 {
     bool repeats = false;
     for (size_t index = 0; index < of->count; index++)
-        repeats |= view_repeats(of->records[index]);
-    view_start(made, repeats);
+        repeats |= record_has_repeats(of->records[index]);
+    rows_start(made, repeats);
     for (size_t index = 0; index < of->count; index++) {
-        char *name = view_name(of->records[index]);
-        view_add_rows(made, of->records[index], name, notes);
+        char *name = record_label(of->records[index]);
+        rows_add_record(made, of->records[index], name, notes);
         free(name);
     }
 }
@@ -66,7 +66,7 @@ void write_markdown_report(const pool *all, buffer *to)
 {
     section *sections;
     size_t length = sections_of(all, &sections);
-    reasons notes = {0};
+    footnotes notes = {0};
     for (const section *each = sections; each != PMK_END(sections, length); each++) {
         table rows;
         buffer_put(to, each != sections ? "\n### " : "### ");
@@ -79,9 +79,9 @@ void write_markdown_report(const pool *all, buffer *to)
         buffer_put(to, "\n\n");
         section_table(each, &rows, &notes);
         table_write_markdown(&rows, to);
-        write_markdown_reasons(&notes, to);
+        write_markdown_footnotes(&notes, to);
         table_free(&rows);
     }
-    reasons_free(&notes);
+    footnotes_free(&notes);
     sections_free(sections, length);
 }

@@ -1,4 +1,4 @@
-#include "results/view.h"
+#include "results/rows.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -7,52 +7,7 @@
 #include "core/record.h"
 #include "results/figures.h"
 
-size_t reasons_number(reasons *in, const char *text)
-{
-    size_t index = in->count > REASONS_KEPT ? in->count - REASONS_KEPT : 0;
-    while (index < in->count && strcmp(in->texts[index], text) != 0)
-        index++;
-    if (index == in->count) {
-        in->texts = reallocate(in->texts, in->count + 1, sizeof *in->texts);
-        in->texts[in->count++] = copy_string(text);
-    }
-    return in->forgotten + index + 1;
-}
-
-const char *reasons_next(reasons *in, size_t *number)
-{
-    if (in->said < in->count) {
-        *number = in->forgotten + in->said + 1;
-        return in->texts[in->said++];
-    }
-    if (in->count > REASONS_KEPT) {
-        size_t forgotten = in->forgotten + in->count;
-        reasons_free(in);
-        in->forgotten = forgotten;
-    }
-    return NULL;
-}
-
-void reasons_free(reasons *gone)
-{
-    for (size_t index = 0; index < gone->count; index++)
-        free(gone->texts[index]);
-    free(gone->texts);
-    *gone = (reasons){0};
-}
-
-void write_markdown_reasons(reasons *notes, buffer *to)
-{
-    const char *before = "\n";
-    size_t number;
-    for (const char *text; (text = reasons_next(notes, &number)) != NULL; before = "") {
-        buffer_print(to, "%s- \\[%zu\\] ", before, number);
-        markdown_text(to, text);
-        buffer_put(to, "\n");
-    }
-}
-
-void view_start(table *made, bool repeats)
+void rows_start(table *made, bool repeats)
 {
 #define COLUMNS(mean)                                                                              \
     {                                                                                              \
@@ -60,12 +15,12 @@ void view_start(table *made, bool repeats)
             {"lowest", true}, {"highest", true}, {"spread", true}, {"worst pass", true},           \
             {"samples", true}, {"status", false}, {"notes", false},                                \
     }
-    static const table_column columns[2][VIEW_COLUMNS] = {COLUMNS("count"), COLUMNS("mean")};
+    static const table_column columns[2][ROW_COLUMNS] = {COLUMNS("count"), COLUMNS("mean")};
 #undef COLUMNS
-    table_start(made, columns[repeats], VIEW_COLUMNS);
+    table_start(made, columns[repeats], ROW_COLUMNS);
 }
 
-bool view_repeats(const record *shown)
+bool record_has_repeats(const record *shown)
 {
     for (size_t index = 0; index < shown->count_count; index++) {
         if (shown->counts[index].numbers.samples > 1)
@@ -90,17 +45,17 @@ static buffer *next_remark(buffer *list)
 static void start_row(table *to, const char *name, const char *event)
 {
     table_add_row(to);
-    table_set(to, VIEW_NAME, name);
-    table_set(to, VIEW_EVENT, event);
+    table_set(to, ROW_NAME, name);
+    table_set(to, ROW_EVENT, event);
 }
 
-static void set_status(table *in, int status, status_reason reason, reasons *notes)
+static void set_status(table *in, int status, status_reason reason, footnotes *notes)
 {
     if (reason.code != 0)
-        table_print(in, VIEW_STATUS, "%s [%zu]", pmk_status_name(status),
-                    reasons_number(notes, reason_sentence(reason)));
+        table_print(in, ROW_STATUS, "%s [%zu]", pmk_status_name(status),
+                    footnote_number(notes, reason_sentence(reason)));
     else if (status != PMK_OK)
-        table_set(in, VIEW_STATUS, pmk_status_name(status));
+        table_set(in, ROW_STATUS, pmk_status_name(status));
 }
 
 static void set_remarks(table *in, const count *shown)
@@ -121,7 +76,7 @@ static void set_remarks(table *in, const count *shown)
     if (watch->budget > 0)
         buffer_print(next_remark(&remarks), "%s over the budget of %s",
                      figure_whole(watch->overruns).text, figure_scaled(shown, watch->budget).text);
-    table_set(in, VIEW_NOTES, remarks.text);
+    table_set(in, ROW_NOTES, remarks.text);
     buffer_free(&remarks);
 }
 
@@ -129,35 +84,34 @@ static void set_numbers(table *in, const record *of, const count *shown)
 {
     const pmk_count *numbers = &shown->numbers;
     double mean = count_mean(shown);
-    table_set(in, VIEW_MEAN, figure_mean(shown).text);
-    table_set(in, VIEW_UNIT, shown->unit);
+    table_set(in, ROW_MEAN, figure_mean(shown).text);
+    table_set(in, ROW_UNIT, shown->unit);
     if (of->clock_hz > 0 && count_is_cycles(shown))
-        table_print(in, VIEW_TIME, "%s us", figure_real(mean * 1e6 / (double)of->clock_hz).text);
+        table_print(in, ROW_TIME, "%s us", figure_real(mean * 1e6 / (double)of->clock_hz).text);
     else if (shown->unit != NULL && strcmp(shown->unit, "ns") == 0)
-        table_set(in, VIEW_TIME, figure_time(mean).text);
+        table_set(in, ROW_TIME, figure_time(mean).text);
     if (numbers->samples > 1 && shown->has_extremes) {
-        table_set(in, VIEW_LOWEST, figure_scaled(shown, numbers->min).text);
-        table_set(in, VIEW_HIGHEST, figure_scaled(shown, numbers->max).text);
+        table_set(in, ROW_LOWEST, figure_scaled(shown, numbers->min).text);
+        table_set(in, ROW_HIGHEST, figure_scaled(shown, numbers->max).text);
     }
     if (!isnan(count_stddev(shown)) && mean > 0)
-        table_print(in, VIEW_SPREAD, "%s%%",
-                    figure_fixed(100 * count_stddev(shown) / mean, 1).text);
+        table_print(in, ROW_SPREAD, "%s%%", figure_fixed(100 * count_stddev(shown) / mean, 1).text);
     if (shown->watch.has_worst)
-        table_set(in, VIEW_WORST, figure_scaled(shown, shown->watch.worst).text);
-    if (view_repeats(of) || record_is_code(of))
-        table_set(in, VIEW_SAMPLES, figure_whole(numbers->samples).text);
+        table_set(in, ROW_WORST, figure_scaled(shown, shown->watch.worst).text);
+    if (record_has_repeats(of) || record_is_code(of))
+        table_set(in, ROW_SAMPLES, figure_whole(numbers->samples).text);
 }
 
 static void add_count(table *to, const record *of, const count *shown, const char *name,
-                      reasons *notes)
+                      footnotes *notes)
 {
     start_row(to, name, shown->event);
     set_status(to, shown->numbers.status, count_reason(shown), notes);
     set_remarks(to, shown);
     if (!count_has_value(shown)) {
-        table_set(to, VIEW_MEAN, "-");
+        table_set(to, ROW_MEAN, "-");
         if (shown->numbers.status != PMK_UNAVAILABLE)
-            table_set(to, VIEW_SAMPLES, "0");
+            table_set(to, ROW_SAMPLES, "0");
         return;
     }
     set_numbers(to, of, shown);
@@ -165,10 +119,10 @@ static void add_count(table *to, const record *of, const count *shown, const cha
         count part = {.numbers = shown->numbers, .scale = shown->scale};
         part.numbers.value = shown->parts[index].value;
         start_row(to, name, NULL);
-        table_print(to, VIEW_EVENT, "  %s%s%s", name != NULL ? shown->event : "",
+        table_print(to, ROW_EVENT, "  %s%s%s", name != NULL ? shown->event : "",
                     name != NULL ? " on " : "", shown->parts[index].pmu);
-        table_set(to, VIEW_MEAN, figure_mean(&part).text);
-        table_set(to, VIEW_UNIT, shown->unit);
+        table_set(to, ROW_MEAN, figure_mean(&part).text);
+        table_set(to, ROW_UNIT, shown->unit);
         set_status(to, shown->numbers.status, count_reason(shown), notes);
     }
 }
@@ -176,14 +130,14 @@ static void add_count(table *to, const record *of, const count *shown, const cha
 static void add_load(table *to, const record *shown, const char *name)
 {
     start_row(to, name, "load");
-    table_set(to, VIEW_MEAN, figure_fixed(shown->load.mean, 1).text);
-    table_set(to, VIEW_UNIT, "%");
-    table_set(to, VIEW_LOWEST, figure_fixed(shown->load.min, 1).text);
-    table_set(to, VIEW_HIGHEST, figure_fixed(shown->load.max, 1).text);
-    table_print(to, VIEW_NOTES, "last second %s%%", figure_fixed(shown->load.last, 1).text);
+    table_set(to, ROW_MEAN, figure_fixed(shown->load.mean, 1).text);
+    table_set(to, ROW_UNIT, "%");
+    table_set(to, ROW_LOWEST, figure_fixed(shown->load.min, 1).text);
+    table_set(to, ROW_HIGHEST, figure_fixed(shown->load.max, 1).text);
+    table_print(to, ROW_NOTES, "last second %s%%", figure_fixed(shown->load.last, 1).text);
 }
 
-void view_add_rows(table *to, const record *shown, const char *name, reasons *notes)
+void rows_add_record(table *to, const record *shown, const char *name, footnotes *notes)
 {
     for (size_t index = 0; index < shown->count_count; index++)
         add_count(to, shown, &shown->counts[index], name, notes);
@@ -191,28 +145,28 @@ void view_add_rows(table *to, const record *shown, const char *name, reasons *no
         table_add_row(to);
     for (size_t index = 0; index < shown->metric_count; index++) {
         const metric *each = &shown->metrics[index];
-        char *parameters = view_parameters(each);
+        char *parameters = metric_parameters(each);
         start_row(to, name, each->name);
-        table_set(to, VIEW_MEAN,
+        table_set(to, ROW_MEAN,
                   each->status == PMK_UNAVAILABLE ? "-" : figure_real(each->value).text);
         set_status(to, each->status, each->reason, notes);
-        table_set(to, VIEW_NOTES, parameters);
+        table_set(to, ROW_NOTES, parameters);
         free(parameters);
     }
     if (shown->has_load)
         add_load(to, shown, name);
 }
 
-char *view_name(const record *shown)
+char *record_label(const record *shown)
 {
     const char *name = shown->name != NULL && *shown->name != '\0' ? shown->name : shown->scope;
     return shown->cpu < 0 ? copy_string(name)
                           : format_string("%s (cpu %lld)", name, (long long)shown->cpu);
 }
 
-char *view_full_name(const record *shown)
+char *record_full_label(const record *shown)
 {
-    char *name = view_name(shown);
+    char *name = record_label(shown);
     if (shown->name == NULL || *shown->name == '\0' || strcmp(shown->name, shown->scope) == 0)
         return name;
     char *full = format_string("%s %s", shown->scope, name);
@@ -220,7 +174,7 @@ char *view_full_name(const record *shown)
     return full;
 }
 
-char *view_origin(const record *shown)
+char *record_origin(const record *shown)
 {
     buffer list = {0};
     if (shown->chip != NULL)
@@ -234,7 +188,7 @@ char *view_origin(const record *shown)
     return buffer_take(&list);
 }
 
-char *view_times(const record *shown)
+char *record_times(const record *shown)
 {
     uint64_t runs = record_is_code(shown) ? 1 : record_runs(shown);
     buffer list = {0};
@@ -249,7 +203,7 @@ char *view_times(const record *shown)
     return buffer_take(&list);
 }
 
-char *view_parameters(const metric *shown)
+char *metric_parameters(const metric *shown)
 {
     buffer list = {0};
     for (size_t index = 0; index < shown->parameter_count; index++)

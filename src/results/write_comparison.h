@@ -1,0 +1,10 @@
+/* What diff shows, in each of its formats. */
+#ifndef PMK_RESULTS_WRITE_COMPARISON_H
+#define PMK_RESULTS_WRITE_COMPARISON_H
+
+#include "results/gate.h"
+
+/* The format is text, markdown, csv or json. */
+void write_comparison(const comparison *shown, const gate *judge, const char *format, buffer *to);
+
+#endif
