@@ -5,7 +5,7 @@
 
 #include "cli/options.h"
 #include "hosted/nearest.h"
-#include "registers/explain.h"
+#include "registers/mistakes.h"
 #include "results/output.h"
 #include "results/table.h"
 #include "results/write_json.h"
@@ -16,14 +16,14 @@ typedef struct decode_settings {
 } decode_settings;
 
 typedef struct decode_job {
-    paper_chip chip;
+    offline_chip chip;
     bool json;
     unsigned selected; /* by an earlier PMSELR */
     buffer text;
     string_list warnings;
 } decode_job;
 
-static void describe_unknown(const paper_chip *chip, pmk_text name, pmk_text typed,
+static void describe_unknown(const offline_chip *chip, pmk_text name, pmk_text typed,
                              pmk_problem *problem)
 {
     pmk_nearest nearest;
@@ -251,7 +251,7 @@ static int run_decode(void *given, char **operands)
     decode_job job = {0};
     pmk_problem problem;
     output *out = output_open(&settings->output, "text,json", stdout, &problem);
-    int result = out != NULL ? paper_open(&job.chip, &settings->chip, 0, &problem) : -1;
+    int result = out != NULL ? offline_open(&job.chip, &settings->chip, 0, &problem) : -1;
     job.json = result == 0 && strcmp(output_format(out), "json") == 0;
     if (result == 0 && *operands == NULL)
         list_registers(&job);
@@ -271,7 +271,7 @@ static int run_decode(void *given, char **operands)
     }
     free(job.warnings.items);
     buffer_free(&job.text);
-    paper_close(&job.chip);
+    offline_close(&job.chip);
     return result == 0 ? 0 : complain(&problem);
 }
 

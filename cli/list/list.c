@@ -33,22 +33,6 @@ static const option_group groups[] = {
     {0},
 };
 
-static int attach_on_paper(target *self, const char *address, pmk_problem *problem)
-{
-    (void)address;
-    return self->chip != NULL ? target_add_chip(self, &offline_route, true, problem) : 0;
-}
-
-static int map_on_paper(target *self, pmk_unit *unit, uint64_t address, pmk_problem *problem)
-{
-    (void)self, (void)address, (void)problem;
-    unit->route = &offline_route;
-    return 0;
-}
-
-static const target_scheme paper_scheme = {
-    .name = "paper", .attach = attach_on_paper, .map_unit = map_on_paper};
-
 /* `pmukit list p1013 reloads` can only mean --chip. */
 static void take_chip_from_words(list_settings *given, char **words)
 {
@@ -82,7 +66,7 @@ static int gather(listing *into, const list_settings *given, bool searching, tar
         return list_kernel(into, searching || !for_people, problem);
     }
     *on = live ? target_open(options, problem)
-               : target_open_with(&paper_scheme, "", options, problem);
+               : target_open_with(&offline_scheme, "", options, problem);
     return *on != NULL ? list_target(into, *on, live, problem) : -1;
 }
 

@@ -43,7 +43,7 @@ static void draw_axis_label(int line, int left, const char *text)
 
 static void draw_chart(const monitor *of, size_t row, bool selected, area within)
 {
-    const tally *seen = &of->seen.tallies[row];
+    const counter_row *seen = &of->seen.rows[row];
     area plot = {within.top + 1, within.left + AXIS_WIDTH + 1, within.height - 1,
                  within.width - AXIS_WIDTH - 2};
     double highest = model_highest(&of->seen, row, (size_t)plot.width);
@@ -73,7 +73,7 @@ void draw_charts(const monitor *of, size_t selected, area within)
     int charted = 0;
     int position = 0;
     for (size_t row = 0; row < of->setup.count; row++) {
-        if (of->seen.tallies[row].sum.numbers.samples == 0)
+        if (of->seen.rows[row].sum.numbers.samples == 0)
             continue;
         position = row <= selected ? charted : position;
         rows[charted++] = row;

@@ -114,7 +114,7 @@ static void draw_titles(int line, const layout *fit)
 static void draw_row(const screen *shown, size_t row, int line, const layout *fit)
 {
     const monitor *of = shown->running;
-    bool counts = view_counts(&of->setup, row) && of->seen.tallies[row].status != PMK_UNAVAILABLE;
+    bool counts = view_counts(&of->setup, row) && of->seen.rows[row].status != PMK_UNAVAILABLE;
     enum style look = row == shown->row ? STYLE_SELECTED : counts ? STYLE_PLAIN : STYLE_FAINT;
     int left = EVENT_COLUMN + fit->event;
     char number[24];

@@ -12,7 +12,7 @@ static void replace(char **field, const char *text)
     *field = copy_string(text);
 }
 
-static void tally_free(tally *gone)
+static void row_free(counter_row *gone)
 {
     free(gone->sum.id);
     free(gone->sum.pmu);
@@ -24,36 +24,36 @@ static void tally_free(tally *gone)
 void model_free(model *self)
 {
     for (size_t row = 0; row < self->count; row++)
-        tally_free(&self->tallies[row]);
-    free(self->tallies);
-    self->tallies = NULL;
+        row_free(&self->rows[row]);
+    free(self->rows);
+    self->rows = NULL;
     self->count = 0;
 }
 
 void model_follow(model *self, const view *setup)
 {
-    tally *tallies = allocate(setup->count + 1, sizeof *tallies);
+    counter_row *rows = allocate(setup->count + 1, sizeof *rows);
     for (size_t row = 0; row < setup->count; row++) {
         const char *event = setup->counters[row].event.whole.at;
         size_t old = 0;
         while (old < self->count &&
-               (self->tallies[old].event == NULL || strcmp(self->tallies[old].event, event) != 0))
+               (self->rows[old].event == NULL || strcmp(self->rows[old].event, event) != 0))
             old++;
         if (old < self->count) {
-            tallies[row] = self->tallies[old];
-            memset(&self->tallies[old], 0, sizeof *tallies);
+            rows[row] = self->rows[old];
+            memset(&self->rows[old], 0, sizeof *rows);
         }
-        tallies[row].event = event;
-        tallies[row].modes = setup->counters[row].event.modes;
+        rows[row].event = event;
+        rows[row].modes = setup->counters[row].event.modes;
     }
     model_free(self);
-    self->tallies = tallies;
+    self->rows = rows;
     self->count = setup->count;
 }
 
 void model_reset(model *self)
 {
-    for (tally *each = self->tallies; each != PMK_END(self->tallies, self->count); each++) {
+    for (counter_row *each = self->rows; each != PMK_END(self->rows, self->count); each++) {
         each->sum.numbers = (pmk_count){0};
         count_set_reason(&each->sum, NO_REASON);
         each->counted_ns = 0;
@@ -63,7 +63,7 @@ void model_reset(model *self)
     }
 }
 
-static point add_count(tally *into, const count *taken, uint64_t elapsed_ns)
+static point add_count(counter_row *into, const count *taken, uint64_t elapsed_ns)
 {
     count *sum = &into->sum;
     int status = taken->numbers.status;
@@ -92,7 +92,7 @@ static point add_count(tally *into, const count *taken, uint64_t elapsed_ns)
     return (point){POINT_RATE, into->status, amount * PMK_NS_PER_SECOND / (double)elapsed_ns};
 }
 
-int tally_total_status(const tally *of)
+int row_total_status(const counter_row *of)
 {
     const pmk_count *sum = &of->sum.numbers;
     if (sum->samples == 0)
@@ -100,15 +100,15 @@ int tally_total_status(const tally *of)
     return of->status >= PMK_SUSPECT && sum->status < PMK_SUSPECT ? PMK_SUSPECT : sum->status;
 }
 
-void model_add(model *self, const view *setup, const record *sample, bool shown)
+void model_add(model *self, const view *setup, const record *reading, bool shown)
 {
     size_t next = 0;
     self->updates += shown;
     for (size_t row = 0; row < self->count; row++) {
-        tally *each = &self->tallies[row];
+        counter_row *each = &self->rows[row];
         point latest = {POINT_NONE, PMK_OK, 0};
-        if (view_counts(setup, row) && next < sample->count_count)
-            latest = add_count(each, &sample->counts[next++], sample->elapsed_ns);
+        if (view_counts(setup, row) && next < reading->count_count)
+            latest = add_count(each, &reading->counts[next++], reading->elapsed_ns);
         if (!shown)
             continue;
         each->history[self->updates % MODEL_HISTORY] = latest;
@@ -123,7 +123,7 @@ void model_miss(model *self, const view *setup)
 {
     self->updates++;
     for (size_t row = 0; row < self->count; row++) {
-        tally *each = &self->tallies[row];
+        counter_row *each = &self->rows[row];
         bool missed = view_counts(setup, row) && each->status != PMK_UNAVAILABLE;
         each->history[self->updates % MODEL_HISTORY] =
             (point){missed ? POINT_MISSED : POINT_NONE, PMK_OK, 0};
@@ -134,7 +134,7 @@ point model_point(const model *self, size_t row, size_t age)
 {
     if (age >= MODEL_HISTORY || age >= self->updates)
         return (point){POINT_NONE, PMK_OK, 0};
-    return self->tallies[row].history[(self->updates - age) % MODEL_HISTORY];
+    return self->rows[row].history[(self->updates - age) % MODEL_HISTORY];
 }
 
 double model_highest(const model *self, size_t row, size_t points)

@@ -11,7 +11,7 @@ enum {
 
 enum point_kind {
     POINT_NONE,   /* not counting */
-    POINT_MISSED, /* counting, but this update brought nothing to believe */
+    POINT_MISSED, /* counting, but this update brought no sound value */
     POINT_RATE
 };
 
@@ -21,37 +21,37 @@ typedef struct point {
     double rate; /* per second, with the scale applied */
 } point;
 
-typedef struct tally {
+typedef struct counter_row {
     const char *event;
     unsigned modes; /* those that `event` names */
-    count sum;      /* the believed samples, pooled; its status is the worst since the last reset */
+    count sum;      /* the sound readings, pooled; its status is the worst since the last reset */
     uint64_t counted_ns;
-    int status; /* of the latest sample */
+    int status; /* of the latest reading */
     status_reason reason;
     double peak;
     int peak_status;
     point history[MODEL_HISTORY]; /* a ring */
-} tally;
+} counter_row;
 
 /* PMK_UNAVAILABLE while there is no total. */
-int tally_total_status(const tally *of);
+int row_total_status(const counter_row *of);
 
 typedef struct model {
-    tally *tallies; /* one per row of the view */
+    counter_row *rows; /* one per row of the view */
     size_t count;
     uint64_t updates;
 } model;
 
-/* Gives the model the view's rows. An event that was there before keeps its tally. */
+/* Gives the model the view's rows. An event that was there before keeps its figures. */
 void model_follow(model *self, const view *setup);
 void model_reset(model *self);
 void model_free(model *self);
 
-/* Adds a meter's sample, which has one count per counting row, to the totals. If `shown` it is an
+/* Adds a reading, which has one count per counting row, to the totals. If `shown` it is an
  * update too, and gives the rates. */
-void model_add(model *self, const view *setup, const record *sample, bool shown);
+void model_add(model *self, const view *setup, const record *reading, bool shown);
 
-/* An update that brought no sample. */
+/* An update that brought no reading. */
 void model_miss(model *self, const view *setup);
 
 /* A row's point, `age` updates before the latest. */

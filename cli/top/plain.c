@@ -10,7 +10,7 @@
 #include "os/signals.h"
 #include "results/table.h"
 
-#define LONGEST_FIRMWARE_WAIT_NS (100 * PMK_NS_PER_MS) /* counters go untended meanwhile */
+#define LONGEST_FIRMWARE_WAIT_NS (100 * PMK_NS_PER_MS) /* counters are not polled meanwhile */
 
 enum {
     FIRST_FIGURE = 2 /* after the number and the event */

@@ -5,6 +5,7 @@
 
 #include "cli/top/snippet.h"
 #include "os/signals.h"
+#include "os/terminal.h"
 
 enum {
     ACCOUNTS_PER_PAGE = 5,
@@ -135,7 +136,7 @@ static bool show_notes(screen *shown)
 {
     char line[sizeof shown->message.text];
     bool any = false;
-    while (terminal_take_note(line, sizeof line)) {
+    while (tty_take_note(line, sizeof line)) {
         pmk_describe(&shown->message, PMK_FAILED, "%s", line);
         shown->message_is_good = false;
         any = true;

@@ -8,6 +8,7 @@
 #include "cli/options.h"
 #include "core/record.h"
 #include "events/file.h"
+#include "os/path.h"
 #include "util/buffer.h"
 
 enum {
@@ -98,7 +99,7 @@ static void add_given(buffer *to, const option_row *row, const void *field)
         values = *(row->type == OPTION_LIST ? (const string_list *)field : events_file_paths());
     for (size_t index = 0; index < values.count; index++) {
         /* The program may be run from another folder. */
-        char *path = strcmp(row->value_name, "FILE") ? NULL : realpath(values.items[index], NULL);
+        char *path = strcmp(row->value_name, "FILE") ? NULL : path_absolute(values.items[index]);
         add_option(to, name, path != NULL ? path : values.items[index]);
         free(path);
     }
@@ -110,7 +111,7 @@ char *snippet_text(const monitor *of)
     buffer text = {0};
     buffer *to = &text;
     /* Where the system does not tell which program this is, the PATH will. */
-    char *program = realpath("/proc/self/exe", NULL);
+    char *program = path_of_this_program();
     char *events = view_events_text(&of->setup);
     buffer_put(to, opening);
     add_option(to, program != NULL ? program : "pmukit", "stat");

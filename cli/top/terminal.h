@@ -50,10 +50,6 @@ void terminal_set_theme(enum theme chosen);
 /* Waits for a key until pmk_now_ns() reaches the deadline, or a signal comes. */
 int terminal_key(uint64_t deadline_ns);
 
-/* Copies the last line written to standard error since the previous call; false if none. Those
- * lines are held back until the terminal is closed. */
-bool terminal_take_note(char *text, size_t size);
-
 /* Asks the terminal to put the text on the clipboard. */
 void terminal_copy(const char *text);
 

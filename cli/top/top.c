@@ -1,13 +1,12 @@
 /* pmukit top: its options, and the choice between the live view and plain tables. */
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "cli/options.h"
 #include "cli/top/plain.h"
 #include "cli/top/screen.h"
 #include "cli/top/view_file.h"
 #include "os/signals.h"
+#include "os/terminal.h"
 #include "targets/schemes.h"
 
 #define FIELD(name) offsetof(top_settings, name)
@@ -57,16 +56,9 @@ static int make_view(view *made, const top_settings *settings, pmk_problem *prob
     return result;
 }
 
-static bool has_terminal(void)
-{
-    const char *kind = getenv("TERM");
-    return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) && kind != NULL && *kind != '\0' &&
-           strcmp(kind, "dumb") != 0;
-}
-
 static int show(monitor *running, pmk_problem *problem)
 {
-    if (running->settings->plain || !has_terminal())
+    if (running->settings->plain || !tty_is_interactive())
         return plain_run(running, problem);
 #ifdef PMK_WITH_CURSES
     if (terminal_open(problem) != 0)

@@ -1,9 +1,9 @@
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/top/view_file.h"
 #include "core/record.h"
 #include "os/destination.h"
+#include "os/path.h"
 #include "util/buffer.h"
 
 static void add_string(buffer *to, const char *string)
@@ -60,12 +60,12 @@ static void add_view(buffer *to, const view *saved)
 
 static bool may_replace(const char *path)
 {
-    struct stat found;
+    enum path_kind found = path_kind(path);
     pmk_problem ignored;
     view old;
-    if (stat(path, &found) != 0)
+    if (found == PATH_ABSENT)
         return strcmp(path, "-") != 0;
-    return S_ISREG(found.st_mode) && (found.st_size == 0 || view_load(&old, path, &ignored) == 0);
+    return found == PATH_EMPTY_FILE || (found == PATH_FILE && view_load(&old, path, &ignored) == 0);
 }
 
 int view_save(const view *saved, const char *path, pmk_problem *problem)

@@ -62,7 +62,7 @@ cell words_amount(double value, const char *unit, const char *suffix, int status
 }
 
 /* Linux leaves kernel mode out where the user may not count it. */
-static bool is_narrowed(const tally *seen)
+static bool is_narrowed(const counter_row *seen)
 {
     pmk_spec counted;
     return seen->sum.id != NULL && event_parse(seen->sum.id, &counted) &&
@@ -71,7 +71,7 @@ static bool is_narrowed(const tally *seen)
 
 const char *words_event(const monitor *of, size_t row)
 {
-    const tally *seen = &of->seen.tallies[row];
+    const counter_row *seen = &of->seen.rows[row];
     return is_narrowed(seen) ? seen->sum.id : seen->event;
 }
 
@@ -85,10 +85,10 @@ static cell total_cell(const count *sum, int status)
 static cell ratio_cell(const monitor *of, size_t row)
 {
     int divisor = view_divisor_row(&of->setup, row);
-    const tally *tallies = of->seen.tallies;
+    const counter_row *rows = of->seen.rows;
     if (divisor < 0 ||
         (of->setup.counters[row].ratio == RATIO_CYCLES &&
-         (tallies[row].status == PMK_UNAVAILABLE || tallies[divisor].status == PMK_UNAVAILABLE)))
+         (rows[row].status == PMK_UNAVAILABLE || rows[divisor].status == PMK_UNAVAILABLE)))
         return word(PMK_OK, "");
     point ratio = model_ratio(&of->seen, row, (size_t)divisor);
     cell value = ratio.kind == POINT_RATE ? words_amount(ratio.rate, NULL, "", PMK_OK) : missing;
@@ -100,7 +100,7 @@ static cell ratio_cell(const monitor *of, size_t row)
 
 static cell status_cell(const monitor *of, size_t row)
 {
-    const tally *seen = &of->seen.tallies[row];
+    const counter_row *seen = &of->seen.rows[row];
     int status = seen->status > seen->sum.numbers.status ? seen->status : seen->sum.numbers.status;
     if (!view_counts(&of->setup, row))
         return word(PMK_UNAVAILABLE, "off");
@@ -113,10 +113,10 @@ static cell status_cell(const monitor *of, size_t row)
 
 cell words_cell(const monitor *of, size_t row, enum column which)
 {
-    const tally *seen = &of->seen.tallies[row];
+    const counter_row *seen = &of->seen.rows[row];
     const count *sum = &seen->sum;
     point latest = model_point(&of->seen, row, 0);
-    int status = tally_total_status(seen);
+    int status = row_total_status(seen);
     bool has_total = status != PMK_UNAVAILABLE;
     switch (which) {
     case COLUMN_UNIT:
@@ -273,7 +273,7 @@ remarks words_remarks(const monitor *of)
     remarks made = {0};
     add_remark(&made, PMK_UNAVAILABLE, "target", monitor_trouble(of));
     for (size_t row = 0; row < of->setup.count; row++) {
-        const tally *seen = &of->seen.tallies[row];
+        const counter_row *seen = &of->seen.rows[row];
         if (view_counts(&of->setup, row))
             add_remark(&made, seen->status, seen->event, reason_sentence(seen->reason));
         if (seen->sum.numbers.samples > 0 || seen->status != PMK_UNAVAILABLE)

@@ -221,6 +221,22 @@ static int probe(target *on, pmk_unit *unit, pmk_problem *problem)
                     "unit %s: %s", unit->name, pmk_strerror(error));
 }
 
+static int attach_offline(target *self, const char *address, pmk_problem *problem)
+{
+    (void)address;
+    return self->chip != NULL ? target_add_chip(self, &offline_route, true, problem) : 0;
+}
+
+static int map_offline(target *self, pmk_unit *unit, uint64_t address, pmk_problem *problem)
+{
+    (void)self, (void)address, (void)problem;
+    unit->route = &offline_route;
+    return 0;
+}
+
+const target_scheme offline_scheme = {
+    .name = "offline", .attach = attach_offline, .map_unit = map_offline};
+
 int list_target(listing *into, target *on, bool live, pmk_problem *problem)
 {
     size_t count = 0;

@@ -47,6 +47,9 @@ typedef struct listing {
 
 void list_chips(listing *into);
 
+/* A target that reaches nothing: the units of --chip and --pmu, as the manuals have them. */
+extern const target_scheme offline_scheme;
+
 /* Reads the units' registers only if the target is `live`. */
 int list_target(listing *into, target *on, bool live, pmk_problem *problem);
 int list_kernel(listing *into, bool with_tracepoints, pmk_problem *problem);

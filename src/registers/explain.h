@@ -2,7 +2,7 @@
 #ifndef PMK_REGISTERS_EXPLAIN_H
 #define PMK_REGISTERS_EXPLAIN_H
 
-#include "registers/paper.h"
+#include "registers/map.h"
 #include "util/buffer.h"
 
 /* An event, as far as the catalogue knows it. */
@@ -34,6 +34,9 @@ typedef struct explanation {
     event_meaning fixed; /* if the row is_fixed */
 } explanation;
 
+/* What a code means on any of those counters. */
+event_meaning meaning_of(const register_map *map, uint32_t code, uint32_t counters);
+
 /* `selected` is the counter behind a windowed register. */
 void explain(explanation *made, const register_map *map, const register_row *row, unsigned selected,
              uint64_t value);
@@ -47,8 +50,5 @@ void write_purpose(buffer *to, const explanation *of);
 
 /* "0x00020000", with 16 digits where it needs more than 8. */
 void write_hex(buffer *to, uint64_t value);
-
-/* Adds a sentence for each likely mistake in the value. The caller frees them and the list. */
-void find_mistakes(const paper_chip *chip, const explanation *of, string_list *warnings);
 
 #endif

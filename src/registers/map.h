@@ -52,8 +52,9 @@ typedef struct register_row {
 
 typedef struct register_map {
     const pmk_unit *unit;
-    const char *remark; /* how the registers are reached, and what else must be known */
-    uint32_t parked;    /* an event code that means none, other than 0; or 0 */
+    const char *remark;   /* how the registers are reached, and what else must be known */
+    uint32_t parked;      /* an event code that means none, other than 0; or 0 */
+    bool has_chain_event; /* Arm's CHAIN, which no catalogue lists */
     register_row *rows;
     size_t count;
 } register_map;

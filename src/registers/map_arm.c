@@ -200,6 +200,7 @@ static void map_system(register_map *to)
 
 void map_arm(register_map *to)
 {
+    to->has_chain_event = arm_has(to->unit, ARM_V3 | ARM_M_PROFILE);
     const pmk_unit *unit = to->unit;
     register_row *row = map_add(to, "PMCR", -1, arm_locate(unit, ARM_PMCR), ROLE_GATE, "control",
                                 arm_has(unit, ARM_M_PROFILE) ? m_control : control);

@@ -118,7 +118,7 @@ static int add_steps(recipe *to, const register_map *map, enum phase phase, pmk_
 /* The driver reads one register, or high, low and high again. */
 static int add_reading(recipe *to, pmk_slot *slot, pmk_problem *problem)
 {
-    const register_map *map = paper_map(&to->chip, slot->unit);
+    const register_map *map = offline_map(&to->chip, slot->unit);
     const recorder *log = &to->chip.log;
     step reads[3];
     size_t found = 0;
@@ -179,7 +179,7 @@ int recipe_make(recipe *made, const target_options *options, uint64_t bits, cons
     event_set set = {0};
     pmk_problem ignored;
     *made = (recipe){0};
-    if (paper_open(&made->chip, options, bits, problem) != 0)
+    if (offline_open(&made->chip, options, bits, problem) != 0)
         return -1;
     event_list list = {0};
     int result = *events != '\0' ? event_list_parse(&list, events, problem) : 0;
@@ -203,7 +203,7 @@ void recipe_free(recipe *gone)
         free(gone->readings[index].event);
     free(gone->readings);
     free(gone->steps);
-    paper_close(&gone->chip);
+    offline_close(&gone->chip);
     *gone = (recipe){0};
 }
 

@@ -3,6 +3,7 @@
 #define PMK_REGISTERS_RECIPE_H
 
 #include "registers/explain.h"
+#include "registers/offline.h"
 #include "targets/event_set.h"
 
 enum step_action {
@@ -29,7 +30,7 @@ typedef struct reading {
 } reading;
 
 typedef struct recipe {
-    paper_chip chip;
+    offline_chip chip;
     step *steps; /* unit by unit */
     size_t step_count;
     reading *readings;

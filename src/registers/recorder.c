@@ -10,9 +10,9 @@
 #include "drivers/ppc750.h"
 #include "drivers/riscv.h"
 #include "drivers/xscale.h"
+#include "util/util.h"
 
 enum {
-    MOST_CELLS_TOUCHED = 3, /* by one access */
     LOCK_PRESENT = 1,
     LOCK_SHUT = 2,
     DEVTYPE_CORE_PMU = 0x16,
@@ -37,7 +37,7 @@ static uint32_t arm_id(uint32_t identity)
 static uint64_t mapped_arm_at_reset(const pmk_unit *unit, unsigned offset)
 {
     const pmk_unit_type *core = unit->context->units->type;
-    bool known = core->driver == &pmk_arm_driver && (core->features & ARM_UNLISTED) == 0;
+    bool known = core->driver == unit->type->driver && (core->features & ARM_UNLISTED) == 0;
     uint32_t features = known ? core->features : ARM_V3;
     uint32_t counters = (known ? core : unit->type)->counters & ~ARM_CYCLE_BIT;
     uint32_t part = features & ARM_FILTERS ? PART_WITH_FILTERS : PART_WITHOUT_FILTERS;
@@ -73,22 +73,45 @@ static uint64_t arm_at_reset(const pmk_unit *unit, pmk_reg reg)
     return type->span != 0 ? mapped_arm_at_reset(unit, PMK_REG_NUMBER(reg)) : 0;
 }
 
-/* Locks are shut and counters inhibited, so that the driver shows how to undo that. */
-static uint64_t at_reset(const pmk_unit *unit, pmk_reg reg)
+static uint64_t dwt_at_reset(const pmk_unit *unit, pmk_reg reg)
 {
-    const pmk_driver *driver = unit->type->driver;
-    uint32_t identity = unit->type->identity;
-    if (reg == CORESIGHT_LSR)
-        return LOCK_PRESENT | LOCK_SHUT;
-    if (driver == &pmk_arm_driver)
-        return arm_at_reset(unit, reg);
-    if (driver == &pmk_dwt_driver && reg == CORTEX_M_CPUID(CORTEX_M_DWT_BASE))
-        return arm_id(identity);
+    return reg == CORTEX_M_CPUID(CORTEX_M_DWT_BASE) ? arm_id(unit->type->identity) : 0;
+}
+
+/* For the units whose registers cannot be mistaken for each other's. */
+static uint64_t others_at_reset(const pmk_unit *unit, pmk_reg reg)
+{
     if (reg == POWERPC_PVR || reg == XSCALE_MAIN_ID)
-        return identity;
+        return unit->type->identity;
     return reg == RISCV_CSR(RISCV_MCOUNTINHIBIT) ? UINT32_MAX : 0;
 }
 
+/* How a family's registers behave, as far as its driver depends on it. */
+typedef struct behaviour {
+    const pmk_driver *driver; /* null in the last row, which is for all others */
+    uint64_t (*at_reset)(const pmk_unit *unit, pmk_reg reg);
+    bool has_arm_writes; /* set and clear registers, and flags that a write clears */
+} behaviour;
+
+static const behaviour *behaviour_of(const pmk_unit *unit)
+{
+    static const behaviour rows[] = {{&pmk_arm_driver, arm_at_reset, true},
+                                     {&pmk_dwt_driver, dwt_at_reset, false},
+                                     {NULL, others_at_reset, false}};
+    const behaviour *row = rows;
+    while (row->driver != NULL && row->driver != unit->type->driver)
+        row++;
+    return row;
+}
+
+/* Locks are shut and counters inhibited, so that the driver shows how to undo that. */
+static uint64_t at_reset(const pmk_unit *unit, pmk_reg reg)
+{
+    return reg == CORESIGHT_LSR ? LOCK_PRESENT | LOCK_SHUT
+                                : behaviour_of(unit)->at_reset(unit, reg);
+}
+
+/* What a register holds. The pointer lasts until the next call. */
 static uint64_t *cell_of(recorder *self, const pmk_unit *unit, pmk_reg reg, unsigned bank)
 {
     struct recorder_cell *cell = self->cells;
@@ -96,6 +119,7 @@ static uint64_t *cell_of(recorder *self, const pmk_unit *unit, pmk_reg reg, unsi
         if (cell->unit == unit && cell->reg == reg && cell->bank == bank)
             return &cell->value;
     }
+    self->cells = reallocate(self->cells, self->cell_count + 1, sizeof *self->cells);
     cell = &self->cells[self->cell_count++];
     *cell = (struct recorder_cell){unit, reg, bank, at_reset(unit, reg)};
     return &cell->value;
@@ -125,35 +149,15 @@ static void store(recorder *self, const pmk_unit *unit, pmk_reg reg, unsigned ba
     if (reg == CORESIGHT_LAR)
         *cell_of(self, unit, CORESIGHT_LSR, 0) =
             LOCK_PRESENT | (value == CORESIGHT_KEY ? 0 : LOCK_SHUT);
-    else if (unit->type->driver == &pmk_arm_driver)
+    else if (behaviour_of(unit)->has_arm_writes)
         store_arm(self, unit, reg, bank, value);
     else
         *cell_of(self, unit, reg, 0) = reg == XSCALE_PMNC ? value & ~XSCALE_PMNC_FLAG : value;
 }
 
-static bool make_room(recorder *self)
-{
-    if (self->count + MOST_CELLS_TOUCHED < self->room &&
-        self->cell_count + MOST_CELLS_TOUCHED < self->room)
-        return true;
-    size_t room = self->room * 2 + 64;
-    void *accesses = realloc(self->accesses, room * sizeof *self->accesses);
-    if (accesses == NULL)
-        return false;
-    self->accesses = accesses;
-    void *cells = realloc(self->cells, room * sizeof *self->cells);
-    if (cells == NULL)
-        return false;
-    self->cells = cells;
-    self->room = room;
-    return true;
-}
-
 static int access_register(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool write)
 {
     recorder *self = unit->link;
-    if (!make_room(self))
-        return PMK_E_STORAGE;
     unsigned selected = (unsigned)*cell_of(self, unit, ARM_PMSELR, 0);
     unsigned bank = reg == ARM_PMXEVTYPER || reg == ARM_PMXEVCNTR ? selected : 0;
     uint64_t before = *cell_of(self, unit, reg, bank);
@@ -161,6 +165,7 @@ static int access_register(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool wr
         store(self, unit, reg, bank, *value);
     else
         *value = before;
+    self->accesses = reallocate(self->accesses, self->count + 1, sizeof *self->accesses);
     self->accesses[self->count++] = (recorded_access){unit, reg, write, *value, before, bank};
     return 0;
 }

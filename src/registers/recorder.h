@@ -19,7 +19,6 @@ typedef struct recorder {
     size_t count;
     struct recorder_cell *cells; /* the registers that were touched */
     size_t cell_count;
-    size_t room; /* in each of the two arrays */
 } recorder;
 
 extern const pmk_route recorder_route;

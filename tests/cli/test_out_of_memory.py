@@ -55,7 +55,7 @@ def assert_refused(done, status=3):
     "report --format markdown {old} {new}",
     "diff --fail-above 2% {old} {new}",
 ])
-def test_commands_on_paper(shim, tmp_path, words):
+def test_offline_commands(shim, tmp_path, words):
     old, new, arm = tmp_path / "old", tmp_path / "new", tmp_path / "arm"
     arm.write_text(json.dumps({"cpu": "Cortex-X9", "cpuid": "0x41fff", "events": [
         {"code": 192, "name": "SPIN", "description": "Turns of a loop that waits for a lock"}]}))

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "registers/mistakes.h"
 #include "registers/recipe.h"
 #include "support/check.h"
 
@@ -172,9 +173,10 @@ TEST(fields_do_not_overlap_and_names_are_distinct)
     for (size_t index = 0; (chip = catalogue_chip_at(index)) != NULL; index++) {
         target_options options = {.chip = chip->name};
         pmk_problem problem;
-        paper_chip paper;
-        assert_int_equal(paper_open(&paper, &options, 0, &problem), 0);
-        for (const register_map *map = paper.maps; map != paper.maps + paper.map_count; map++) {
+        offline_chip offline;
+        assert_int_equal(offline_open(&offline, &options, 0, &problem), 0);
+        for (const register_map *map = offline.maps; map != offline.maps + offline.map_count;
+             map++) {
             assert_in_range(map->count, 4, 200);
             for (const register_row *row = map->rows; row != map->rows + map->count; row++) {
                 uint64_t seen = 0;
@@ -188,7 +190,7 @@ TEST(fields_do_not_overlap_and_names_are_distinct)
                 assert_in_range(fields, 0, MOST_FIELDS);
             }
         }
-        paper_close(&paper);
+        offline_close(&offline);
     }
 }
 

@@ -1,4 +1,4 @@
-#include "registers/paper.h"
+#include "registers/offline.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,16 +9,6 @@
 enum {
     MOST_RISCV_COUNTERS = 29
 };
-
-/* A driver would take a failed access for a fault of the unit. */
-static int record_access(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool write)
-{
-    if (recorder_route.access(unit, reg, value, write) != 0)
-        out_of_memory();
-    return 0;
-}
-
-static const pmk_route recording_route = {.access = record_access, .dry_run = true};
 
 static int attach(target *self, const char *address, pmk_problem *problem)
 {
@@ -32,31 +22,44 @@ static int map_unit(target *self, pmk_unit *unit, uint64_t address, pmk_problem 
     (void)problem;
     uint16_t block = unit->kind->block_size;
     unit->base = address + (block != 0 && address % block == 0 ? unit->kind->block_offset : 0);
-    unit->route = &recording_route;
+    unit->route = &recorder_route;
     return 0;
 }
 
-static const target_scheme paper_scheme = {.name = "paper", .attach = attach, .map_unit = map_unit};
+static const target_scheme recording_scheme = {
+    .name = "recorder", .attach = attach, .map_unit = map_unit};
 
-static bool runs_64_bit_code(const pmk_unit_type *type)
+static bool arm_runs_64_bit_code(const pmk_unit_type *type)
 {
     /* These have a PMUv3 and no AArch64: the Cortex-R52, R52+ and A32. */
     bool only_32 =
         type->identity == 0x41D13 || type->identity == 0x41D16 || type->identity == 0x41D01;
-    return type->driver == &pmk_riscv_driver ||
-           (type->driver == &pmk_arm_driver && type->span == 0 &&
-            (type->features & (ARM_V3 | ARM_UNLISTED)) != 0 && !only_32);
+    return type->span == 0 && (type->features & (ARM_V3 | ARM_UNLISTED)) != 0 && !only_32;
 }
 
-int paper_open(paper_chip *made, const target_options *options, uint64_t bits, pmk_problem *problem)
+static bool runs_64_bit_code(const pmk_unit_type *type)
 {
-    *made = (paper_chip){0};
+    static const struct {
+        const pmk_driver *driver;
+        bool (*test)(const pmk_unit_type *type); /* null if all of the family's cores may */
+    } families[] = {{&pmk_arm_driver, arm_runs_64_bit_code}, {&pmk_riscv_driver, NULL}};
+    for (size_t row = 0; row < PMK_LENGTH(families); row++) {
+        if (families[row].driver == type->driver)
+            return families[row].test == NULL || families[row].test(type);
+    }
+    return false;
+}
+
+int offline_open(offline_chip *made, const target_options *options, uint64_t bits,
+                 pmk_problem *problem)
+{
+    *made = (offline_chip){0};
     if (options->chip == NULL && options->pmus.count == 0)
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "name the chip with --chip; pmukit list --chips shows them");
     if (bits != 0 && bits != 32 && bits != 64)
         return pmk_fail(problem, PMK_BAD_INPUT, "--bits takes 32 or 64");
-    made->on = target_open_with(&paper_scheme, "", options, problem);
+    made->on = target_open_with(&recording_scheme, "", options, problem);
     if (made->on == NULL)
         return -1;
     pmk_context *context = made->on->context;
@@ -69,7 +72,7 @@ int paper_open(paper_chip *made, const target_options *options, uint64_t bits, p
     if (context->units->type->counters == RISCV_COUNTERS(0))
         context->config.riscv_counters = MOST_RISCV_COUNTERS;
     for (pmk_unit *unit = context->units; unit != NULL; unit = unit->next) {
-        unit->route = &recording_route;
+        unit->route = &recorder_route;
         unit->link = &made->log;
         int error = unit->type->driver->probe(unit);
         if (error != 0)
@@ -80,7 +83,7 @@ int paper_open(paper_chip *made, const target_options *options, uint64_t bits, p
     return 0;
 }
 
-void paper_close(paper_chip *gone)
+void offline_close(offline_chip *gone)
 {
     pmk_problem ignored;
     target_close(gone->on, &ignored);
@@ -88,10 +91,10 @@ void paper_close(paper_chip *gone)
         register_map_free(&gone->maps[index]);
     free(gone->maps);
     recorder_free(&gone->log);
-    *gone = (paper_chip){0};
+    *gone = (offline_chip){0};
 }
 
-const register_map *paper_map(const paper_chip *in, const pmk_unit *unit)
+const register_map *offline_map(const offline_chip *in, const pmk_unit *unit)
 {
     const register_map *map = in->maps;
     while (map->unit != unit)
