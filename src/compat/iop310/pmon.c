@@ -27,8 +27,35 @@ static struct {
     uint64_t set_memory[PMK_SET_WORDS(COUNTERS, 0) - PMK_CONTEXT_WORDS(0)];
 #if !PMK_HOSTED
     uint64_t context_memory[PMK_CONTEXT_WORDS(0)];
+    uint64_t timer_memory[PMK_SET_WORDS(1, 0) - PMK_CONTEXT_WORDS(0)];
 #endif
+    pmk_set *timer; /* the core's cycles during the run, or null */
 } pmon = {.lock = COMPAT_LOCK_FREE};
+
+/* The default context has no clock, and the monitor is not known to flag a wrap unless it also
+ * interrupts. The core's cycle counter does flag one, so it times the run. */
+static void start_timer(void)
+{
+#if !PMK_HOSTED
+    static const uint32_t cycles = PMK_CYCLES;
+    if ((void *)pmon.context == pmon.context_memory &&
+        pmk_open_codes(&pmon.timer, pmon.context, &cycles, 1, pmon.timer_memory,
+                       sizeof pmon.timer_memory) != 0)
+        pmon.timer = NULL;
+#endif
+}
+
+/* No bus is faster than the core, so nothing wraps in under 2^32 of its cycles. A time stamp that
+ * is ahead of them shows that the core's clock was stopped, and then they prove nothing. */
+static bool was_too_short_to_wrap(void)
+{
+    pmk_count cycles;
+    pmk_count stamp;
+    if (pmon.timer == NULL || pmk_read(pmon.timer, &cycles, 1) != 0)
+        return false;
+    pmk_slot_count(&pmon.set->slots[0], &stamp);
+    return cycles.status == PMK_OK && cycles.value <= UINT32_MAX && stamp.value <= cycles.value;
+}
 
 int iop310_pmon_use(pmk_context *context)
 {
@@ -68,7 +95,8 @@ int iop310_pmon_claim(void)
 static int end_run(void)
 {
     int error = pmk_close(pmon.set);
-    pmon.set = NULL;
+    (void)pmk_close(pmon.timer);
+    pmon.set = pmon.timer = NULL;
     pmon.counting = false;
     return error != 0 ? NO_RESPONSE : 0;
 }
@@ -88,6 +116,7 @@ int iop310_pmon_release(int claim)
 static int open_counters(uint32_t mode)
 {
     pmk_set *set;
+    start_timer();
     int error = pmk_set_make(&set, pmon.context, pmon.set_memory, sizeof pmon.set_memory);
     for (uint32_t counter = 0; error == 0 && counter < COUNTERS; counter++) {
         pmk_slot *slot = pmk_set_append(set);
@@ -153,6 +182,8 @@ static int take_counts(iop310_pmon_res_t *result)
         if (count.reason != 0 && worst != NO_RESPONSE)
             worst = count.reason == PMK_WHY(MAY_HAVE_WRAPPED) ? MAY_BE_SHORT : NO_RESPONSE;
     }
+    if (worst == MAY_BE_SHORT && was_too_short_to_wrap())
+        worst = 0;
     int closing = end_run();
     return worst != 0 ? worst : closing;
 }

@@ -62,8 +62,9 @@ int iop310_pmon_stop(iop310_pmon_res_t *result);
 struct pmk_context;
 
 /* Uses the context's first 80312 monitor. Overflows are counted exactly if the context has a clock
- * or the monitor's interrupt. Null goes back to the default: in firmware, the chip's monitor with
- * neither. -EBUSY while claimed. On a host nothing else may use the context meanwhile. */
+ * or the monitor's interrupt. Null goes back to the default: in firmware, the chip's monitor, for
+ * runs of under 2^32 core cycles. -EBUSY while claimed. On a host nothing else may use the context
+ * meanwhile. */
 int iop310_pmon_use(struct pmk_context *context);
 
 /* Call it from the monitor's interrupt, or more often than a counter can wrap. */
