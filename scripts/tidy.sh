@@ -12,12 +12,17 @@ firmware() {
 case $file in
 src/routes/native/memory.c | examples/boards/host.c) flags=(-p "$build") ;;
 src/routes/native/*aarch64*) firmware aarch64-none-elf cortex_a53 ;;
+examples/freertos/* | tests/rtos/kernel/* | tests/rtos/mon_tasks.c | tests/rtos/report_and_exit.c)
+    firmware thumbv6m-none-eabi cortex_m0 -Iexamples/freertos -Itests/rtos/kernel -Iinclude/compat/mon
+    ;;
+src/routes/native/espressif* | tests/firmware/espressif.c) firmware riscv32-none-elf esp32_c3 ;;
+src/drivers/systick.c) firmware thumbv6m-none-eabi cortex_m0 ;;
 src/routes/native/*riscv*) firmware riscv32-none-elf riscv ;;
 src/routes/native/*powerpc*) firmware powerpc-none-eabi ppc750 ;;
 src/routes/native/*xscale*) firmware armv5te-none-eabi iop310 ;;
 src/routes/native/*cortex_m* | tests/firmware/cortex_m*) firmware thumbv7em-none-eabi cortex_m4 ;;
 examples/load_riscv.c) firmware riscv32-none-elf riscv ;;
-examples/compat/iop310.c) firmware armv5te-none-eabi iop310 -Iinclude/compat/iop310 ;;
+examples/compat/iop310.c | tests/firmware/iop310*) firmware armv5te-none-eabi iop310 -Iinclude/compat/iop310 ;;
 tests/firmware/mon.c) firmware armv7a-none-eabi cortex_a15 -Iinclude/compat/mon ;;
 src/routes/native/* | examples/boards/* | examples/firmware/* | examples/gate/* | */firmware/*)
     firmware armv7a-none-eabi cortex_a15

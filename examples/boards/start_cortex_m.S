@@ -1,13 +1,16 @@
-/* Start-up for Cortex-M. A program may define systick_handler; any other exception exits with 99. */
+/* Start-up for Cortex-M. A program may define the weak handlers; any other exception exits with 99. */
     .syntax unified
     .thumb
     .section .vectors, "ax"
     .word stack_top
     .word _start
-    .rept 13
+    .rept 9
     .word unexpected
     .endr
-    .word systick_handler
+    .word svc_handler, unexpected, unexpected, pendsv_handler, systick_handler
+    .rept 32
+    .word irq_handler
+    .endr
 
     .global _start
     .thumb_func
@@ -22,9 +25,11 @@ _start:
 2:  bl main
     bl board_exit
 
-    .weak systick_handler
+    .irp handler, svc_handler, pendsv_handler, systick_handler, irq_handler
+    .weak \handler
     .thumb_func
-systick_handler:
+\handler:
+    .endr
     .thumb_func
 unexpected:
     movs r0, #99

@@ -45,7 +45,8 @@ static void progress(const pmk_slot *slot, uint64_t events, int doubt)
     /* Short passes check no control register, so lost state may have touched any of them. */
     for (pmk_region *account = set->accounts; account != NULL; account = account->next) {
         pmk_tally *tally = &account->tallies[event];
-        if (lost || (tally->doubt == 0 && (account->open || account == set->charged)))
+        if (lost || (tally->doubt == 0 &&
+                     (pmk_doubts_every_count(doubt) || account->open || account == set->charged)))
             tally->doubt = (int8_t)doubt;
         tally->spoiled |= lost && account->open;
     }

@@ -7,7 +7,7 @@
 struct pmk_writer;
 
 /* The unused end of a caller's array. */
-typedef struct pmk_arena {
+typedef struct PMK_PAIR pmk_arena {
     uint64_t *next;
     size_t words;
 } pmk_arena;

@@ -13,6 +13,18 @@
 #define ONLY_POWERPC(text) NULL
 #endif
 
+#if PMK_HOSTED || defined(__riscv)
+#define ONLY_RISCV(text) text
+#else
+#define ONLY_RISCV(text) NULL
+#endif
+
+#if PMK_HOSTED || PMK_USES_SYSTICK
+#define ONLY_WITH_SYSTICK(text) text
+#else
+#define ONLY_WITH_SYSTICK(text) NULL
+#endif
+
 #if PMK_HOSTED || (defined(__arm__) && __ARM_ARCH < 6)
 #define ONLY_XSCALE(text) text
 #else

@@ -40,4 +40,12 @@ static inline bool pmk_means_unavailable(int code)
     return -code > PMK_REASON_UNAVAILABLE_AFTER && -code < PMK_REASON_SUSPECT_AFTER;
 }
 
+/* Whether a driver's status() tells of a standing fault, which any earlier count may have met,
+ * rather than of a mishap since the last snapshot. */
+static inline bool pmk_doubts_every_count(int code)
+{
+    return code == PMK_WHY(TICK_UNSEEN) || code == PMK_WHY(SYSTICK_NOT_CYCLES) ||
+           code == PMK_WHY(SATURATED);
+}
+
 #endif

@@ -4,7 +4,7 @@
 
 #include "port/port.h"
 
-typedef struct pmk_text {
+typedef struct PMK_PAIR pmk_text {
     const char *at;
     size_t length;
 } pmk_text;

@@ -4,6 +4,7 @@
 
 #include "drivers/arm_pmu.h"
 #include "drivers/dwt.h"
+#include "drivers/systick.h"
 #include "hosted/nearest.h"
 
 struct catalogue_overrides catalogue_overrides;
@@ -61,10 +62,10 @@ const pmk_kind *catalogue_find_kind(pmk_text name, pmk_problem *problem)
     return NULL;
 }
 
-/* An Arm part number is unique across profiles, and a Cortex-M may count with either driver. */
+/* An Arm part number is unique across profiles, and a Cortex-M may count with any of these. */
 static bool is_arm(const pmk_driver *driver)
 {
-    return driver == &pmk_arm_driver || driver == &pmk_dwt_driver;
+    return driver == &pmk_arm_driver || driver == &pmk_dwt_driver || driver == &pmk_systick_driver;
 }
 
 const pmk_chip_names *catalogue_identify(const pmk_driver *driver, uint32_t identity)

@@ -8,6 +8,10 @@
 #define PMK_BARRIER() __asm__ volatile("" ::: "memory")
 /* Optional: keeps the optimiser from taking a variable apart, which lengthens a region's edge. */
 #define PMK_OPAQUE(variable) __asm__("" : "+r"(variable))
+/* Optional, for a structure of two words: without it, GCC copies one with memcpy() on Armv6-M. */
+#if defined(__thumb__) && !defined(__thumb2__)
+#define PMK_PAIR __attribute__((aligned(8)))
+#endif
 #define PMK_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
 #ifdef PMUKIT_BASEPRI

@@ -28,11 +28,37 @@ typedef uint32_t pmk_word;
 #define PMK_BIT(n) ((uint32_t)1 << (n))
 #define PMK_STATIC_ASSERT(name, condition) typedef char pmk_assert_##name[(condition) ? 1 : -1]
 
+/* Whether the firmware's chip counts with SysTick. */
+#define USES_SYSTICK_cortex_m0 1
+#define USES_SYSTICK_cortex_m0plus 1
+#define USES_SYSTICK_cortex_m23 1
+#define USES_SYSTICK_cortex_m_systick 1
+#if !PMK_HOSTED && PMK_JOIN(USES_SYSTICK_, PMUKIT_CHIP)
+#define PMK_USES_SYSTICK 1
+#else
+#define PMK_USES_SYSTICK 0
+#endif
+
+/* Whether the firmware's chip counts with Espressif's own counter. */
+#define USES_ESPRESSIF_esp32_c2 1
+#define USES_ESPRESSIF_esp32_c3 1
+#define USES_ESPRESSIF_esp32_c6 1
+#define USES_ESPRESSIF_esp32_h2 1
+#if !PMK_HOSTED && PMK_JOIN(USES_ESPRESSIF_, PMUKIT_CHIP)
+#define PMK_USES_ESPRESSIF 1
+#else
+#define PMK_USES_ESPRESSIF 0
+#endif
+
 /* Another compiler supplies its own copy of gnu.h through this macro. */
 #ifdef PMUKIT_COMPILER_HEADER
 #include PMUKIT_COMPILER_HEADER
 #else
 #include "port/gnu.h"
+#endif
+
+#ifndef PMK_PAIR
+#define PMK_PAIR
 #endif
 
 /* A counter's value. Where the core's own counters all fit in 32 bits, so does this, and a wider

@@ -8,6 +8,7 @@
 #include "drivers/dmc620.h"
 #include "drivers/dwt.h"
 #include "drivers/e500.h"
+#include "drivers/espressif.h"
 #include "drivers/iop310_pmon.h"
 #include "drivers/ppc750.h"
 #include "drivers/qoriq.h"
@@ -24,7 +25,7 @@ void register_map_make(register_map *made, const pmk_unit *unit)
         {&pmk_riscv_driver, map_riscv},   {&pmk_ppc750_driver, map_ppc750},
         {&pmk_e500_driver, map_e500},     {&pmk_qoriq_driver, map_qoriq},
         {&pmk_xscale_driver, map_xscale}, {&pmk_iop310_pmon_driver, map_iop310_pmon},
-        {&pmk_dmc620_driver, map_dmc620},
+        {&pmk_dmc620_driver, map_dmc620}, {&pmk_espressif_driver, map_espressif},
     };
     *made = (register_map){.unit = unit, .remark = ""};
     for (size_t index = 0; index < sizeof families / sizeof *families; index++) {

@@ -82,6 +82,7 @@ void map_riscv(register_map *to);
 void map_ppc750(register_map *to);
 void map_e500(register_map *to);
 void map_qoriq(register_map *to);
+void map_espressif(register_map *to);
 void map_xscale(register_map *to);
 void map_iop310_pmon(register_map *to);
 void map_dmc620(register_map *to);

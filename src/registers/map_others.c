@@ -1,5 +1,6 @@
 /* The registers of RISC-V, the IOP310's two units and the DMC-620. */
 #include "drivers/dmc620.h"
+#include "drivers/espressif.h"
 #include "drivers/iop310_pmon.h"
 #include "drivers/riscv.h"
 #include "drivers/xscale.h"
@@ -27,6 +28,14 @@ static const field inhibit[] = {
     {"HPM", 0xFFFFFFF8, "Event counters", FIELD_COUNTERS, 0},
     {"IR", PMK_BIT(RISCV_INSTRET_COUNTER), "minstret", FIELD_NUMBER, 0},
     {"CY", PMK_BIT(RISCV_CYCLE_COUNTER), "mcycle", FIELD_NUMBER, 0},
+    {0},
+};
+
+static const field mpcer[] = {{"EVENTS", ESPRESSIF_EVENTS, "A bit for each event", FIELD_EVENT, PMK_BIT(0)}, {0}};
+
+static const field mpcmr[] = {
+    {"COUNT_SAT", ESPRESSIF_COUNT_SAT, "Stay at the highest value", FIELD_NUMBER, 0},
+    {"COUNT_EN", ESPRESSIF_COUNT_EN, "Run the counter", FIELD_NUMBER, 0},
     {0},
 };
 
@@ -96,6 +105,14 @@ void map_riscv(register_map *to)
                     "a counter's modes on RV32", riscv_event_top)
                 ->when_zero = "count in every mode";
     }
+}
+
+void map_espressif(register_map *to)
+{
+    to->remark = "Use CSR instructions in M mode. ESP-IDF needs this counter to count cycles.";
+    map_add(to, "mpcer", 0, ESPRESSIF_MPCER, ROLE_SETTING, "the counter's event", mpcer);
+    map_add(to, "mpcmr", -1, ESPRESSIF_MPCMR, ROLE_GATE, "control", mpcmr);
+    map_add(to, "mpccr", 0, ESPRESSIF_MPCCR, ROLE_COUNTER, "the counter", NULL);
 }
 
 void map_xscale(register_map *to)

@@ -49,7 +49,9 @@ void units_add_defaults(const target *on, const event_list *needed, event_list *
     if (needed->count > 0)
         return;
     for (const pmk_unit *unit = units; unit != NULL && into->count == 0; unit = unit->next) {
-        for (unsigned index = 0; index <= PMK_PORTABLE_INSTRUCTIONS && unit->route; index++) {
+        bool has_one_counter = unit->type->counters == PMK_BIT(0);
+        unsigned last = has_one_counter ? PMK_PORTABLE_CYCLES : PMK_PORTABLE_INSTRUCTIONS;
+        for (unsigned index = 0; index <= last && unit->route; index++) {
             pmk_request request = {0};
             if (pmk_request_portable(unit->type, index, &request) == 0)
                 add_named(into, pmk_portable_name(index));

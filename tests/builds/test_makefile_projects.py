@@ -11,7 +11,7 @@ DOCUMENTED_FOLDERS = ("core", "catalogue", "drivers", "routes/native", "compat/m
 SOURCES = [path for folder in DOCUMENTED_FOLDERS for path in (ROOT / "src" / folder).glob("*.c")]
 CHIPS = re.findall(r"^CHIP\((\w+)\)", (ROOT / "src/catalogue/chips.def").read_text(), re.M)
 # By the first pattern that fits, the boards whose compilers can build for a chip.
-BOARDS = {"cortex_m": ["m55"], ".*riscv": ["rv32"], "(ppc|rad)750": ["ppc750"],
+BOARDS = {"cortex_m": ["m55"], ".*riscv|esp32": ["rv32"], "(ppc|rad)750": ["ppc750"],
           "e500|mpc|p10": ["e500"], "iop310": ["xscale"],
           "cortex_r82|cortex_a(35|5\\d|7\\d)|neoverse|arm|dmc620": ["a15", "a53"], "": ["a15"]}
 
@@ -47,12 +47,12 @@ def variable(name, *settings):
 
 @pytest.fixture(scope="module")
 def symbols(tmp_path_factory):
-    """Gives what a source defines and needs. Only the native routes differ by chip in that."""
+    """Gives what a source defines and needs. Only these differ by chip in that."""
     output = tmp_path_factory.mktemp("symbols") / "one.o"
     known = {}
 
     def of(source, board, chip):
-        key = (source, board, chip) if "/native/" in source or "/compat/" in source else source
+        key = (source, board, chip) if re.search("/(native/|compat/|systick)", source) else source
         if key not in known:
             board = firmware.BOARDS[board]
             run(board.compiler, *board.flags.split(), "-ffreestanding", f"-DPMUKIT_CHIP={chip}",

@@ -19,8 +19,6 @@ enum {
     COUNTFLAG = 0x10000
 };
 
-void systick_handler(void);
-
 static inline void start_systick(uint32_t period, uint32_t control)
 {
     SYST_CSR = 0;

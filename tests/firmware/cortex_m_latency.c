@@ -31,10 +31,10 @@ static void use_nothing(void)
 static void use_the_library(void)
 {
     static uint64_t memory[PMK_SET_WORDS(1, 3)];
-    pmk_set *set;
-    pmk_region *region;
-    pmk_task *task;
-    pmk_task *handler;
+    static pmk_set *set;
+    static pmk_region *region;
+    static pmk_task *task;
+    static pmk_task *handler;
     if (pmk_open(&set, NULL, "cycles", memory, sizeof memory) != 0 ||
         pmk_region_add(&region, set, "region") != 0 || pmk_task_add(&task, set, "task") != 0 ||
         pmk_interrupt_add(&handler, set, "handler") != 0)

@@ -8,7 +8,8 @@ import pytest
 from support import BUILD, ROOT, firmware, pmukit, run
 
 CHIPS = [name.replace("_", "-") for name in
-         re.findall(r"^CHIP\((\w+)\)", (ROOT / "src/catalogue/chips.def").read_text(), re.M)]
+         re.findall(r"^CHIP\((\w+)\)", (ROOT / "src/catalogue/chips.def").read_text(), re.M)
+         if not re.match("cortex_m(0|23|_systick)", name)]
 STRICT = "-std=c89 -pedantic -Wall -Wextra -Wmissing-prototypes -Werror -O2 -ffreestanding -c"
 
 
@@ -163,7 +164,7 @@ def test_decode_follows_the_selector():
 
 def compilers_for(chip):
     arm = "arm-none-eabi-gcc -march="
-    if "riscv" in chip:
+    if "riscv" in chip or "esp32" in chip:
         return [f"riscv64-unknown-elf-gcc -march=rv{bits}imac_zicsr -mabi={abi}"
                 for bits, abi in ((32, "ilp32"), (64, "lp64"))]
     if chip.startswith("cortex-m"):
@@ -220,3 +221,7 @@ def test_the_manuals_examples(tmp_path):
     run("sh", "-ec", re.search(r"```sh\n(.*?)```", page, re.S)[1], cwd=tmp_path,
         env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"})
     assert (tmp_path / "counters.o").exists()
+
+
+def test_a_core_with_no_counter_has_nothing_to_encode():
+    assert "SysTick" in pmukit("encode", "--chip", "cortex-m0", status=3).stderr

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "drivers/systick.h"
 #include "registers/mistakes.h"
 #include "registers/recipe.h"
 #include "support/check.h"
@@ -142,12 +143,20 @@ static void try_variations(trial asked, const pmk_kind *kind, const char *extra,
     }
 }
 
+/* SysTick has no event to select, and encode says so. */
+static bool has_registers(const pmk_chip_names *chip)
+{
+    return chip->units[0].kind->type->driver != &pmk_systick_driver;
+}
+
 TEST(every_event_of_every_chip_decodes_to_itself)
 {
     const pmk_chip_names *chip;
     uint64_t seed = 20240607;
     size_t events = 0;
     for (size_t index = 0; (chip = catalogue_chip_at(index)) != NULL; index++) {
+        if (!has_registers(chip))
+            continue;
         for (size_t unit = 0; unit < PMK_CHIP_UNITS && chip->units[unit].kind != NULL; unit++) {
             const pmk_kind *kind = chip->units[unit].kind;
             const char *extra = strcmp(kind->name, "iop310-pmon") == 0 ? ",mode=3" : "";
@@ -174,10 +183,12 @@ TEST(fields_do_not_overlap_and_names_are_distinct)
         target_options options = {.chip = chip->name};
         pmk_problem problem;
         offline_chip offline;
+        if (!has_registers(chip))
+            continue;
         assert_int_equal(offline_open(&offline, &options, 0, &problem), 0);
         for (const register_map *map = offline.maps; map != offline.maps + offline.map_count;
              map++) {
-            assert_in_range(map->count, 4, 200);
+            assert_in_range(map->count, 3, 200);
             for (const register_row *row = map->rows; row != map->rows + map->count; row++) {
                 uint64_t seen = 0;
                 size_t fields = 0;

@@ -4,6 +4,7 @@ import hashlib
 import os
 import shlex
 from dataclasses import dataclass
+from pathlib import Path
 
 from support import BUILD, CROSS_BUILD, ROOT, run
 
@@ -21,6 +22,7 @@ class Board:
     ram: int
     qemu: str = ""  # "{}" stands for the ELF; empty where QEMU lacks the core
     unicorn: str = ""  # the machine in tests/unicorn, where no emulator has the counters
+    script: Path = BOARDS_FOLDER / "ram.ld"
 
 
 def arm(chip, flags, ram=0, qemu=""):
@@ -59,10 +61,15 @@ BOARDS = {
                  "-mcpu=cortex-a53 -mstrict-align -fno-pie", "start_aarch64.S semihosting.c",
                  0x40100000,
                  "qemu-system-aarch64 -M virt -cpu cortex-a53 -kernel {} " + SEMIHOSTING),
+    "m0": cortex_m("cortex-m0", "mps2-an385"),  # whose Cortex-M3 runs its code
     "m4": cortex_m("cortex-m4", "mps2-an386"),
     "m55": cortex_m("cortex-m55", "mps3-an547"),
     "rv32": riscv(32, "ilp32"),
     "rv64": riscv(64, "lp64"),
+    # The Unicorn board takes no compressed instructions.
+    "esp32c3": Board("esp32-c3", "riscv64-unknown-elf-gcc",
+                     "-march=rv32im -misa-spec=2.2 -mabi=ilp32 -mcmodel=medany",
+                     "start_riscv.S riscv_virt.c", 0x80000000, unicorn="esp32c3"),
     "ppc750": powerpc("ppc750", "750", "ppc750"),
     "e500": powerpc("p1013", "8548", "e500v2"),
     "xscale": Board("iop310", "arm-none-eabi-gcc", "-mcpu=xscale -marm",
@@ -99,7 +106,7 @@ def build(board, output, *sources, optimise="-O2", flags="", with_library=True):
     run(board.compiler, *shlex.split(f"{board.flags} {optimise} {flags}"), "-g", "-Wall", "-Wextra",
         "-Werror", "-ffreestanding", "-ffunction-sections", "-fdata-sections", "-nostdlib",
         "-static", "-Wl,--gc-sections,--build-id=none,--no-warn-rwx-segments",
-        f"-Wl,--defsym=ram_start={board.ram:#x}", "-T", BOARDS_FOLDER / "ram.ld",
+        f"-Wl,--defsym=ram_start={board.ram:#x}", "-T", board.script,
         *(f"-I{ROOT / folder}" for folder in ("include", "examples", "tests")),
         *(BOARDS_FOLDER / name for name in board.files.split()),
         *(ROOT / source for source in sources), *libraries, "-lgcc", "-o", output, timeout=600)

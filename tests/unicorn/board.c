@@ -93,15 +93,15 @@ static void take_interrupt(uc_engine *engine)
 int main(int count, char **arguments)
 {
     static const machine *const machines[] = {&ppc750_machine, &e500v1_machine, &e500v2_machine,
-                                              &xscale_machine};
+                                              &xscale_machine, &esp32c3_machine};
     uc_engine *engine;
     uc_hook hook;
-    for (size_t index = 0; count >= 3 && index < 4; index++) {
+    for (size_t index = 0; count >= 3 && index < 5; index++) {
         if (strcmp(arguments[1], machines[index]->name) == 0)
             board = machines[index];
     }
     if (board == NULL || (ram = calloc(1, RAM_SIZE)) == NULL)
-        stop_with("give ppc750, e500v1, e500v2 or xscale, and an ELF file", 0);
+        stop_with("give ppc750, e500v1, e500v2, xscale or esp32c3, and an ELF file", 0);
     if (count > 3)
         cycles_per_instruction = strtoull(arguments[3], NULL, 0);
     uint32_t resume = load_image(arguments[2], ram, board->ram, &handler);

@@ -26,7 +26,8 @@ typedef struct machine {
     bool (*interrupting)(bool take);
 } machine;
 
-extern const machine ppc750_machine, e500v1_machine, e500v2_machine, xscale_machine;
+extern const machine ppc750_machine, e500v1_machine, e500v2_machine, xscale_machine,
+    esp32c3_machine;
 
 /* Ends the program with status 98 unless the call worked. */
 void must(uc_err error);

@@ -1,7 +1,9 @@
-/* A Cortex-M's DWT or PMU. The private bus is little-endian whatever the core's byte order, and a
- * word load gives its registers as they are. */
+/* A Cortex-M's DWT, PMU or SysTick. The private bus is little-endian whatever the core's byte
+ * order, and a word load gives its registers as they are. */
 #include "drivers/arm_pmu.h"
 #include "drivers/dwt.h"
+#include "drivers/systick.h"
+#include "pmukit/systick.h"
 #include "routes/native/native.h"
 
 #if !PMK_HOSTED && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
@@ -22,7 +24,9 @@ static int access_register(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool wr
 #define HAS_PMU_cortex_m55 1
 #define HAS_PMU_cortex_m85 1
 
-#if PMK_JOIN(HAS_PMU_, PMUKIT_CHIP)
+#if PMK_USES_SYSTICK
+#define snapshot pmk_systick_snapshot
+#elif PMK_JOIN(HAS_PMU_, PMUKIT_CHIP)
 static pmk_word snapshot(pmk_set *set, pmk_word *values)
 {
     enum {
@@ -46,5 +50,23 @@ static pmk_word snapshot(pmk_set *set, pmk_word *values)
 #endif
 
 const pmk_route pmk_native_core_route = {access_register, pmk_native_exercise, snapshot};
+
+/* So that an RTOS's hooks are the same on every Cortex-M. */
+#if !PMK_USES_SYSTICK
+int pmk_systick(pmk_set *set)
+{
+    return set != NULL ? 0 : PMK_E_ARGUMENT;
+}
+
+int pmk_systick_starting(pmk_set *set)
+{
+    return pmk_systick(set);
+}
+
+int pmk_systick_changed(pmk_set *set)
+{
+    return pmk_systick(set);
+}
+#endif
 
 #endif

@@ -1,9 +1,10 @@
 /* A RISC-V hart's counters, from machine mode. A CSR's number is part of the instruction, so each
  * one has a case of its own. */
+#include "drivers/espressif.h"
 #include "drivers/riscv.h"
 #include "routes/native/native.h"
 
-#if !PMK_HOSTED && defined(__riscv)
+#if !PMK_HOSTED && defined(__riscv) && !PMK_USES_ESPRESSIF
 
 /* clang-format off */
 #define EACH_EVENT_COUNTER(DO, base) \
