@@ -11,7 +11,7 @@ CATALOGUE = [*DRIVERS, "catalogue/"]
 HOSTED = [*CORE, "hosted/", "os/lib/clock.h"]
 # The first folder that a file lies in decides.
 MAY_INCLUDE = {
-    "include/": ["pmukit/", "pmukit.h"],
+    "include/": ["pmukit/", "pmukit.h", "load.h", "systick.h"],
     "src/port/": ["port/"],
     "src/core/": CORE,
     "src/drivers/": DRIVERS,
