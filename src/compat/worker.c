@@ -1,5 +1,6 @@
 #include "compat/worker.h"
 
+#include <errno.h>
 #include <signal.h>
 
 #include "os/lib/clock.h"
@@ -80,6 +81,16 @@ int pmk_worker_start(pmk_worker *worker, const char *name, size_t stack_size)
     }
     pthread_mutex_unlock(&worker->lock);
     pmk_worker_wake(worker);
+    return error;
+}
+
+int pmk_worker_set_priority(pmk_worker *worker, int priority)
+{
+    struct sched_param wanted = {.sched_priority = priority};
+    pthread_mutex_lock(&worker->lock);
+    int error =
+        worker->running ? pthread_setschedparam(worker->thread, SCHED_FIFO, &wanted) : ESRCH;
+    pthread_mutex_unlock(&worker->lock);
     return error;
 }
 

@@ -22,6 +22,9 @@ typedef struct pmk_worker {
  * system's default. Starting one that runs only wakes it. */
 int pmk_worker_start(pmk_worker *worker, const char *name, size_t stack_size);
 
+/* Gives a running worker that SCHED_FIFO priority. Returns 0 or an errno value. */
+int pmk_worker_set_priority(pmk_worker *worker, int priority);
+
 /* Waits for the job to return, unless it is the job that calls. */
 void pmk_worker_stop(pmk_worker *worker);
 

@@ -2,6 +2,7 @@
 #include <MON_pmukit.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdbool.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -10,11 +11,15 @@
 
 static sem_t called, may_spin;
 static char caller[TASK_K_NAME_MAX];
+static int caller_policy;
+static struct sched_param caller_level;
+static bool polled;
 static MON_Perf_Stats stats;
 
 static void note_caller(void *restart)
 {
     pthread_getname_np(pthread_self(), caller, sizeof caller);
+    pthread_getschedparam(pthread_self(), &caller_policy, &caller_level);
     if (restart != NULL) {
         EXPECT(MON_stop(), 0);
         EXPECT(MON_start(NULL, restart), 0);
@@ -42,6 +47,46 @@ static void check_tasks(void)
     EXPECT(strcmp(caller, "a name that is "), 0);
     EXPECT(stats.count[0] | stats.count[3], 0);
     EXPECT(MON_start_perf_mon(&(MON_Perf_Config){.event_1 = MON_EVENT_1_EIEIO_CMPLT}), MON_E_EVENT);
+}
+
+/* Starts a collection, and keeps the POLL task long past its end. If it is busy
+ * meanwhile, then on one CPU only a more urgent timer gets in. */
+static void hold_the_poll_task(void *busy)
+{
+    static MON_Perf_Config hold;
+    struct timespec start;
+    struct timespec now;
+    EXPECT(MON_collect_perf_stats(&hold, 10000, &stats, note_caller, NULL), 0);
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    do {
+        if (busy == NULL)
+            usleep(1000);
+        clock_gettime(CLOCK_MONOTONIC, &now);
+    } while ((now.tv_sec - start.tv_sec) * 1000 + (now.tv_nsec - start.tv_nsec) / 1000000 <
+             (busy != NULL ? 50 : 1000));
+}
+
+/* The guest's clock is exact. A host's may be loaded, so there the margin is wide. */
+static void check_timer(bool exact)
+{
+    MON_Perf_Config hold = {0};
+    EXPECT(MON_collect_perf_stats(&hold, 0, NULL, hold_the_poll_task, exact ? &hold : NULL), 0);
+    while (sem_trywait(&called) != 0) {
+        if (polled)
+            MON_poll();
+        usleep(1000);
+    }
+    EXPECT_WITHIN(stats.elapsed_us, 10000, exact ? 20000 : 900000);
+}
+
+static void check_priority(int priority, int level)
+{
+    MON_Perf_Config hold = {0};
+    TASK_attr attr = {.priority = priority};
+    collect(&hold, 0, &attr);
+    collect(&hold, 0, NULL);
+    EXPECT(caller_policy, geteuid() == 0 ? SCHED_FIFO : SCHED_OTHER);
+    EXPECT(caller_level.sched_priority, geteuid() == 0 ? level : 0);
 }
 
 static void *spin_later(void *rounds)
@@ -91,8 +136,22 @@ int main(int argc, char **argv)
     EXPECT(MON_initialize(), 0);
     EXPECT(MON_start(NULL, NULL), 0);
     check_tasks();
-    if (argc > 1 && strcmp(argv[1], "exact") == 0)
+    bool exact = argc > 1 && strcmp(argv[1], "exact") == 0;
+    if (exact) {
         check_exactly();
+        check_priority(255, 1);
+        check_priority(0, 98);
+        check_priority(90, 64);
+    }
+    check_timer(exact);
+    EXPECT(MON_stop(), 0);
+    EXPECT(MON_shutdown(), 0);
+
+    polled = true;
+    EXPECT(MON_configure(&(MON_Setup){.size = sizeof(MON_Setup), .port = MON_polled_port()}), 0);
+    EXPECT(MON_initialize(), 0);
+    EXPECT(MON_start_with_db(), 0);
+    check_timer(exact);
     EXPECT(MON_stop(), 0);
     EXPECT(MON_shutdown(), 0);
     return 0;

@@ -154,6 +154,28 @@ TEST(the_timer_stops_a_collection_and_the_poll_task_calls_back)
     assert_mon(MON_start_perf_mon(&usual), 0);
 }
 
+TEST(with_no_timer_a_collection_that_ran_far_too_long_is_in_doubt_field_case_64)
+{
+    set_up();
+    setup.port = MON_polled_port();
+    assert_mon(MON_configure(&setup), 0);
+    start_up();
+    assert_mon(MON_collect_perf_stats(&usual, 10000, &stats, NULL, NULL), 0);
+    run_for(320000);
+    MON_poll();
+    assert_mon(stats.doubt[0], MON_E_LATE);
+    assert_int_equal(stats.elapsed_us, 320000);
+
+    assert_mon(MON_collect_perf_stats(&usual, 10000, &stats, NULL, NULL), 0);
+    for (int tick = 0; tick < 320; tick++) {
+        run_for(1000);
+        MON_timer();
+    }
+    MON_poll();
+    assert_mon(stats.doubt[0], 0);
+    assert_int_equal(stats.count[0], 133 * 10000);
+}
+
 TEST(a_stop_during_a_collection_is_safe)
 {
     MON_Perf_Stats collected = {0};
@@ -216,6 +238,8 @@ int main(void)
         cmocka_unit_test(
             the_poll_task_carries_counts_past_32_bits_and_without_it_they_are_in_doubt),
         cmocka_unit_test(the_timer_stops_a_collection_and_the_poll_task_calls_back),
+        cmocka_unit_test(
+            with_no_timer_a_collection_that_ran_far_too_long_is_in_doubt_field_case_64),
         cmocka_unit_test(a_stop_during_a_collection_is_safe),
         cmocka_unit_test(another_unit_counts_only_true_equivalents),
     };

@@ -185,7 +185,8 @@ TEST(each_step_of_the_start_fails_in_turn_and_is_undone)
     }
     set_up();
     assert_mon(MON_initialize(), 0);
-    assert_mon(MON_start_with_db(), MON_E_DB);
+    assert_mon(MON_start_with_db(), 0);
+    assert_string_equal(calls, "open;start0 IDLE 255;start1 POLL 90;");
 }
 
 TEST(the_way_out_of_a_failure_repeats_only_what_is_left)

@@ -1,4 +1,5 @@
 """The compatibility libraries on the host, in the guest, as firmware, and once installed."""
+import errno
 import os
 import re
 
@@ -73,6 +74,16 @@ def test_the_80312_on_an_xscale(tmp_path):
     assert stamp >> 32 >= 5 and len(counts) == 14
     for number, count in enumerate(counts, 1):
         assert count == pytest.approx(number * stamp / 50000, rel=0.01)
+
+
+@pytest.mark.parametrize("cycles_per_instruction, result", [
+    (2, 0), (100_000, 0), (10_000_000, errno.ERANGE)])
+def test_the_80312_documents_sequence_is_doubted_only_if_it_could_wrap_field_case_65(
+        cycles_per_instruction, result, tmp_path):
+    elf = firmware.build("xscale", tmp_path / "pmon.elf", "tests/firmware/iop310_sequence.c",
+                         firmware.library("xscale", target="pmukit-iop310"),
+                         flags=f"-I{HEADERS / 'iop310'}")
+    firmware.emulate("xscale", elf, cycles_per_instruction, status=result)
 
 
 def test_mon_counts_equivalents_on_a_cortex_r5(tmp_path):

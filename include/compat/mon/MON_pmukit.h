@@ -17,9 +17,10 @@ enum {
     MON_E_COUNTING,       /* counting is under way */
     MON_E_EVENT,          /* this CPU has no true equivalent of an event */
     MON_E_PORT,           /* one of the port's hooks failed */
-    MON_E_DB,             /* there is no provider of task attributes, or it failed */
+    MON_E_DB,             /* the provider of task attributes failed */
     MON_E_NO_WATCHDOG,    /* none was configured */
-    MON_E_BACKLOG         /* eight callbacks are waiting for the POLL task */
+    MON_E_BACKLOG,        /* eight callbacks are waiting for the POLL task */
+    MON_E_LATE            /* with no timer, a collection ran far longer than asked */
 };
 
 /* A constant sentence with the cause and the remedy. Never null. */
@@ -55,11 +56,12 @@ typedef struct MON_Port {
     int (*task_stop)(void *user, MON_Task task);
     /* Cuts the POLL task's present or next wait short. */
     void (*wake)(void *user);
-    /* Calls MON_timer() once, no sooner than `time_us` from now, in place of an earlier request. */
+    /* Calls MON_timer() once, no sooner than `time_us` from now, in place of an earlier request.
+     * Or wakes a timer task: see MON_timer_poll(). */
     int (*timer_start)(void *user, unsigned int time_us);
 } MON_Port;
 
-/* POLL is a thread, and its wait is the timer. The default on a host; firmware lacks it. */
+/* POLL and the timer are threads. The default on a host; firmware lacks it. */
 const MON_Port *MON_posix_port(void);
 
 /* The main loop is both tasks: it calls MON_poll() and the idle hooks. The default in firmware. */
@@ -83,6 +85,10 @@ unsigned int MON_configure(const MON_Setup *setup);
 
 /* The POLL task's work, callbacks included. Returns the microseconds until it is due again. */
 unsigned int MON_poll(void);
+
+/* The work of a task that stands in for a timer, and is more urgent than POLL: ends a collection
+ * whose time is up, and never calls back. Returns the microseconds until it is due again. */
+unsigned int MON_timer_poll(void);
 
 /* Stops a collection whose time is up, and never calls back. Firmware may call it, and the two
  * below, from an interrupt handler. */

@@ -135,7 +135,7 @@ unsigned int MON_initialize(void);
 unsigned int MON_shutdown(void);
 
 /* INITIALIZED to STARTED, or else to START_FAIL. Null attributes mean "IDLE" at priority 255 and
- * "POLL" at 90. MON_start_with_db() asks the provider given to MON_configure() for them. */
+ * "POLL" at 90. MON_start_with_db() asks the provider given to MON_configure(), if any. */
 unsigned int MON_start(TASK_attr *idle_attr_p, TASK_attr *poll_attr_p);
 unsigned int MON_start_with_db(void);
 

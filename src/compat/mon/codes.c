@@ -27,11 +27,13 @@ const char *MON_strerror(unsigned int code)
     case MON_E_PORT:
         return "a hook of the port or the board failed";
     case MON_E_DB:
-        return "no task attributes: give MON_configure a provider that returns 0";
+        return "the provider of task attributes failed: have it return 0";
     case MON_E_NO_WATCHDOG:
         return "no watchdog: give MON_configure one";
     case MON_E_BACKLOG:
         return "earlier callbacks are still waiting: let the POLL task run";
+    case MON_E_LATE:
+        return "the collection ran far longer than asked: call MON_timer from a timer's interrupt";
     default:
         if (code <= MON_FIRST_CAUSE || code >= MON_FIRST_CAUSE + (unsigned)PMK_REASON_END)
             return "not a MON code";

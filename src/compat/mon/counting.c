@@ -11,6 +11,7 @@
 
 enum {
     WAIT_UNLESS_STARTED_US = 100000,
+    TICK_ALLOWANCE_US = 20000, /* two ticks of a slow kernel, if MON_timer() is called from them */
     KERNEL_STEP_NS = 10000000,
     MOST_KERNEL_STEPS = 20
 };
@@ -90,6 +91,18 @@ static void finish(uint64_t elapsed_us)
     pmk_mon_close_events(events);
 }
 
+/* With no timer, the end waits for MON_poll() or MON_timer(), however late those are. */
+static void doubt_if_late(uint64_t elapsed_us)
+{
+    uint64_t allowed_us = (uint64_t)pmk_mon.asked_us + pmk_mon.asked_us / 8 + TICK_ALLOWANCE_US;
+    if (pmk_mon.port.timer_start != NULL || elapsed_us <= allowed_us)
+        return;
+    for (int counter = 0; counter < MON_COUNTERS; counter++) {
+        if (pmk_mon.last.doubt[counter] == 0 && pmk_mon.events.position[counter] != MON_NOT_COUNTED)
+            pmk_mon.last.doubt[counter] = MON_E_LATE;
+    }
+}
+
 static void finish_collection(pmk_set *set, uint64_t elapsed_us, void *user)
 {
     mon_callback *next = &pmk_mon.due[(pmk_mon.first_due + pmk_mon.due_count) % MON_MOST_CALLBACKS];
@@ -97,6 +110,7 @@ static void finish_collection(pmk_set *set, uint64_t elapsed_us, void *user)
     (void)user;
     pmk_mon.collection = NULL;
     finish(elapsed_us);
+    doubt_if_late(elapsed_us);
     (void)give_last(pmk_mon.destination);
     if (pmk_mon.callback.function != NULL) {
         next->function = pmk_mon.callback.function;
@@ -216,6 +230,7 @@ unsigned int MON_collect_perf_stats(MON_Perf_Config *cfg_p, unsigned int time_us
     if (code != 0)
         return leave(&port, code);
     pmk_mon.destination = stats_p;
+    pmk_mon.asked_us = time_us;
     pmk_mon.callback.function = cb;
     pmk_mon.callback.parameter = cb_parm;
     if (port.timer_start != NULL) {
@@ -278,6 +293,14 @@ void MON_timer(void)
     if (pmk_mon.state == MON_STATE_STARTED)
         (void)pmk_poll(pmk_mon.context);
     compat_give(&pmk_mon.lock);
+}
+
+unsigned int MON_timer_poll(void)
+{
+    compat_take(&pmk_mon.lock);
+    uint64_t wait_us = pmk_mon.state == MON_STATE_STARTED ? settle() : UINT64_MAX;
+    compat_give(&pmk_mon.lock);
+    return (unsigned)least(wait_us, PMK_US_PER_SECOND);
 }
 
 void MON_idle_enter(void)

@@ -48,6 +48,7 @@ typedef struct mon_state {
     uint64_t started_at;
     uint64_t runs; /* how often counting has started */
     pmk_collection *collection;
+    unsigned asked_us; /* the collection's length */
     MON_Perf_Stats last, *destination;
     mon_callback callback, due[MON_MOST_CALLBACKS];
     unsigned first_due, due_count;
@@ -76,6 +77,13 @@ unsigned pmk_mon_code(int error);
 unsigned pmk_mon_open_events(mon_events *events, pmk_context *context,
                              const MON_Perf_Config *config);
 void pmk_mon_close_events(mon_events *events);
+
+#if PMK_HOSTED
+/* A thread that is the timer, for ports on a host. The second is a port's timer_start(). */
+int pmk_mon_start_host_timer(void);
+int pmk_mon_set_host_timer(void *user, unsigned time_us);
+void pmk_mon_stop_host_timer(void);
+#endif
 
 /* Ends counting, and forgets its results and callbacks. Call it with the lock. */
 void pmk_mon_abandon_counting(void);

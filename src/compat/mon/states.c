@@ -132,6 +132,9 @@ unsigned int MON_initialize(void)
 #if PMK_HOSTED
     if (port->size == 0)
         *port = *MON_posix_port();
+    /* A program's own context may not be fit for a thread that it did not ask for. */
+    if (port->timer_start == NULL && pmk_mon.setup.context == NULL)
+        port->timer_start = pmk_mon_set_host_timer;
 #endif
     unsigned code = pmk_mon_code(choose_context());
     if (code == 0 && port->open != NULL && port->open(port->user) != 0)
@@ -158,8 +161,8 @@ static unsigned choose_attributes(MON_Task task, const TASK_attr *given, bool as
     TASK_attr_init(attr);
     attr->name = usual_name;
     attr->priority = task == MON_TASK_IDLE ? 255 : 90;
-    if (ask &&
-        (setup->task_attributes == NULL || setup->task_attributes(setup->user, task, attr) != 0))
+    if (ask && setup->task_attributes != NULL &&
+        setup->task_attributes(setup->user, task, attr) != 0)
         return MON_E_DB;
     if (given != NULL) {
         attr->name = given->name;
@@ -188,6 +191,10 @@ static unsigned start(const TASK_attr *idle, const TASK_attr *poll, bool ask)
                                           sizeof pmk_mon.load_memory));
         compat_give(&pmk_mon.lock);
     }
+#if PMK_HOSTED
+    if (code == 0 && port->timer_start == pmk_mon_set_host_timer && pmk_mon_start_host_timer() != 0)
+        code = MON_E_PORT;
+#endif
     for (int task = 0; code == 0 && task < MON_TASKS; task++) {
         if (port->task_start != NULL &&
             port->task_start(port->user, (MON_Task)task, &attributes[task]) != 0)
@@ -218,6 +225,9 @@ unsigned int MON_stop(void)
     pmk_load_close(pmk_mon.load);
     pmk_mon.load = NULL;
     compat_give(&pmk_mon.lock);
+#if PMK_HOSTED
+    pmk_mon_stop_host_timer();
+#endif
     /* A task that would not stop stays marked, for the next try. */
     for (int task = MON_TASKS - 1; task >= 0; task--) {
         if (pmk_mon.task_started[task] && port->task_stop != NULL &&

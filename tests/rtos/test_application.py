@@ -1,0 +1,49 @@
+"""The manual's FreeRTOS application and MON's port, on the project's own scheduler under QEMU. An
+instruction takes 1.6 cycles there."""
+import pytest
+
+from support import ROOT, counts, firmware, pmukit, records
+from support.gdb import Qemu
+
+KERNEL = "tests/rtos/kernel/kernel.c"
+INCLUDES = f"-I{ROOT}/examples/freertos -I{ROOT}/tests/rtos/kernel"
+TIME = "6,sleep=off"
+
+
+@pytest.mark.parametrize("version", [10, 11])
+def test_the_application_has_its_known_shares_load_and_overruns(version, tmp_path):
+    elf = firmware.build("m0", tmp_path / "app.elf", "examples/freertos/main.c", KERNEL,
+                         "tests/rtos/report_and_exit.c",
+                         flags=f"{INCLUDES} -DKERNEL_VERSION={version} "
+                               "-Wl,--wrap=vTaskStartScheduler")
+    found = {record.get("name", record["scope"]): record
+             for record in records(firmware.emulate("m0", elf, icount=TIME))}
+    cycles = {name: counts(found[name])["cycles"]
+              for name in ("total", "step", "control", "logger", "IDLE", "sensor")}
+    assert {count["status"] for count in cycles.values()} == {"ok"}
+    assert cycles["total"]["value"] == pytest.approx(2.05 * 25e6, rel=0.01)
+    assert cycles["step"]["min"] == pytest.approx(3000 * 3.2, abs=60)
+    assert cycles["step"]["samples"] == pytest.approx(820, abs=5) == cycles["sensor"]["samples"]
+    assert 1 <= cycles["control"]["value"] / (828 * 3060 * 3.2) < 1.35  # with the hooks
+    assert cycles["step"]["overruns"] == 8
+    busy = 100 - 100 * cycles["IDLE"]["value"] / cycles["total"]["value"]
+    assert 25 < busy < 50 and found["load"]["load"]["mean"] == pytest.approx(busy, abs=1.5)
+    if version == 11:
+        assert counts(found["kernel"])["cycles"]["samples"] == pytest.approx(2050, abs=20)
+
+
+def test_a_probe_reads_the_application(tmp_path):
+    elf = firmware.build("m0", tmp_path / "app.elf", "examples/freertos/main.c", KERNEL,
+                         flags=INCLUDES)
+    with Qemu("m0", elf=elf, running=True, icount=TIME) as machine:
+        for _ in range(2):  # the second shows that the idle task's stack was enough
+            shown = records(pmukit("stat", "--target", machine.target, "--elf", elf, "--format",
+                                   "json", "--timeout", "60s").stdout)
+            assert {"step", "control", "sensor", "IDLE"} <= {each.get("name") for each in shown}
+
+
+def test_mons_tasks_timer_and_load_field_case_64(tmp_path):
+    elf = firmware.build("m0", tmp_path / "mon.elf", "tests/rtos/mon_tasks.c", KERNEL,
+                         firmware.library("m0", target="pmukit-mon"),
+                         flags=f"{INCLUDES} -I{ROOT}/include/compat/mon -DconfigUSE_IDLE_HOOK=0")
+    firmware.emulate("m0", elf, icount=TIME)
