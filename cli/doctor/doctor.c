@@ -21,19 +21,19 @@ static const option_group groups[] = {
     {0},
 };
 
-static int check_target(diagnosis *into, const target_options *options, bool maps,
+static int check_target(diagnosis *into, const target_scheme *scheme, const target_options *options,
                         pmk_problem *problem)
 {
     pmk_problem later;
     target *on = target_open(options, problem);
     /* A server that is not there leaves the question open; a refused mapping answers it. */
-    if (on == NULL && maps && problem->blame == PMK_FAILED) {
+    if (on == NULL && scheme->maps_units && problem->blame == PMK_FAILED) {
         found_sentence(into, SEVERITY_PROBLEM, "mapping", NULL, NULL, problem->text);
         return 0;
     }
     if (on == NULL)
         return -1;
-    if (!target_is_linux(options)) {
+    if (!scheme->has_processes) {
         into->chip = copy_string(on->context->chip);
         into->emulated = on->context->config.emulated != 0;
     }
@@ -41,17 +41,18 @@ static int check_target(diagnosis *into, const target_options *options, bool map
     return result | target_close(on, result == 0 ? problem : &later);
 }
 
-static int diagnose(diagnosis *into, const target_options *options, pmk_problem *problem)
+static int diagnose(diagnosis *into, const target_scheme *scheme, const target_options *options,
+                    pmk_problem *problem)
 {
-    bool on_linux = target_is_linux(options);
+    bool on_linux = scheme->has_processes;
     bool has_units = !on_linux || options->pmus.count > 0;
-    bool maps = on_linux || strncmp(options->target, "mem:", strlen("mem:")) == 0;
-    into->target = on_linux ? "linux" : options->target;
+    into->target = on_linux ? scheme->name : options->target;
     if (on_linux && check_linux(into, !has_units, problem) != 0)
         return -1;
-    if (on_linux || strcmp(options->target, "mem:/dev/mem") == 0)
+    if (on_linux || (scheme->maps_units && strcmp(target_address(options), "/dev/mem") == 0))
         check_dev_mem(into, has_units ? SEVERITY_PROBLEM : SEVERITY_NOTE);
-    return has_units && diagnosis_can_count(into) ? check_target(into, options, maps, problem) : 0;
+    return has_units && diagnosis_can_count(into) ? check_target(into, scheme, options, problem)
+                                                  : 0;
 }
 
 static int run(void *given, char **operands)
@@ -64,13 +65,14 @@ static int run(void *given, char **operands)
         note("doctor takes no '%s': name a target with --target", *operands);
         return PMK_BAD_INPUT;
     }
-    if (target_find_scheme(&settings->target, &problem) == NULL)
+    const target_scheme *scheme = target_find_scheme(&settings->target, &problem);
+    if (scheme == NULL)
         return complain(&problem);
     catch_stop_signals();
     output *out = output_open(&settings->output, "text,json", stdout, &problem);
     if (out == NULL)
         return complain(&problem);
-    int status = diagnose(&made, &settings->target, &problem) != 0 ? complain(&problem) : 0;
+    int status = diagnose(&made, scheme, &settings->target, &problem) != 0 ? complain(&problem) : 0;
     if (status == 0) {
         (strcmp(output_format(out), "json") == 0 ? diagnosis_write_json
                                                  : diagnosis_write_text)(&made, &text);

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "cli/options.h"
 #include "os/child.h"
@@ -46,11 +45,10 @@ static const char *contradiction(const stat_settings *given, const target_scheme
 {
     const target_scope *scope = &given->target.scope;
     bool timed = given->duration_ns != 0 || given->interval_ns != 0;
-    if (given->function != NULL && scheme->has_processes)
-        return "--function measures firmware through a debugger: add --target gdb:HOST:PORT";
-    if (given->function != NULL && strncasecmp(given->target.target, "openocd", 7) == 0)
-        return "--function needs breakpoints, which OpenOCD offers on its GDB port: write --target "
-               "gdb:HOST:3333";
+    if (given->function != NULL && scheme->control == NULL)
+        return scheme->without_control != NULL
+                   ? scheme->without_control
+                   : "--function measures firmware through a debugger: add --target gdb:HOST:PORT";
     if (given->function != NULL && (has_command || timed || given->repeats != 0))
         return "--function takes no command, -r, -I or --duration: use --calls and --timeout";
     if (given->calls != 0 && given->function == NULL)

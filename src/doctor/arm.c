@@ -1,10 +1,10 @@
-/* The switches in front of an Arm unit: its lock, TRCENA, debug authentication and security. */
-#include <string.h>
+#include "doctor/arm.h"
 
-#include "doctor/checks.h"
+#include "core/names.h"
 #include "drivers/arm_state.h"
 #include "drivers/coresight.h"
 #include "drivers/dwt.h"
+#include "targets/traits.h"
 
 #define AUTHSTATUS PMK_REG(PMK_SPACE_LE32, 0xFB8)
 #define DWT_CTRL PMK_REG(PMK_SPACE_LE32, 0)
@@ -18,7 +18,7 @@ enum {
     PRESENT_BUT_OFF = 2
 };
 
-static void read_dwt(pmk_unit *unit, arm_gates *gates)
+void read_dwt_gates(pmk_unit *unit, arm_gates *gates)
 {
     gates->trace_off = !cortex_m_is_tracing(unit, CORTEX_M_DWT_BASE);
     gates->locked = coresight_is_locked(unit);
@@ -27,10 +27,10 @@ static void read_dwt(pmk_unit *unit, arm_gates *gates)
     gates->cycles_off_in_secure = (control & DWT_CYCDISS) != 0;
 }
 
-static void read_pmu(pmk_unit *unit, arm_gates *gates)
+void read_pmu_gates(pmk_unit *unit, arm_gates *gates)
 {
     gates->cycles_running = (unit->state[NOTES] & NOTE_CYCLES_BORROWED) != 0;
-    gates->may_be_secure = strncmp(unit->kind->name, "cortex-r", strlen("cortex-r")) != 0;
+    gates->may_be_secure = !core_traits_of(unit->kind->name)->no_secure_state;
     if (arm_has(unit, ARM_M_PROFILE)) {
         gates->trace_off = !cortex_m_is_tracing(unit, CORTEX_M_PMU_BASE);
     } else if (arm_has(unit, ARM_MAPPED)) {
@@ -42,18 +42,6 @@ static void read_pmu(pmk_unit *unit, arm_gates *gates)
                            (secure_off && !gates->may_be_secure);
         gates->secure_off = secure_off && gates->may_be_secure;
     }
-}
-
-arm_gates read_arm_gates(pmk_unit *unit)
-{
-    arm_gates gates = {0};
-    /* A register that the server refuses reads as 0 here, which claims nothing. */
-    if (unit->type->driver == &pmk_dwt_driver)
-        read_dwt(unit, &gates);
-    else if (unit->type->driver == &pmk_arm_driver)
-        read_pmu(unit, &gates);
-    unit->fault = 0;
-    return gates;
 }
 
 static void explain_security(diagnosis *into, const char *name, const arm_gates *gates, int cause)

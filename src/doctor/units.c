@@ -1,7 +1,9 @@
 /* The self-test over a route, and what its results mean. */
 #include "core/self_test.h"
+#include "doctor/arm.h"
 #include "doctor/checks.h"
 #include "drivers/arm_pmu.h"
+#include "drivers/dwt.h"
 #include "drivers/riscv.h"
 #include "events/describe.h"
 #include "os/signals.h"
@@ -11,6 +13,30 @@
 enum {
     WAITS = 10 /* each twice as long as the last: two seconds in all */
 };
+
+/* The checks that only some drivers' units get. */
+typedef struct family_checks {
+    const pmk_driver *driver;
+    void (*read_gates)(pmk_unit *unit, arm_gates *gates);
+    /* Debug authentication can stop its event counters, while its cycle counter runs. */
+    bool can_be_prohibited;
+    /* A count of instructions that an emulator may fill from the host's clock, or 0. */
+    pmk_reg emulated_instructions;
+} family_checks;
+
+static const family_checks *checks_for(const pmk_unit *unit)
+{
+    static const family_checks rows[] = {
+        {&pmk_arm_driver, read_pmu_gates, .can_be_prohibited = true},
+        {&pmk_dwt_driver, read_dwt_gates, .can_be_prohibited = false},
+        {&pmk_riscv_driver, .emulated_instructions = RISCV_CSR(RISCV_MCOUNTER + 2)},
+        {0},
+    };
+    const family_checks *row = rows;
+    while (row->driver != NULL && row->driver != unit->type->driver)
+        row++;
+    return row;
+}
 
 typedef struct unit_check {
     pmk_examiner base;
@@ -40,7 +66,7 @@ static const char *counter_noun(uint32_t mask)
     return (mask & (mask - 1)) != 0 ? "counters" : "counter";
 }
 
-static void tell_identity(unit_check *self, pmk_unit *unit, int reason)
+static void report_identity(unit_check *self, pmk_unit *unit, int reason)
 {
     const char *title = unit->kind->title;
     self->identified = reason == 0;
@@ -60,11 +86,13 @@ static void tell_identity(unit_check *self, pmk_unit *unit, int reason)
         found(self->into, SEVERITY_OK, "unit", unit->name, NULL, "%s with %s %s", title,
               counter_noun(unit->counters), describe_counters(unit->counters).text);
         self->busy = unit->busy;
-        self->gates = read_arm_gates(unit);
+        if (checks_for(unit)->read_gates != NULL)
+            checks_for(unit)->read_gates(unit, &self->gates);
+        unit->fault = 0;
     }
 }
 
-static void tell_of_silence(unit_check *self, const pmk_unit *unit, const pmk_verdict *verdict)
+static void report_no_count(unit_check *self, const pmk_unit *unit, const pmk_verdict *verdict)
 {
     bool emulated = self->into->emulated;
     bool instructions =
@@ -73,7 +101,7 @@ static void tell_of_silence(unit_check *self, const pmk_unit *unit, const pmk_ve
         found(self->into, SEVERITY_PROBLEM, "icount", unit->name, ICOUNT_FIX,
               "instructions are not counted, as on an emulator "
               "without instruction counting");
-    else if (instructions && self->cycles_counted && unit->type->driver == &pmk_arm_driver)
+    else if (instructions && self->cycles_counted && checks_for(unit)->can_be_prohibited)
         self->prohibited = true;
     else
         found(self->into, SEVERITY_PROBLEM, "stuck", unit->name,
@@ -84,7 +112,7 @@ static void tell_of_silence(unit_check *self, const pmk_unit *unit, const pmk_ve
               "%s: the counter never moved", verdict->event);
 }
 
-static void tell_event(unit_check *self, const pmk_unit *unit, const pmk_verdict *verdict)
+static void report_event(unit_check *self, const pmk_unit *unit, const pmk_verdict *verdict)
 {
     int reason = verdict->reason;
     self->cycles_counted |= reason == 0;
@@ -92,7 +120,7 @@ static void tell_event(unit_check *self, const pmk_unit *unit, const pmk_verdict
         found(self->into, SEVERITY_OK, "self-test", unit->name, NULL, "%s: counted",
               verdict->event);
     else if (reason == PMK_WHY(STUCK) || reason == PMK_WHY(SILENT) || reason == PMK_WHY(UNPROVEN))
-        tell_of_silence(self, unit, verdict);
+        report_no_count(self, unit, verdict);
     else if (reason == PMK_WHY(PROHIBITED) || (reason == PMK_WHY(LOCKED) && self->gates.locked))
         return; /* the gates explain these */
     else if (reason == PMK_E_BUSY)
@@ -108,19 +136,19 @@ static void tell_event(unit_check *self, const pmk_unit *unit, const pmk_verdict
                        pmk_strerror(reason));
 }
 
-static void tell(pmk_examiner *base, pmk_unit *unit, const pmk_verdict *verdict)
+static void report(pmk_examiner *base, pmk_unit *unit, const pmk_verdict *verdict)
 {
     unit_check *self = (unit_check *)base;
     int reason = verdict->reason;
     if (verdict->check == PMK_CHECK_IDENTITY) {
-        tell_identity(self, unit, reason);
+        report_identity(self, unit, reason);
     } else if (reason == PMK_E_ACCESS || reason == PMK_WHY(NO_ANSWER)) {
         if (!self->broken)
             pmk_describe(self->problem, PMK_FAILED, "%s",
                          self->on->fault.text[0] ? self->on->fault.text : pmk_strerror(reason));
         self->broken = true;
     } else if (verdict->check == PMK_CHECK_EVENT) {
-        tell_event(self, unit, verdict);
+        report_event(self, unit, verdict);
     } else if (verdict->check == PMK_CHECK_COUNTER) {
         uint32_t *kind = reason == 0                   ? &self->moved
                          : reason == PMK_E_BUSY        ? &self->busy
@@ -133,9 +161,9 @@ static void tell(pmk_examiner *base, pmk_unit *unit, const pmk_verdict *verdict)
     }
 }
 
-static void tell_counters(unit_check *self, const pmk_unit *unit, uint32_t mask,
-                          enum severity severity, const char *check, const char *what,
-                          const char *fix)
+static void report_counters(unit_check *self, const pmk_unit *unit, uint32_t mask,
+                            enum severity severity, const char *check, const char *what,
+                            const char *fix)
 {
     if (mask != 0)
         found(self->into, severity, check, unit->name, fix, "%s %s: %s", counter_noun(mask),
@@ -144,9 +172,9 @@ static void tell_counters(unit_check *self, const pmk_unit *unit, uint32_t mask,
 
 /* Without instruction counting, QEMU gives a RISC-V core the host's clock in its place. That looks
  * plausible, but goes on while the core is stopped, as it is here. */
-static void check_riscv_emulator(unit_check *self, pmk_unit *unit)
+static void check_emulated_instructions(unit_check *self, pmk_unit *unit)
 {
-    pmk_reg instructions = RISCV_CSR(RISCV_MCOUNTER + 2);
+    pmk_reg instructions = checks_for(unit)->emulated_instructions;
     pmk_word before = pmk_get(unit, instructions);
     if (pmk_get(unit, instructions) != before && unit->fault == 0)
         found(self->into, SEVERITY_PROBLEM, "icount", unit->name, ICOUNT_FIX,
@@ -156,20 +184,20 @@ static void check_riscv_emulator(unit_check *self, pmk_unit *unit)
 
 static void sum_up(unit_check *self, const pmk_unit *unit, int cause)
 {
-    if (self->prohibited || (unit->type->driver == &pmk_arm_driver && self->stuck != 0 &&
-                             self->moved == ARM_CYCLE_BIT)) {
+    if (self->prohibited ||
+        (checks_for(unit)->can_be_prohibited && self->stuck != 0 && self->moved == ARM_CYCLE_BIT)) {
         cause = PMK_WHY(PROHIBITED);
         self->stuck = 0;
     }
-    tell_counters(self, unit, self->moved, SEVERITY_OK, "counters", "seen to count", NULL);
-    tell_counters(self, unit, self->stuck, SEVERITY_PROBLEM, "stuck", "never moved",
-                  "keep events on the others with counter=N; if a hypervisor runs, it may have "
-                  "kept these for itself");
-    tell_counters(self, unit, self->untried, SEVERITY_NOTE, "counters",
-                  "not tried, as no event is certain to occur there", NULL);
-    tell_counters(self, unit, self->busy, SEVERITY_WARNING, "in-use",
-                  "in use by the firmware or another tool, and left alone",
-                  "count fewer events at once, or have the owner free them");
+    report_counters(self, unit, self->moved, SEVERITY_OK, "counters", "seen to count", NULL);
+    report_counters(self, unit, self->stuck, SEVERITY_PROBLEM, "stuck", "never moved",
+                    "keep events on the others with counter=N; if a hypervisor runs, it may have "
+                    "kept these for itself");
+    report_counters(self, unit, self->untried, SEVERITY_NOTE, "counters",
+                    "not tried, as no event is certain to occur there", NULL);
+    report_counters(self, unit, self->busy, SEVERITY_WARNING, "in-use",
+                    "in use by the firmware or another tool, and left alone",
+                    "count fewer events at once, or have the owner free them");
     explain_arm_gates(self->into, unit, &self->gates, cause);
 }
 
@@ -178,7 +206,7 @@ int check_units(diagnosis *into, target *on, pmk_problem *problem)
     uint64_t memory[PMK_SET_WORDS(1, 0)];
     bool reached = false;
     for (pmk_unit *unit = on->context->units; unit != NULL; unit = unit->next) {
-        unit_check self = {{memory, sizeof memory, wait_running, tell},
+        unit_check self = {{memory, sizeof memory, wait_running, report},
                            into,
                            on,
                            problem,
@@ -188,8 +216,8 @@ int check_units(diagnosis *into, target *on, pmk_problem *problem)
             return pmk_fail(problem, PMK_FAILED, "interrupted before the checks were done");
         if (self.broken)
             return -1;
-        if (self.identified && into->emulated && unit->type->driver == &pmk_riscv_driver)
-            check_riscv_emulator(&self, unit);
+        if (self.identified && into->emulated && checks_for(unit)->emulated_instructions != 0)
+            check_emulated_instructions(&self, unit);
         if (self.identified)
             sum_up(&self, unit, cause);
         if (cause != 0 && cause != PMK_WHY(NO_ADDRESS) && diagnosis_can_count(into))

@@ -192,8 +192,8 @@ static int read_root(const char *text, json_object *root, unsigned *line, pmk_pr
     if (cpuid.length > 0 && (!number_of(cpuid, &part) || part == 0 || part > 0xFFFFF))
         return REFUSE("the cpuid %.40s is not an implementer and part, such as 0x41c15", cpuid.at);
     /* A file of the architecture's own events has no cpuid, and goes to the chip `arm`. */
-    const pmk_chip_names *known = catalogue_identify(&pmk_arm_driver, (uint32_t)part);
-    if (known != NULL && known->chip->units[0].type->driver != &pmk_arm_driver)
+    const pmk_chip_names *known = catalogue_identify_arm((uint32_t)part);
+    if (known != NULL && !unit_family_of(known->chip->units[0].type)->takes_arm_events)
         return REFUSE("the %s has no PMU that takes event codes", known->units[0].kind->title);
     editable_chip *chip =
         known ? additions_edit_chip(known) : make_chip(root, (uint32_t)part, problem);

@@ -4,6 +4,8 @@
 
 #include "drivers/arm_pmu.h"
 #include "drivers/dwt.h"
+#include "drivers/iop310_pmon.h"
+#include "drivers/riscv.h"
 #include "drivers/systick.h"
 #include "hosted/nearest.h"
 
@@ -62,19 +64,31 @@ const pmk_kind *catalogue_find_kind(pmk_text name, pmk_problem *problem)
     return NULL;
 }
 
-/* An Arm part number is unique across profiles, and a Cortex-M may count with any of these. */
-static bool is_arm(const pmk_driver *driver)
+const unit_family *unit_family_of(const pmk_unit_type *type)
 {
-    return driver == &pmk_arm_driver || driver == &pmk_dwt_driver || driver == &pmk_systick_driver;
+    static const unit_family families[] = {
+        {&pmk_arm_driver, .has_arm_identity = true, .takes_arm_events = true},
+        {&pmk_dwt_driver, .has_arm_identity = true},
+        {&pmk_systick_driver, .has_arm_identity = true},
+        {&pmk_riscv_driver, .counters_unknown = true},
+        /* The 80312's mode decides what a counter sees. */
+        {&pmk_iop310_pmon_driver, .mode_in_code = PMON_CODE_MODE},
+        {0},
+    };
+    const unit_family *row = families;
+    while (row->driver != NULL && row->driver != type->driver)
+        row++;
+    return row;
 }
 
-const pmk_chip_names *catalogue_identify(const pmk_driver *driver, uint32_t identity)
+const pmk_chip_names *catalogue_identify_arm(uint32_t identity)
 {
     const pmk_chip_names *chip;
     for (size_t index = 0; (chip = catalogue_chip_at(index)) != NULL; index++) {
         const pmk_unit_type *core = chip->chip->units[0].type;
+        const unit_family *family = unit_family_of(core);
         if (core->identity == identity &&
-            (core->driver == driver || (identity != 0 && is_arm(core->driver) && is_arm(driver))))
+            (identity != 0 ? family->has_arm_identity : family->takes_arm_events))
             break;
     }
     return chip;

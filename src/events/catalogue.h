@@ -28,7 +28,20 @@ const pmk_metric_name *catalogue_metrics(void);
 const pmk_chip_names *catalogue_find_chip(const char *name, pmk_problem *problem);
 const pmk_kind *catalogue_find_kind(pmk_text name, pmk_problem *problem);
 
-/* The first chip whose core has this driver and identity, or null. */
-const pmk_chip_names *catalogue_identify(const pmk_driver *driver, uint32_t identity);
+/* What the catalogue and event files need to know of a unit's driver. */
+typedef struct unit_family {
+    const pmk_driver *driver;
+    bool has_arm_identity; /* its `identity` is an Arm implementer and part number */
+    bool takes_arm_events; /* the codes of Arm's event files */
+    bool counters_unknown; /* no register tells how many it has, so an event file may */
+    uint32_t mode_in_code; /* the bits of a code that stand for its first qualifier, or 0 */
+} unit_family;
+
+/* Never null. */
+const unit_family *unit_family_of(const pmk_unit_type *type);
+
+/* The chip whose core has this Arm implementer and part number, of any profile; or null. For 0 it
+ * is the chip `arm`. */
+const pmk_chip_names *catalogue_identify_arm(uint32_t identity);
 
 #endif

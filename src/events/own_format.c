@@ -4,7 +4,6 @@
 
 #include "core/formula.h"
 #include "drivers/fields.h"
-#include "drivers/iop310_pmon.h"
 #include "drivers/riscv.h"
 #include "events/additions.h"
 #include "events/describe.h"
@@ -138,7 +137,7 @@ static int read_unit(reader *self)
 static int read_counters(reader *self)
 {
     uint64_t count = 0;
-    if (self->chip == NULL || self->chip->codes.units[0].type->driver != &pmk_riscv_driver)
+    if (self->chip == NULL || !unit_family_of(self->chip->codes.units[0].type)->counters_unknown)
         return REFUSE(self, "counters is for a RISC-V chip: other cores tell how many they have");
     pmk_text number = self->name.length > 0 ? self->name : self->value;
     if ((self->name.length > 0 && self->value.length > 0) ||
@@ -181,10 +180,10 @@ static int read_event(reader *self)
                       "'%.*s' is no code of the %s: write a number such as 60 or 0x3c, or an event "
                       "as -e takes it; a description goes after #",
                       TEXT(self->value), unit.kind->title);
-    /* The 80312's mode decides what a counter sees, so there it is part of the code. */
-    if (error == 0 && unit.type->driver == &pmk_iop310_pmon_driver && request.qualifiers[0] != 0) {
-        request.code &= ~PMON_CODE_MODE;
-        request.code |= PMK_INTO(PMON_CODE_MODE, request.qualifiers[0]);
+    uint32_t mode = unit_family_of(unit.type)->mode_in_code;
+    if (error == 0 && mode != 0 && request.qualifiers[0] != 0) {
+        request.code &= ~mode;
+        request.code |= PMK_INTO(mode, request.qualifiers[0]);
         request.qualifiers[0] = request.given = 0;
     }
     if (error == 0 && (request.given != 0 || request.modes != 0))

@@ -1,29 +1,23 @@
 #include "image/demangle.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/library.h"
 #include "util/util.h"
 
 typedef char *(*demangler)(const char *symbol, char *buffer, size_t *size, int *status);
 
-/* Loaded only when a name needs it, as it would slow down every start. */
 static demangler find_demangler(void)
 {
-#ifdef PMK_STATIC_COMMAND
-    return NULL;
-#else
-    static const char *const libraries[] = {"libstdc++.so.6", "libc++abi.so.1", "libc++abi.dylib"};
+    static const char *const libraries[] = {"libstdc++.so.6", "libc++abi.so.1", "libc++abi.dylib",
+                                            NULL};
     static demangler found;
-    static size_t tried;
-    for (; found == NULL && tried < sizeof libraries / sizeof *libraries; tried++) {
-        void *library = dlopen(libraries[tried], RTLD_LAZY);
-        void *address = library != NULL ? dlsym(library, "__cxa_demangle") : NULL;
-        memcpy(&found, &address, sizeof found);
-    }
+    static bool tried;
+    if (!tried)
+        found = (demangler)load_function(libraries, "__cxa_demangle");
+    tried = true;
     return found;
-#endif
 }
 
 bool can_demangle(void)

@@ -7,10 +7,9 @@
 #ifdef PMK_WITH_ELF
 
 #include <errno.h>
-#include <fcntl.h>
 #include <gelf.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#include "os/file.h"
 
 enum {
     LARGEST_ELF_FILE = 1 << 30 /* it is read whole */
@@ -23,7 +22,7 @@ static void name_machine(elf_file *elf, unsigned number)
         enum elf_machine machine;
         const char *name;
     } known[] = {{EM_ARM, ELF_ARM, "32-bit Arm"},  {EM_AARCH64, ELF_AARCH64, "AArch64"},
-                 {EM_RISCV, ELF_RISCV, "RISC-V"},  {EM_PPC, ELF_POWERPC, "PowerPC"},
+                 {EM_RISCV, ELF_RISCV, "RISC-V"},  {EM_PPC, ELF_OTHER, "PowerPC"},
                  {EM_X86_64, ELF_OTHER, "x86-64"}, {EM_386, ELF_OTHER, "x86"}};
     elf->machine_name = "an unknown processor";
     for (size_t index = 0; index < sizeof known / sizeof *known; index++) {
@@ -125,20 +124,16 @@ static bool read_sections(elf_file *elf, const GElf_Ehdr *file_header)
     return true;
 }
 
-static int read_file(elf_file *elf, pmk_problem *problem)
+static int read_file(elf_file *elf, const open_file *file, pmk_problem *problem)
 {
     GElf_Ehdr header;
-    struct stat about;
-    elf->descriptor = open(elf->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (elf->descriptor < 0 || fstat(elf->descriptor, &about) != 0)
-        return pmk_fail(problem, PMK_BAD_INPUT, "cannot read %s: %s", elf->path, strerror(errno));
-    if (about.st_size > LARGEST_ELF_FILE)
+    if (file->size > LARGEST_ELF_FILE)
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "%s is over 1 GiB: give a copy made with strip --strip-debug", elf->path);
     elf_version(EV_CURRENT);
     /* Read, not mapped: the file may be rebuilt while it is in use here. */
-    if (S_ISREG(about.st_mode))
-        elf->handle = elf_begin(elf->descriptor, ELF_C_READ, NULL);
+    if (file->is_regular)
+        elf->handle = elf_begin(file->descriptor, ELF_C_READ, NULL);
     if (elf->handle == NULL || gelf_getehdr(elf->handle, &header) == NULL)
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "%s is not an ELF file: give the linker's output, not a .bin or .hex",
@@ -158,13 +153,22 @@ static int read_file(elf_file *elf, pmk_problem *problem)
 
 elf_file *elf_open(const char *path, pmk_problem *problem)
 {
+    open_file file;
+    if (file_open(&file, path, FILE_READ) != 0) {
+        pmk_describe(problem, PMK_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+        return NULL;
+    }
     elf_file *elf = allocate(1, sizeof *elf);
     elf->path = path;
     errno = 0;
-    if (read_file(elf, problem) == 0)
-        return elf;
-    if (errno == ENOMEM)
+    int result = read_file(elf, &file, problem);
+    if (result != 0 && errno == ENOMEM)
         out_of_memory();
+    /* read_segments() had libelf read the whole file. */
+    elf_cntl(elf->handle, ELF_C_FDDONE);
+    file_close(&file);
+    if (result == 0)
+        return elf;
     elf_close(elf);
     return NULL;
 }
@@ -174,8 +178,6 @@ void elf_close(elf_file *elf)
     if (elf == NULL)
         return;
     elf_end(elf->handle);
-    if (elf->descriptor >= 0)
-        close(elf->descriptor);
     free(elf->symbols);
     free(elf->segments);
     free(elf);

@@ -8,8 +8,7 @@ enum elf_machine {
     ELF_OTHER,
     ELF_ARM,
     ELF_AARCH64,
-    ELF_RISCV,
-    ELF_POWERPC
+    ELF_RISCV
 };
 
 typedef struct elf_symbol {
@@ -40,8 +39,7 @@ typedef struct elf_file {
     size_t symbol_count;
     elf_segment *segments;
     size_t segment_count;
-    void *handle;
-    int descriptor;
+    void *handle; /* libelf's */
 } elf_file;
 
 /* Keeps `path` by pointer. elf_close() takes null. */

@@ -11,9 +11,9 @@ enum {
     MOST_LISTED = 8
 };
 
-/* From worst to best. */
-enum likeness {
-    UNLIKE,
+/* How well a symbol fits what the user wrote, from worst to best. */
+enum match {
+    NO_MATCH,
     WITHOUT_SCOPE,
     WITHOUT_PARAMETERS,
     WHOLE,
@@ -35,12 +35,12 @@ static const char *ending_with(pmk_text text, const char *wanted)
     return at;
 }
 
-static enum likeness compare(pmk_text text, const char *wanted, enum likeness if_whole)
+static enum match compare(pmk_text text, const char *wanted, enum match if_whole)
 {
     const char *start = ending_with(text, wanted);
     if (start == text.at)
         return if_whole;
-    return start != NULL && start[-1] == ':' ? WITHOUT_SCOPE : UNLIKE;
+    return start != NULL && start[-1] == ':' ? WITHOUT_SCOPE : NO_MATCH;
 }
 
 static pmk_text without_template_arguments(pmk_text name)
@@ -54,30 +54,30 @@ static pmk_text without_template_arguments(pmk_text name)
     return name;
 }
 
-static enum likeness likeness_of(const char *symbol, const char *wanted)
+static enum match match_symbol(const char *symbol, const char *wanted)
 {
     size_t length = strlen(wanted);
     if (strncmp(symbol, wanted, length) == 0 && (symbol[length] == '\0' || symbol[length] == '.'))
         return strchr(wanted, '.') != NULL && symbol[length] == '\0' ? SYMBOL : WHOLE;
     if (strncmp(symbol, "_Z", 2) != 0)
-        return UNLIKE;
+        return NO_MATCH;
     char *signature = source_name(symbol);
     pmk_text name = qualified_name(signature);
     char *listed = format_string("%s%s", signature, symbol + strcspn(symbol, "."));
-    enum likeness found = compare(pmk_text_of(signature), wanted, WHOLE);
-    if (found == UNLIKE)
+    enum match found = compare(pmk_text_of(signature), wanted, WHOLE);
+    if (found == NO_MATCH)
         found = compare(pmk_text_of(listed), wanted, SYMBOL);
     free(listed);
-    if (found == UNLIKE)
+    if (found == NO_MATCH)
         found = compare(pmk_text_of(name.at), wanted, WHOLE);
     /* The same without a closing "const". */
     const char *end = strrchr(name.at, ')');
-    if (found == UNLIKE && end != NULL)
+    if (found == NO_MATCH && end != NULL)
         found =
             compare((pmk_text){name.at, (size_t)(end + 1 - name.at)}, wanted, WITHOUT_PARAMETERS);
-    if (found == UNLIKE)
+    if (found == NO_MATCH)
         found = compare(name, wanted, WITHOUT_PARAMETERS);
-    if (found == UNLIKE)
+    if (found == NO_MATCH)
         found = compare(without_template_arguments(name), wanted, WITHOUT_PARAMETERS);
     free(signature);
     return found;
@@ -169,17 +169,17 @@ static int refuse_several(const elf_function *found, size_t total, const char *w
 static int find_by_name(const elf_file *elf, const char *wanted, elf_function *found,
                         pmk_problem *problem)
 {
-    enum likeness best = WITHOUT_SCOPE;
+    enum match best = WITHOUT_SCOPE;
     size_t total = 0;
     uint64_t last_address = 0;
     for (const elf_symbol *each = elf->symbols; each != PMK_END(elf->symbols, elf->symbol_count);
          each++) {
-        enum likeness likeness = is_entry(each) ? likeness_of(each->name, wanted) : UNLIKE;
-        if (likeness > best)
+        enum match match = is_entry(each) ? match_symbol(each->name, wanted) : NO_MATCH;
+        if (match > best)
             total = 0;
-        if (likeness < best || (total > 0 && each->address == last_address))
+        if (match < best || (total > 0 && each->address == last_address))
             continue;
-        best = likeness;
+        best = match;
         last_address = each->address;
         if (total++ < MOST_COPIES)
             found->entries[total - 1] = *each;
@@ -222,19 +222,19 @@ static int find_by_address(const elf_file *elf, const char *wanted, uint64_t num
     return 0;
 }
 
-static void warn(const elf_file *elf, const elf_function *found, const char *wanted)
+static void warn_if_misleading(const elf_file *elf, const elf_function *found, const char *wanted)
 {
     for (const elf_symbol *entry = found->entries; entry != PMK_END(found->entries, found->count);
          entry++) {
-        const elf_symbol *twin = NULL;
-        for (size_t index = 0; twin == NULL && index < elf->symbol_count; index++) {
+        const elf_symbol *alias = NULL;
+        for (size_t index = 0; alias == NULL && index < elf->symbol_count; index++) {
             const elf_symbol *each = &elf->symbols[index];
             if (each->is_function && each->address == entry->address &&
                 !same_source_name(each, entry))
-                twin = each;
+                alias = each;
         }
-        if (twin != NULL) {
-            char *name = source_name(twin->name);
+        if (alias != NULL) {
+            char *name = source_name(alias->name);
             note("%s shares its code with %s, whose calls count too; -fno-ipa-icf and linking "
                  "without --icf keep equal functions apart",
                  wanted, name);
@@ -270,6 +270,6 @@ int elf_find_function(const elf_file *elf, const char *wanted, elf_function *fou
     else
         pmk_problem_append(problem, ", or the function's address");
     if (result == 0 && elf != NULL)
-        warn(elf, found, wanted);
+        warn_if_misleading(elf, found, wanted);
     return result;
 }

@@ -6,7 +6,7 @@
 #include "events/list.h"
 #include "measure/source.h"
 
-/* `function` and `events` must outlive it. */
+/* For a target with run control. `function` and `events` must outlive it. */
 source *calls_source(const char *function, uint64_t calls, const event_list *events);
 
 #endif

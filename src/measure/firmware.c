@@ -215,7 +215,7 @@ static enum step read_records(source *base, enum ending ending, pmk_problem *pro
         record_list_free(&place->records);
         place->answered = false;
     }
-    for (size_t index = 0; base->on->intruded && index < base->records.count; index++)
+    for (size_t index = 0; base->on->injected && index < base->records.count; index++)
         doubt_intrusion(&base->records.items[index]);
     return STEP_OK;
 }

@@ -2,10 +2,6 @@
 
 #include <stdlib.h>
 
-#define EACH_ENTRY(entry, self)                                                                    \
-    for (turn_entry * (entry) = (self)->entries;                                                   \
-         (entry) != PMK_END((self)->entries, (self)->count); (entry)++)
-
 static count *count_of(const turns *self, const turn_entry *entry)
 {
     return &self->result->counts[entry - self->entries];
@@ -137,7 +133,7 @@ int turns_close(turns *self, pmk_problem *problem)
     return result;
 }
 
-bool turns_are_hopeless(const turns *self)
+bool turns_all_retired(const turns *self)
 {
     EACH_ENTRY (entry, self) {
         if (!entry->retired)
@@ -222,12 +218,12 @@ int turns_begin(turns *self, pmk_problem *problem)
         return -1;
     start = start || has_lost_state(self->running.set);
     /* Events that prove unable to count make room for those that wait. */
-    while (start && !turns_are_hopeless(self)) {
+    while (start && !turns_all_retired(self)) {
         size_t retired = retired_count(self);
         if (stop_running(self, problem) != 0 || choose_and_start(self, problem) != 0)
             return -1;
         start = retired_count(self) > retired && is_anyone_waiting(self);
-        /* Clear of the checks that starting ran. */
+        /* So that the self-tests that starting ran are not counted. */
         if (!start && turns_read(self, problem) != 0)
             return -1;
     }
@@ -281,12 +277,9 @@ void turns_drop(turns *self)
         count_of(self, entry)->numbers.dropped += entry->active != NULL;
 }
 
-void turns_doubt(turns *self, status_reason reason)
+void turns_doubt(turns *self, const turn_entry *entry, status_reason reason)
 {
-    EACH_ENTRY (entry, self) {
-        if (entry->active != NULL)
-            count_degrade(count_of(self, entry), PMK_SUSPECT, reason);
-    }
+    count_degrade(count_of(self, entry), PMK_SUSPECT, reason);
 }
 
 void turns_finish(turns *self, status_reason why_none)

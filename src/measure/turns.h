@@ -23,7 +23,11 @@ typedef struct turns {
     record *result; /* has one count for each entry */
 } turns;
 
-/* These need the core stopped. Close it after a failure too. */
+#define EACH_ENTRY(entry, self)                                                                    \
+    for (turn_entry * (entry) = (self)->entries;                                                   \
+         (entry) != PMK_END((self)->entries, (self)->count); (entry)++)
+
+/* These need the core halted. Close it after a failure too. */
 int turns_open(turns *self, target *on, const event_list *list, record *result,
                pmk_problem *problem);
 int turns_close(turns *self, pmk_problem *problem);
@@ -38,13 +42,13 @@ int turns_read(turns *self, pmk_problem *problem);
 void turns_keep(turns *self);
 void turns_drop(turns *self);
 
-/* Marks the events that are on the counters as suspect. */
-void turns_doubt(turns *self, status_reason reason);
+/* Marks an event's count as suspect. */
+void turns_doubt(turns *self, const turn_entry *entry, status_reason reason);
 
 /* Takes an event out for good. */
 void turns_retire(turns *self, turn_entry *entry, status_reason reason);
 
-bool turns_are_hopeless(const turns *self);
+bool turns_all_retired(const turns *self);
 
 /* Settles the statuses. `why_none` is the reason for events that got no sample. */
 void turns_finish(turns *self, status_reason why_none);

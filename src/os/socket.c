@@ -16,45 +16,43 @@
 #include <unistd.h>
 
 #include "core/text.h"
-#include "os/lib/clock.h"
+#include "os/signals.h"
 
 enum {
     LONGEST_POLL_MS = 100, /* bounds the delay when a signal comes just before poll() */
     LONGEST_HOST = 255
 };
 
-static int wait_for(int descriptor, short events, uint64_t deadline_ns, pmk_stop_test stop)
+static int wait_for(int descriptor, short events, uint64_t deadline_ns, uint64_t grace_ns)
 {
     for (;;) {
         struct pollfd watched = {descriptor, events, 0};
-        bool stopped = stop != NULL && stop() != 0;
         uint64_t now = pmk_now_ns();
-        uint64_t left_ms =
-            stopped || now >= deadline_ns ? 0 : (deadline_ns - now - 1) / PMK_NS_PER_MS + 1;
+        if (stop_signal() != 0)
+            deadline_ns = pmk_earliest(deadline_ns, now + grace_ns);
+        uint64_t left_ms = now >= deadline_ns ? 0 : (deadline_ns - now - 1) / PMK_NS_PER_MS + 1;
         int ready = poll(&watched, 1, left_ms < LONGEST_POLL_MS ? (int)left_ms : LONGEST_POLL_MS);
         if (ready > 0)
             return 0;
         if (ready < 0 && errno != EINTR)
-            return PMK_SOCKET_CLOSED;
+            return SOCKET_CLOSED;
         if (left_ms == 0)
-            return stopped ? PMK_SOCKET_STOPPED : PMK_SOCKET_LATE;
+            return SOCKET_TIMED_OUT;
     }
 }
 
 /* Returns 0 or an errno value. */
-static int finish_connecting(int descriptor, uint64_t deadline_ns, pmk_stop_test stop)
+static int finish_connecting(int descriptor, uint64_t deadline_ns)
 {
     int error = 0;
     socklen_t size = sizeof error;
-    int waited = wait_for(descriptor, POLLOUT, deadline_ns, stop);
-    if (waited != 0)
-        return waited == PMK_SOCKET_STOPPED ? EINTR : ETIMEDOUT;
+    if (wait_for(descriptor, POLLOUT, deadline_ns, SOCKET_GRACE_NS) != 0)
+        return ETIMEDOUT;
     return getsockopt(descriptor, SOL_SOCKET, SO_ERROR, &error, &size) == 0 ? error : errno;
 }
 
 /* Returns a descriptor, or minus an errno value. */
-static int connect_to(const struct sockaddr *peer, socklen_t size, uint64_t deadline_ns,
-                      pmk_stop_test stop)
+static int connect_to(const struct sockaddr *peer, socklen_t size, uint64_t deadline_ns)
 {
     int descriptor = socket(peer->sa_family, SOCK_STREAM, 0);
     int on = 1;
@@ -66,7 +64,7 @@ static int connect_to(const struct sockaddr *peer, socklen_t size, uint64_t dead
         setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     int error = connect(descriptor, peer, size) == 0 ? 0 : errno;
     if (error == EINPROGRESS)
-        error = finish_connecting(descriptor, deadline_ns, stop);
+        error = finish_connecting(descriptor, deadline_ns);
     if (error == 0)
         return descriptor;
     close(descriptor);
@@ -76,7 +74,7 @@ static int connect_to(const struct sockaddr *peer, socklen_t size, uint64_t dead
 #ifdef PMK_STATIC_COMMAND
 
 /* A static glibc can look names up only with its shared libraries, which a board may lack. */
-static int connect_tcp(const char *host, const char *port, uint64_t deadline_ns, pmk_stop_test stop,
+static int connect_tcp(const char *host, const char *port, uint64_t deadline_ns,
                        const char **not_found)
 {
     struct sockaddr_in peer = {.sin_family = AF_INET,
@@ -84,13 +82,13 @@ static int connect_tcp(const char *host, const char *port, uint64_t deadline_ns,
     bool local = host[0] == '\0' || strcmp(host, "localhost") == 0;
     bool numeric = inet_pton(AF_INET, local ? "127.0.0.1" : host, &peer.sin_addr) == 1;
     *not_found = numeric ? NULL : "a static pmukit takes only IPv4 addresses and localhost";
-    return numeric ? connect_to((const struct sockaddr *)&peer, sizeof peer, deadline_ns, stop)
+    return numeric ? connect_to((const struct sockaddr *)&peer, sizeof peer, deadline_ns)
                    : -EHOSTUNREACH;
 }
 
 #else
 
-static int connect_tcp(const char *host, const char *port, uint64_t deadline_ns, pmk_stop_test stop,
+static int connect_tcp(const char *host, const char *port, uint64_t deadline_ns,
                        const char **not_found)
 {
     struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
@@ -101,7 +99,7 @@ static int connect_tcp(const char *host, const char *port, uint64_t deadline_ns,
     if (error != 0)
         return descriptor;
     for (const struct addrinfo *each = found; each != NULL && descriptor < 0; each = each->ai_next)
-        descriptor = connect_to(each->ai_addr, each->ai_addrlen, deadline_ns, stop);
+        descriptor = connect_to(each->ai_addr, each->ai_addrlen, deadline_ns);
     freeaddrinfo(found);
     return descriptor;
 }
@@ -114,8 +112,8 @@ static bool is_path(const char *address)
            (strchr(address, ':') == NULL && address[strspn(address, "0123456789")] != '\0');
 }
 
-int pmk_socket_connect(const char *address, const char *server, uint64_t deadline_ns,
-                       pmk_stop_test stop, pmk_problem *problem)
+int socket_connect(const char *address, const char *server, uint64_t deadline_ns,
+                   pmk_problem *problem)
 {
     int descriptor;
     if (is_path(address)) {
@@ -125,7 +123,7 @@ int pmk_socket_connect(const char *address, const char *server, uint64_t deadlin
                             "a socket's path may have %zu bytes: use a relative one for '%s'",
                             sizeof peer.sun_path - 1, address);
         memcpy(peer.sun_path, address, strlen(address));
-        descriptor = connect_to((const struct sockaddr *)&peer, sizeof peer, deadline_ns, stop);
+        descriptor = connect_to((const struct sockaddr *)&peer, sizeof peer, deadline_ns);
     } else {
         const char *colon = strrchr(address, ':');
         const char *port = colon != NULL ? colon + 1 : address;
@@ -141,7 +139,7 @@ int pmk_socket_connect(const char *address, const char *server, uint64_t deadlin
                             "from 1 to 65535",
                             address);
         snprintf(host, sizeof host, "%.*s", (int)(length - 2 * bracket), address + bracket);
-        descriptor = connect_tcp(host, port, deadline_ns, stop, &not_found);
+        descriptor = connect_tcp(host, port, deadline_ns, &not_found);
         if (not_found != NULL)
             return pmk_fail(problem, PMK_FAILED, "cannot find the host '%s': %s", host, not_found);
     }
@@ -152,12 +150,19 @@ int pmk_socket_connect(const char *address, const char *server, uint64_t deadlin
                     is_path(address) ? "socket, or write HOST:PORT" : "port");
 }
 
+void socket_close(int *descriptor)
+{
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+}
+
 static bool would_wait(void)
 {
     return errno == EAGAIN || errno == EINTR;
 }
 
-int pmk_socket_send(int descriptor, const void *bytes, size_t size, uint64_t deadline_ns)
+int socket_send(int descriptor, const void *bytes, size_t size, uint64_t deadline_ns)
 {
     for (size_t done = 0; done < size;) {
         ssize_t sent = send(descriptor, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
@@ -165,16 +170,16 @@ int pmk_socket_send(int descriptor, const void *bytes, size_t size, uint64_t dea
             done += (size_t)sent;
             continue;
         }
-        int waited =
-            would_wait() ? wait_for(descriptor, POLLOUT, deadline_ns, NULL) : PMK_SOCKET_CLOSED;
+        int waited = would_wait() ? wait_for(descriptor, POLLOUT, deadline_ns, SOCKET_GRACE_NS)
+                                  : SOCKET_CLOSED;
         if (waited != 0)
             return waited;
     }
     return 0;
 }
 
-long pmk_socket_receive(int descriptor, void *bytes, size_t size, uint64_t deadline_ns,
-                        pmk_stop_test stop)
+long socket_receive(int descriptor, void *bytes, size_t size, uint64_t deadline_ns,
+                    uint64_t grace_ns)
 {
     for (;;) {
 #ifdef TCP_QUICKACK
@@ -182,13 +187,13 @@ long pmk_socket_receive(int descriptor, void *bytes, size_t size, uint64_t deadl
         int on = 1;
         setsockopt(descriptor, IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
 #endif
-        int waited = wait_for(descriptor, POLLIN, deadline_ns, stop);
+        int waited = wait_for(descriptor, POLLIN, deadline_ns, grace_ns);
         if (waited != 0)
             return waited;
         ssize_t received = recv(descriptor, bytes, size, 0);
         if (received > 0)
             return (long)received;
         if (received == 0 || !would_wait())
-            return PMK_SOCKET_CLOSED;
+            return SOCKET_CLOSED;
     }
 }

@@ -12,8 +12,4 @@ int refuse_ambiguous_event(const pmk_context *context, const pmk_spec *spec, pmk
  */
 void advise_on_terms(const pmk_slot *slot, const pmk_spec *spec, int failure, pmk_problem *problem);
 
-/* For a set that failed with COLLISION or SETTING_CLASH; `unplanned` are its slots as they were
- * resolved. Names the events at fault, and lists that each fit. */
-void explain_collision(const pmk_set *set, const pmk_slot *unplanned, pmk_problem *problem);
-
 #endif

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "drivers/arm_pmu.h"
-#include "drivers/riscv.h"
 #include "os/lib/clock.h"
 #include "targets/event_advice.h"
+#include "targets/event_split.h"
+#include "targets/traits.h"
 
 status_reason event_set_reason(const event_set *events, const pmk_slot *slot, int code)
 {
@@ -18,11 +18,8 @@ status_reason event_set_reason(const event_set *events, const pmk_slot *slot, in
     const pmk_unit_type *type = slot->unit->type;
     if (code == PMK_WHY(NO_ADDRESS) && type->span == 0)
         code = WHY(NO_ROUTE_TO_CORE);
-    if (code == PMK_WHY(NO_COUNTER) && type->driver == &pmk_riscv_driver)
-        code = WHY(NO_HART_COUNTER);
-    if (code == PMK_WHY(NO_COUNTER) && type->driver == &pmk_arm_driver &&
-        (type->features & ARM_M_PROFILE))
-        code = WHY(NO_M_PROFILE_COUNTER);
+    if (code == PMK_WHY(NO_COUNTER) && unit_traits_of(type)->no_counter != 0)
+        code = unit_traits_of(type)->no_counter;
     return (status_reason){.code = code, .kind = slot->unit->kind};
 }
 
@@ -141,7 +138,7 @@ int event_set_close(event_set *events, pmk_problem *problem)
     return result;
 }
 
-static bool has_twin(const pmk_unit *unit)
+static bool has_other_instance(const pmk_unit *unit)
 {
     for (const pmk_unit *other = unit->context->units; other != NULL; other = other->next) {
         if (other != unit && strcmp(other->kind->name, unit->kind->name) == 0)
@@ -158,8 +155,9 @@ count *event_set_add_count(const pmk_slot *slot, record *into)
     pmk_unit unit = *slot->unit;
     char id[256];
     pmk_buffer written;
-    /* One instance's id must differ from the sum's, so there even the first unit is named. */
-    if (has_twin(slot->unit))
+    /* An id names its unit unless that is the context's first, which a copy never is. One
+     * instance's id must differ from that of the sum of all. */
+    if (has_other_instance(slot->unit))
         named.unit = &unit;
     if (summed)
         unit.name = strchr(added->event, '/') != NULL ? unit.kind->name : NULL;

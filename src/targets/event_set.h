@@ -1,4 +1,4 @@
-/* A set on a target, opened from what the user typed, with errors worth reading. */
+/* A set of events on a target's units. Its errors name the event at fault, and a remedy. */
 #ifndef PMK_TARGETS_EVENT_SET_H
 #define PMK_TARGETS_EVENT_SET_H
 

@@ -1,9 +1,9 @@
-/* Which events collide, and how to share them out over several runs. Subsets are tried with the
- * drivers' plans alone, so a slow target is not asked again for each. */
+/* Subsets are tried with the drivers' plans alone, so a slow target is not asked again for each. */
+#include "targets/event_split.h"
+
 #include <stdlib.h>
 
 #include "events/describe.h"
-#include "targets/event_advice.h"
 
 enum {
     LEFT_OUT = 0,

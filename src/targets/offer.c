@@ -59,7 +59,7 @@ void units_add_defaults(const target *on, const event_list *needed, event_list *
     }
     bool has_core = into->count > 0;
     for (const pmk_unit *unit = units; unit != NULL; unit = unit->next) {
-        /* Beside a core, only what the user went to the trouble of adding. */
+        /* Beside a core, only if the user added units with --pmu. */
         if (unit->route != NULL && unit->type->portable == NULL &&
             (!has_core || on->options->pmus.count > 0))
             add_defaults_of(unit->kind, into);

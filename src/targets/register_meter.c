@@ -96,8 +96,8 @@ static int start(register_meter *self, pmk_problem *problem)
         return -1;
     const pmk_route *route = events->set->slots->unit->route;
     bool batches = route != NULL && route->begin_sample != NULL;
-    /* A route that batches has learnt its reads from the first reading, so those of a second are
-     * much closer together. Like every reading, that one is timed by when it began. */
+    /* A route that batches reads learns them from the first reading, which is slow. So counting
+     * starts at a second one. Like every reading, it is timed by when it began. */
     self->base.started_ns = pmk_now_ns();
     if (batches)
         (void)pmk_reset(events->set);

@@ -1,5 +1,7 @@
 #include "targets/rom_table.h"
 
+#include <assert.h>
+
 #include "port/port.h"
 
 enum {
@@ -26,7 +28,7 @@ typedef struct table {
 typedef struct walk {
     rom_read read;
     void *user;
-    rom_survey *survey;
+    rom_contents *contents;
     table path[MOST_DEPTH];
     size_t depth;
     uint64_t seen[MOST_COMPONENTS];
@@ -68,7 +70,7 @@ static void descend(walk *self, uint64_t address, unsigned entries)
 /* Returns as rom_read does. */
 static int visit(walk *self, uint64_t address)
 {
-    rom_survey *survey = self->survey;
+    rom_contents *contents = self->contents;
     uint32_t word;
     if (!is_new(self, address))
         return 0;
@@ -81,8 +83,8 @@ static int visit(walk *self, uint64_t address)
     if (result != 0)
         return result;
     word &= 0xFF;
-    if (word == TYPE_CORE_DEBUG && survey->count < ROM_MOST_CORES) {
-        survey->cores[survey->count++] = (rom_core){.debug = address, .has_debug = true};
+    if (word == TYPE_CORE_DEBUG && contents->count < ROM_MOST_CORES) {
+        contents->cores[contents->count++] = (rom_core){.debug = address, .has_debug = true};
     } else if (word == TYPE_CORE_PMU && self->pmu_count < ROM_MOST_CORES) {
         self->pmus[self->pmu_count++] = address;
     } else if (word == 0) {
@@ -113,34 +115,50 @@ static int step(walk *self)
 }
 
 /* A PMU belongs to the nearest debug block below it. */
-static void assign(rom_survey *survey, uint64_t pmu)
+static void assign(rom_contents *contents, uint64_t pmu)
 {
     rom_core *owner = NULL;
-    for (rom_core *core = survey->cores; core != PMK_END(survey->cores, survey->count); core++) {
+    for (rom_core *core = contents->cores; core != PMK_END(contents->cores, contents->count);
+         core++) {
         if (core->has_debug && core->debug < pmu && (owner == NULL || core->debug > owner->debug))
             owner = core;
     }
     if (owner == NULL || owner->has_pmu || pmu - owner->debug > FARTHEST_PMU) {
-        if (survey->count == ROM_MOST_CORES)
+        if (contents->count == ROM_MOST_CORES)
             return;
-        owner = &survey->cores[survey->count++];
+        owner = &contents->cores[contents->count++];
     }
     owner->pmu = pmu;
     owner->has_pmu = true;
+    contents->pmu_count++;
 }
 
-int rom_walk(rom_read read, void *user, uint64_t address, rom_survey *survey)
+int rom_walk(rom_read read, void *user, uint64_t address, rom_contents *contents)
 {
-    walk self = {.read = read, .user = user, .survey = survey};
-    *survey = (rom_survey){0};
+    walk self = {.read = read, .user = user, .contents = contents};
+    *contents = (rom_contents){0};
     for (int result = visit(&self, address & ~(uint64_t)0xFFF);; result = step(&self)) {
         if (result < 0)
             return -1;
-        survey->unreadable += result == ROM_FAULT;
+        contents->unreadable += result == ROM_FAULT;
         if (self.depth == 0)
             break;
     }
     for (size_t index = 0; index < self.pmu_count; index++)
-        assign(survey, self.pmus[index]);
+        assign(contents, self.pmus[index]);
     return 0;
+}
+
+const rom_core *rom_choose_pmu(const rom_contents *contents, uint64_t position,
+                               pmk_problem *problem)
+{
+    assert(contents->pmu_count > 0);
+    for (size_t index = 0; index < contents->count; index++) {
+        if (contents->cores[index].has_pmu && position-- == 0)
+            return &contents->cores[index];
+    }
+    pmk_describe(problem, PMK_BAD_INPUT,
+                 "the ROM table has PMUs 0 to %zu: give --core one of those",
+                 contents->pmu_count - 1);
+    return NULL;
 }

@@ -8,7 +8,7 @@ extern const target_scheme linux_scheme, gdb_scheme, openocd_scheme, mem_scheme;
 static const target_scheme *const schemes[] = {&linux_scheme, &gdb_scheme, &openocd_scheme,
                                                &mem_scheme};
 
-static const target_scheme *named(const char *text)
+static const target_scheme *scheme_named(const char *text)
 {
     for (size_t index = 0; index < PMK_LENGTH(schemes); index++) {
         if (text == NULL ||
@@ -19,7 +19,7 @@ static const target_scheme *named(const char *text)
 }
 
 /* What is wrong with these options on that scheme, or null. */
-static const char *misfit(const target_scheme *scheme, const target_options *options)
+static const char *unsuitable_option(const target_scheme *scheme, const target_options *options)
 {
     const target_scope *scope = &options->scope;
     bool by_cpu = scope->all_cpus || scope->cpus != NULL;
@@ -35,8 +35,8 @@ static const char *misfit(const target_scheme *scheme, const target_options *opt
 
 const target_scheme *target_find_scheme(const target_options *options, pmk_problem *problem)
 {
-    const target_scheme *scheme = named(options->target);
-    const char *wrong = scheme != NULL ? misfit(scheme, options) : NULL;
+    const target_scheme *scheme = scheme_named(options->target);
+    const char *wrong = scheme != NULL ? unsuitable_option(scheme, options) : NULL;
     if (scheme == NULL)
         pmk_describe(problem, PMK_BAD_INPUT,
                      "no target '%s': write linux, gdb:HOST:PORT, gdb:SOCKET, openocd:HOST:PORT "
@@ -49,13 +49,19 @@ const target_scheme *target_find_scheme(const target_options *options, pmk_probl
 
 bool target_is_linux(const target_options *options)
 {
-    return named(options->target) == &linux_scheme;
+    const target_scheme *scheme = scheme_named(options->target);
+    return scheme != NULL && scheme->has_processes;
+}
+
+const char *target_address(const target_options *options)
+{
+    const char *colon = options->target != NULL ? strchr(options->target, ':') : NULL;
+    return colon != NULL ? colon + 1 : "";
 }
 
 target *target_open(const target_options *options, pmk_problem *problem)
 {
     const target_scheme *scheme = target_find_scheme(options, problem);
-    const char *colon = options->target != NULL ? strchr(options->target, ':') : NULL;
-    return scheme != NULL ? target_open_with(scheme, colon ? colon + 1 : "", options, problem)
+    return scheme != NULL ? target_open_with(scheme, target_address(options), options, problem)
                           : NULL;
 }

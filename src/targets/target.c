@@ -1,10 +1,15 @@
 #include "targets/target.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "drivers/arm_pmu.h"
 #include "os/lib/clock.h"
+#include "targets/traits.h"
+
+#define SHORTEST_REPLY_TIMEOUT_NS (2 * PMK_NS_PER_SECOND)
 
 enum {
     MOST_ADDED_UNITS = 64
@@ -28,6 +33,7 @@ static int map_unit(target *self, pmk_unit *unit, uint64_t address, pmk_problem 
 
 int target_add_chip(target *self, const pmk_route *core_route, bool wide, pmk_problem *problem)
 {
+    assert(self->chip != NULL && self->context->units == NULL);
     /* A scheme may have picked a built-in table that an events file has added to. */
     self->chip = catalogue_find_chip(self->chip->name, problem);
     const pmk_chip *chip = self->chip->chip;
@@ -45,6 +51,18 @@ int target_add_chip(target *self, const pmk_route *core_route, bool wide, pmk_pr
             return -1;
         }
     }
+    return 0;
+}
+
+int target_add_mapped_core(target *self, pmk_problem *problem)
+{
+    if (target_add_chip(self, NULL, false, problem) != 0)
+        return -1;
+    pmk_unit *core = self->context->units;
+    self->mapped_core = *core->type;
+    self->mapped_core.features |= ARM_MAPPED;
+    self->mapped_core.span = pmk_arm_pmu()->type->span;
+    core->type = &self->mapped_core;
     return 0;
 }
 
@@ -111,22 +129,41 @@ int target_add_unit(target *self, const pmk_kind *kind, const char *name, uint64
     return map_unit(self, unit, address, problem);
 }
 
+/* The KIND of [NAME=]KIND@ADDRESS. */
+static pmk_text kind_in_option(const char *text)
+{
+    const char *equals = strchr(text, '=');
+    const char *kind = equals != NULL ? equals + 1 : text;
+    return (pmk_text){kind, strcspn(kind, "@")};
+}
+
+bool target_is_given_core_pmu(const target *self)
+{
+    const string_list *pmus = &self->options->pmus;
+    for (size_t index = 0; index < pmus->count; index++) {
+        pmk_problem ignored;
+        const pmk_kind *kind = catalogue_find_kind(kind_in_option(pmus->items[index]), &ignored);
+        if (kind != NULL && unit_traits_of(kind->type)->on_debug_bus)
+            return true;
+    }
+    return false;
+}
+
 static int add_pmu_option(target *self, const char *text, pmk_problem *problem)
 {
     const char *at_sign = strchr(text, '@');
     const char *equals = strchr(text, '=');
-    const char *kind_name = equals != NULL ? equals + 1 : text;
+    pmk_text kind_name = kind_in_option(text);
     uint64_t address;
     /* A bare address could be meant as hex or decimal, and a wrong one reaches a live device. */
     pmk_text digits = pmk_text_of(at_sign != NULL ? at_sign + 1 : "");
-    if (at_sign == NULL || at_sign <= kind_name || equals == text ||
+    if (at_sign == NULL || at_sign <= kind_name.at || equals == text ||
         !(pmk_skip_prefix(&digits, "0x") || pmk_same_name(digits, "0")) ||
         !pmk_parse_unsigned(digits, 16, &address))
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "--pmu takes [NAME=]KIND@0xADDRESS, such as dmc620@0x10008c000, not '%s'",
                         text);
-    const pmk_kind *kind =
-        catalogue_find_kind((pmk_text){kind_name, (size_t)(at_sign - kind_name)}, problem);
+    const pmk_kind *kind = catalogue_find_kind(kind_name, problem);
     if (kind == NULL)
         return -1;
     char *name = equals != NULL ? copy_text(text, (size_t)(equals - text)) : NULL;
@@ -146,6 +183,8 @@ static int attach(target *self, const char *address, pmk_problem *problem)
     self->memory = allocate(words, sizeof *self->memory);
     pmk_context_make(&self->context, &config, (pmk_arena){self->memory, words});
     self->entered = true;
+    if (options->elf != NULL && (self->elf = elf_open(options->elf, problem)) == NULL)
+        return -1;
     if (self->scheme->attach(self, address, problem) != 0)
         return -1;
     for (size_t index = 0; index < options->pmus.count; index++) {
@@ -162,6 +201,7 @@ target *target_open_with(const target_scheme *scheme, const char *address,
     const pmk_chip_names *chip = NULL;
     if (options->chip != NULL && (chip = catalogue_find_chip(options->chip, problem)) == NULL)
         return NULL;
+    assert(open_target == NULL);
     if (!registered)
         registered = atexit(close_at_exit) == 0;
     target *self = open_target = allocate(1, sizeof *self);
@@ -188,6 +228,14 @@ int target_leave(target *self, pmk_problem *problem)
     bool was_entered = self->entered;
     self->entered = false;
     return was_entered && self->scheme->leave != NULL ? self->scheme->leave(self, problem) : 0;
+}
+
+uint64_t target_reply_timeout(const target *self, uint64_t longest_ns)
+{
+    uint64_t given_ns = self->options->timeout_ns;
+    if (given_ns == 0 || given_ns > longest_ns)
+        return longest_ns;
+    return given_ns > SHORTEST_REPLY_TIMEOUT_NS ? given_ns : SHORTEST_REPLY_TIMEOUT_NS;
 }
 
 bool target_has_ended(const target *self)
@@ -217,12 +265,13 @@ int target_close(target *self, pmk_problem *problem)
         return 0;
     open_target = NULL;
     int result = close_sets(self, problem);
-    /* There is no link if memory ran out before it was made. */
+    /* There is no link after a failure that came before attach() made one. */
     if (self->scheme->detach != NULL && self->link != NULL)
         result |= self->scheme->detach(self, result == 0 ? problem : &later);
     for (size_t index = 0; index < self->unit_names.count; index++)
         free((char *)self->unit_names.items[index]);
     free(self->unit_names.items);
+    elf_close(self->elf);
     free(self->memory);
     free(self);
     return result;

@@ -4,6 +4,7 @@
 #define PMK_TARGETS_TARGET_H
 
 #include "events/catalogue.h"
+#include "targets/architecture.h"
 
 /* Whose work counts, on a target that has processes. All zero means a command, or else every CPU.
  */
@@ -24,13 +25,17 @@ typedef struct target_options {
 
 typedef struct target target;
 typedef struct counter_operations counter_operations; /* in meter.h */
+typedef struct run_control run_control;               /* in run_control.h */
 
 /* One way of reaching a chip. Functions return 0 or -1; all but attach are optional, and
  * what a target can do is told by which of them it has. */
 typedef struct target_scheme {
     const char *name;   /* before the first ':' of --target */
     bool has_processes; /* a kernel counts for its cores, by process or by CPU */
+    bool maps_units;    /* its units are mapped into this process, with no server between */
     const counter_operations *counters;
+    const run_control *control;
+    const char *without_control; /* if that is null: advice for whoever asks for --function */
     /* Connects, sets target->link and target->chip (if --chip did not), and adds the chip's units
      * with target_add_chip(). Leaves the target as enter() would. */
     int (*attach)(target *self, const char *address, pmk_problem *problem);
@@ -55,11 +60,15 @@ struct target {
     void *link;
     pmk_context *context; /* context->config.emulated says whether it is an emulator */
     const pmk_chip_names *chip;
+    const architecture *architecture; /* of its core; null if not known */
+    bool big_endian;
+    elf_file *elf;      /* that of --elf, or null */
     pmk_problem fault;  /* why a route last returned PMK_E_ACCESS */
     uint64_t halted_ns; /* in all, so far */
-    bool intruded;      /* instructions of pmukit's own have run on the core */
+    bool injected;      /* instructions of pmukit's own have run on the core */
     bool entered;
-    uint64_t *memory;
+    uint64_t *memory;          /* the context's */
+    pmk_unit_type mapped_core; /* for target_add_mapped_core() */
     string_list unit_names;
 };
 
@@ -80,6 +89,15 @@ bool target_has_ended(const target *self);
 /* For attach(): adds the units of self->chip. Those that are not memory-mapped get `core_route` and
  * self->link; if it is null they get no route. */
 int target_add_chip(target *self, const pmk_route *core_route, bool wide, pmk_problem *problem);
+
+/* The same with the core's PMU in its memory-mapped view, and no address for it yet. */
+int target_add_mapped_core(target *self, pmk_problem *problem);
+
+/* Whether --pmu gives the address of a core's PMU. */
+bool target_is_given_core_pmu(const target *self);
+
+/* How long to wait for a server's reply: --timeout, but at least 2 s and at most `longest_ns`. */
+uint64_t target_reply_timeout(const target *self, uint64_t longest_ns);
 
 /* Adds a memory-mapped unit, or gives an address to one of the chip's that lacks it. A null `name`
  * picks one. */

@@ -6,14 +6,14 @@
 #include <unistd.h>
 
 #include "drivers/arm_pmu.h"
-#include "targets/openocd/target.h"
+#include "targets/openocd/link.h"
 #include "targets/rom_table.h"
 
 static void converse(openocd_link *link)
 {
     ocd_session *session = &link->session;
     pmk_problem problem;
-    rom_survey survey;
+    rom_contents survey;
     uint8_t bytes[7];
     uint32_t word;
     if (ocd_list_targets(&session->client, &link->targets, &problem) != 0)
@@ -28,8 +28,9 @@ static void converse(openocd_link *link)
                        &survey);
     if (link->buses.system.way != OCD_NO_BUS)
         (void)ocd_memory(session, &link->buses.system, 3, bytes, sizeof bytes, false, &problem);
-    (void)ocd_transfer(session, &(ocd_access){NULL, ARM_PMXEVCNTR, 1, 0, 1}, 1, &word, false,
-                       &problem);
+    if (session->core.family->cp15_group != NULL)
+        (void)ocd_transfer(session, &(ocd_access){NULL, ARM_PMXEVCNTR, 1, 0, 1}, 1, &word, false,
+                           &problem);
     (void)ocd_is_connected(&session->client);
 }
 

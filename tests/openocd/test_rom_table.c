@@ -31,9 +31,9 @@ static int read_components(void *user, uint64_t address, uint32_t *words, size_t
     return 0;
 }
 
-static rom_survey survey_of(component *components)
+static rom_contents survey_of(component *components)
 {
-    rom_survey survey;
+    rom_contents survey;
     assert_int_equal(rom_walk(read_components, components, components->address, &survey), 0);
     return survey;
 }
@@ -45,7 +45,7 @@ TEST(follows_negative_offsets_and_skips_absent_and_unpowered_entries)
                         {0xE0001000, 9, 0x16, 0, {0}},
                         {0xE0004000, 9, 0x15, 0, {0}},
                         {0}};
-    rom_survey survey = survey_of(chip);
+    rom_contents survey = survey_of(chip);
     assert_int_equal(survey.count, 1);
     assert_int_equal(survey.cores[0].debug, 0xE0000000);
     assert_int_equal(survey.cores[0].pmu, 0xE0001000);
@@ -60,7 +60,7 @@ TEST(a_core_without_a_pmu_is_not_given_its_neighbours)
                         {0x23000, 9, 0x16, 0, {0}},
                         {0x210000, 9, 0x16, 0, {0}},
                         {0}};
-    rom_survey survey = survey_of(chip);
+    rom_contents survey = survey_of(chip);
     assert_int_equal(survey.count, 3);
     assert_false(survey.cores[0].has_pmu);
     assert_int_equal(survey.cores[1].pmu, 0x23000);
@@ -74,7 +74,7 @@ TEST(walks_a_class_9_table_that_points_back_at_its_parent)
                         {0x11000, 9, 0, 0x47700AF7, {0xFFFFF003, 0x1003}},
                         {0x12000, 9, 0x16, 0, {0}},
                         {0}};
-    rom_survey survey = survey_of(chip);
+    rom_contents survey = survey_of(chip);
     assert_int_equal(survey.count, 1);
     assert_int_equal(survey.cores[0].pmu, 0x12000);
 }
@@ -82,7 +82,7 @@ TEST(walks_a_class_9_table_that_points_back_at_its_parent)
 TEST(a_lost_connection_is_not_an_empty_table)
 {
     component chip[] = {{0x10000, 1, 0, 0, {LOSES_CONNECTION - 0x10000 + 3}}, {0}};
-    rom_survey survey;
+    rom_contents survey;
     assert_int_equal(rom_walk(read_components, chip, 0x10000, &survey), -1);
 }
 

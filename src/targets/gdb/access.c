@@ -1,22 +1,8 @@
-/* The stopped core's registers and memory. */
+#include "targets/gdb/access.h"
+
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
-
-#include "targets/gdb/link.h"
-
-uint64_t gdb_number_from(const uint8_t *bytes, size_t size, bool big_endian)
-{
-    uint64_t value = 0;
-    for (size_t index = 0; index < size; index++)
-        value = value << 8 | bytes[big_endian ? index : size - 1 - index];
-    return value;
-}
-
-void gdb_number_to(uint8_t *bytes, size_t size, bool big_endian, uint64_t value)
-{
-    for (size_t index = 0; index < size; index++, value >>= 8)
-        bytes[big_endian ? size - 1 - index : index] = (uint8_t)value;
-}
 
 /* Returns 0, 1 if the server has no value for it, or -1. */
 static int take_value(gdb_link *link, uint64_t *value)
@@ -29,12 +15,12 @@ static int take_value(gdb_link *link, uint64_t *value)
         return 1;
     size_t size = reply->length / 2;
     if ((reply->length != 8 && reply->length != 16) || !gdb_from_hex(bytes, reply->data, size))
-        return gdb_nonsense(&link->client, "a register");
-    *value = gdb_number_from(bytes, size, link->big_endian);
+        return gdb_unexpected(&link->client, "a register");
+    *value = number_from_bytes(bytes, size, link->owner->big_endian);
     return 0;
 }
 
-int gdb_get_afresh(gdb_link *link, int number, uint64_t *value)
+int gdb_get_uncached(gdb_link *link, int number, uint64_t *value)
 {
     int result = gdb_queue(&link->client, "p%x", (unsigned)number) ? -1 : take_value(link, value);
     if (result <= 0)
@@ -42,6 +28,45 @@ int gdb_get_afresh(gdb_link *link, int number, uint64_t *value)
     const gdb_register *listed = gdb_register_numbered(&link->description, number);
     return gdb_fail(link, "the GDB server cannot read register %d%s%s: check that the core is on",
                     number, listed != NULL ? ", " : "", listed != NULL ? listed->name : "");
+}
+
+/* Where a register is in the reply to `g`, which has them in order of number; and its size, both in
+ * bytes. Without a description, only those up to the PC have a certain place. */
+static bool find_in_file(const gdb_link *link, int number, size_t *offset, size_t *size)
+{
+    const gdb_description *description = &link->description;
+    const gdb_register *listed = gdb_register_numbered(description, number);
+    *size = listed != NULL ? listed->bits / 8 : link->wide ? 8 : 4;
+    *offset = listed != NULL ? 0 : (size_t)number * *size;
+    for (size_t index = 0; index < description->count; index++) {
+        if (description->registers[index].number < number)
+            *offset += description->registers[index].bits / 8;
+    }
+    return (*size == 4 || *size == 8) &&
+           (listed != NULL || (description->count == 0 && number <= link->numbers[REGISTER_PC]));
+}
+
+/* One `g` brings all the general registers. Returns 0, 1 if it does not have this one, or -1. */
+static int get_from_file(gdb_link *link, int number, uint64_t *value)
+{
+    const char *reply = link->client.reply.data;
+    char *file = link->register_file;
+    size_t offset;
+    size_t size;
+    uint8_t bytes[8];
+    if (link->client.pipelined || link->lacks_register_file ||
+        !find_in_file(link, number, &offset, &size))
+        return 1;
+    if (file[0] == '\0') {
+        if (gdb_ask(&link->client, "g") != 0)
+            return -1;
+        link->lacks_register_file = reply[0] == '\0';
+        snprintf(file, sizeof link->register_file, "%.*s", GDB_REGISTER_FILE_DIGITS, reply);
+    }
+    if (strlen(file) < 2 * (offset + size) || !gdb_from_hex(bytes, file + 2 * offset, size))
+        return 1;
+    *value = number_from_bytes(bytes, size, link->owner->big_endian);
+    return 0;
 }
 
 static gdb_cached *entry_for(gdb_link *link, int number)
@@ -60,8 +85,10 @@ static gdb_cached *entry_for(gdb_link *link, int number)
 
 int gdb_get(gdb_link *link, int number, uint64_t *value)
 {
+    assert(number != GDB_NO_REGISTER);
     gdb_cached *entry = entry_for(link, number);
-    if (!entry->valid && gdb_get_afresh(link, number, &entry->value) != 0)
+    int result = entry->valid ? 0 : get_from_file(link, number, &entry->value);
+    if (result < 0 || (result > 0 && gdb_get_uncached(link, number, &entry->value) != 0))
         return -1;
     entry->valid = true;
     entry->wanted_at = link->stops;
@@ -73,28 +100,33 @@ int gdb_set(gdb_link *link, int number, unsigned bits, uint64_t value)
 {
     uint8_t bytes[8];
     char digits[2 * sizeof bytes + 1];
-    gdb_number_to(bytes, bits / 8, link->big_endian, value);
+    number_to_bytes(bytes, bits / 8, link->owner->big_endian, value);
     gdb_to_hex(digits, bytes, bits / 8);
-    gdb_forget_registers(link);
+    gdb_clear_cache(link);
     return gdb_post(&link->client, "P%x=%s", (unsigned)number, digits);
 }
 
-void gdb_forget_registers(gdb_link *link)
+void gdb_clear_cache(gdb_link *link)
 {
+    link->register_file[0] = '\0';
     for (size_t index = 0; index < link->cached; index++)
         link->cache[index].valid = false;
 }
 
 int gdb_prefetch(gdb_link *link, const int *numbers, size_t count)
 {
-    if (!link->client.pipelined)
-        return 0;
-    for (size_t index = 0; index < count; index++) {
+    int missing[GDB_CACHED_REGISTERS];
+    size_t asked = 0;
+    assert(count <= GDB_CACHED_REGISTERS);
+    for (size_t index = 0; link->client.pipelined && index < count; index++) {
+        if (entry_for(link, numbers[index])->valid)
+            continue;
+        missing[asked++] = numbers[index];
         if (gdb_queue(&link->client, "p%x", (unsigned)numbers[index]) != 0)
             return -1;
     }
-    for (size_t index = 0; index < count; index++) {
-        gdb_cached *entry = entry_for(link, numbers[index]);
+    for (size_t index = 0; index < asked; index++) {
+        gdb_cached *entry = entry_for(link, missing[index]);
         int result = take_value(link, &entry->value);
         if (result < 0)
             return -1;
@@ -103,7 +135,7 @@ int gdb_prefetch(gdb_link *link, const int *numbers, size_t count)
     return 0;
 }
 
-int gdb_prefetch_usual(gdb_link *link)
+int gdb_prefetch_recent(gdb_link *link)
 {
     int numbers[GDB_CACHED_REGISTERS];
     size_t count = 0;
@@ -126,7 +158,7 @@ int gdb_read(gdb_link *link, uint64_t address, void *bytes, size_t size)
                             address + done);
         if (reply->length % 2 != 0 || reply->length / 2 > part ||
             !gdb_from_hex((uint8_t *)bytes + done, reply->data, reply->length / 2))
-            return gdb_nonsense(&link->client, "memory");
+            return gdb_unexpected(&link->client, "memory");
     }
     return 0;
 }

@@ -1,27 +1,37 @@
-/* Which chip is behind a GDB server, and how each of its units is reached. */
+#include "targets/gdb/chip.h"
+
 #include <inttypes.h>
 
-#include "drivers/arm_pmu.h"
 #include "drivers/riscv.h"
-#include "targets/arm_core.h"
-#include "targets/gdb/target.h"
+#include "targets/gdb/connection.h"
+#include "targets/gdb/cp15.h"
+#include "targets/gdb/routes.h"
+#include "targets/identify.h"
 #include "targets/rom_table.h"
+#include "targets/traits.h"
 
-static int read_words(void *user, uint64_t address, uint32_t *words, size_t count)
+/* As a rom_read does: 0, ROM_FAULT if the server refused, or -1. */
+static int read_register(gdb_link *link, uint64_t base, pmk_reg reg, uint32_t *value)
 {
-    gdb_link *link = user;
-    pmk_unit window = {.link = link, .base = address};
-    for (size_t index = 0; index < count; index++) {
-        pmk_word word = 0;
-        if (gdb_mapped_route.access(&window, PMK_REG(PMK_SPACE_LE32, 4 * index), &word, false))
-            return link->client.broken ? -1 : ROM_FAULT;
-        words[index] = (uint32_t)word;
-    }
+    pmk_word word = 0;
+    if (gdb_route.access(&(pmk_unit){.link = link, .base = base}, reg, &word, false) != 0)
+        return link->client.broken ? -1 : ROM_FAULT;
+    *value = (uint32_t)word;
     return 0;
 }
 
-static int refuse_core(const gdb_link *link, pmk_problem *problem)
+static int read_words(void *link, uint64_t address, uint32_t *words, size_t count)
 {
+    int result = 0;
+    for (size_t index = 0; index < count && result == 0; index++)
+        result = read_register(link, address, PMK_REG(PMK_SPACE_LE32, 4 * index), &words[index]);
+    return result;
+}
+
+static int check_core_number(const gdb_link *link, pmk_problem *problem)
+{
+    if (link->core < (int64_t)link->cores)
+        return 0;
     if (link->cores > 1)
         return pmk_fail(problem, PMK_BAD_INPUT, "--core takes 0 to %zu on this server",
                         link->cores - 1);
@@ -30,76 +40,65 @@ static int refuse_core(const gdb_link *link, pmk_problem *problem)
         "the server shows one core on this port: drop --core, or give that core's port");
 }
 
-static bool lacks_core(const gdb_link *link)
+/* The address of a ROM table will do for a PMU's: --core then picks among those it lists. */
+static int find_pmu(gdb_link *link, uint64_t *address, pmk_problem *problem)
 {
-    return link->core >= (int64_t)link->cores;
-}
-
-/* The address of a ROM table will do for an Arm PMU's: --core then picks among those it lists. */
-static int find_pmu(gdb_target *gdb, uint64_t *address, pmk_problem *problem)
-{
-    gdb_link *link = &gdb->link;
-    rom_survey survey = {0};
-    int64_t pmus = 0;
-    uint64_t table = *address;
-    if (rom_walk(read_words, link, table, &survey) != 0)
-        return gdb_blame(gdb, problem);
-    for (const rom_core *each = survey.cores; each != PMK_END(survey.cores, survey.count); each++) {
-        if (each->has_pmu && each->pmu != table && pmus++ == (link->core < 0 ? 0 : link->core))
-            *address = each->pmu;
-    }
-    if (pmus > 0 && *address == table)
-        return pmk_fail(problem, PMK_BAD_INPUT,
-                        "the ROM table has PMUs 0 to %" PRId64 ": give --core one of those",
-                        pmus - 1);
-    return pmus == 0 && lacks_core(link) ? refuse_core(link, problem) : 0;
+    rom_contents rom;
+    if (rom_walk(read_words, link, *address, &rom) != 0)
+        return gdb_report(link, -1, problem);
+    if (rom.pmu_count == 0 || rom.cores[0].pmu == *address)
+        return check_core_number(link, problem);
+    const rom_core *chosen =
+        rom_choose_pmu(&rom, link->core < 0 ? 0 : (uint64_t)link->core, problem);
+    if (chosen != NULL)
+        *address = chosen->pmu;
+    return chosen != NULL ? 0 : -1;
 }
 
 int gdb_map_unit(target *self, pmk_unit *unit, uint64_t address, pmk_problem *problem)
 {
-    gdb_target *gdb = self->link;
-    if (unit->type->driver == &pmk_arm_driver && find_pmu(gdb, &address, problem) != 0)
+    gdb_link *link = self->link;
+    if (unit_traits_of(unit->type)->on_debug_bus && find_pmu(link, &address, problem) != 0)
         return -1;
-    if (gdb->link.architecture != GDB_UNKNOWN_CORE && !gdb->link.wide && address > UINT32_MAX)
+    if (self->architecture != NULL && !link->wide && address > UINT32_MAX)
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "0x%" PRIx64 " is beyond a 32-bit core's reach: check the address",
                         address);
-    unit->route = &gdb_mapped_route;
-    unit->link = gdb;
+    unit->route = &gdb_route;
+    unit->link = link;
     unit->base = address;
     return 0;
 }
 
-/* Takes `found` unless --chip named one, which must then be of the same family and identity. */
-static int settle_chip(target *self, const pmk_chip_names *found, pmk_problem *problem)
+/* Where the core's own counters are out of reach, memory-mapped units still count. */
+static int add_other(target *self, pmk_problem *problem)
 {
-    const pmk_unit_type *seen = found->chip->units[0].type;
-    if (self->chip == NULL)
-        self->chip = found;
-    const pmk_unit_type *named = self->chip->chip->units[0].type;
-    if ((seen->span == 0 ? named->driver == seen->driver : named->span != 0) &&
-        (named->identity == 0 || seen->identity == 0 || named->identity == seen->identity))
+    const char *name = ((gdb_link *)self->link)->description.architecture;
+    if (self->chip != NULL)
+        return target_add_chip(self, NULL, false, problem);
+    if (self->options->pmus.count > 0)
         return 0;
-    return pmk_fail(problem, PMK_BAD_INPUT, "the target's core is %s, not %s: drop --chip",
-                    found->name, self->chip->name);
+    return pmk_fail(problem, PMK_FAILED,
+                    "gdb reaches the counters of Arm and RISC-V cores, and this target's is '%s': "
+                    "give a memory-mapped unit with --pmu",
+                    name[0] != '\0' ? name : "unnamed");
 }
 
 static int add_arm(target *self, pmk_problem *problem)
 {
-    gdb_target *gdb = self->link;
-    gdb_link *link = &gdb->link;
+    gdb_link *link = self->link;
     uint32_t midr = 0;
-    if (gdb_find_cp15(link, &midr) != 0)
-        return gdb_blame(gdb, problem);
-    const pmk_chip_names *known =
-        midr != 0 ? catalogue_identify(&pmk_arm_driver, ARM_IDENTITY(midr)) : NULL;
-    if (settle_chip(self, known != NULL ? known : &pmk_names_arm, problem) != 0)
+    if (self->chip != NULL && self->chip->chip->units[1].type != NULL)
+        return add_other(self, problem); /* such as an XScale chip */
+    if (gdb_report(link, GDB_RETRY(link, gdb_find_cp15(link, &midr)), problem) != 0 ||
+        identify_arm(self, midr, problem) != 0)
         return -1;
-    if (target_is_given_arm_pmu(self))
-        return target_add_mapped_core(self, &gdb->mapped_core, problem);
-    if (link->cp15 != GDB_CP15_NONE)
-        return target_add_chip(self, gdb_cp15_route(link),
-                               link->wide && link->cp15 == GDB_CP15_INJECTED, problem);
+    if (target_is_given_core_pmu(self))
+        return target_add_mapped_core(self, problem);
+    if (gdb_injects(link))
+        return target_add_chip(self, &gdb_injecting_route, link->wide, problem);
+    if (link->cp15 != NULL)
+        return target_add_chip(self, &gdb_route, false, problem);
     if (self->options->pmus.count > 0)
         return 0;
     return pmk_fail(problem, PMK_FAILED,
@@ -110,53 +109,42 @@ static int add_arm(target *self, pmk_problem *problem)
 
 static int add_cortex_m(target *self, pmk_problem *problem)
 {
-    gdb_target *gdb = self->link;
     uint32_t cpuid;
-    if (read_words(&gdb->link, CORTEX_M_CPUID_ADDRESS, &cpuid, 1) != 0)
-        return gdb_blame(gdb, problem);
-    if (settle_chip(self, identify_cortex_m(cpuid), problem) != 0)
+    if (read_words(self->link, CORTEX_M_CPUID_ADDRESS, &cpuid, 1) != 0)
+        return gdb_report(self->link, -1, problem);
+    if (identify_cortex_m(self, cpuid, problem) != 0)
         return -1;
     return target_add_chip(self, NULL, false, problem);
 }
 
 static int add_riscv(target *self, pmk_problem *problem)
 {
-    gdb_target *gdb = self->link;
-    gdb_link *link = &gdb->link;
-    pmk_unit hart = {.link = link, .route = &gdb_csr_route};
-    bool qemu = link->server == GDB_QEMU && pmk_get(&hart, RISCV_CSR(RISCV_MVENDORID)) == 0;
-    if (gdb_count_hpm_counters(link, &self->context->config.riscv_counters) != 0)
-        return gdb_blame(gdb, problem);
-    qemu &= self->context->config.riscv_counters > 0;
-    if (settle_chip(self, qemu ? &pmk_names_qemu_riscv : &pmk_names_riscv, problem) != 0)
+    gdb_link *link = self->link;
+    uint32_t vendor = 0;
+    uint32_t value;
+    unsigned counter = RISCV_FIRST_EVENT_COUNTER;
+    if (link->server->qemu_riscv_events)
+        (void)read_register(link, 0, RISCV_CSR(RISCV_MVENDORID), &vendor);
+    while (counter < PMK_MAX_COUNTERS &&
+           read_register(link, 0, RISCV_CSR(RISCV_MCOUNTER + counter), &value) == 0)
+        counter++;
+    if (link->client.broken)
+        return gdb_report(link, -1, problem);
+    unsigned event_counters = counter - RISCV_FIRST_EVENT_COUNTER;
+    self->context->config.riscv_counters = event_counters;
+    if (identify_riscv(self, link->server->qemu_riscv_events && vendor == 0 && event_counters > 0,
+                       problem) != 0)
         return -1;
-    return target_add_chip(self, &gdb_csr_route, link->wide, problem);
+    return target_add_chip(self, &gdb_route, link->wide, problem);
 }
 
 int gdb_add_chip(target *self, pmk_problem *problem)
 {
-    const gdb_link *link = self->link;
-    if (lacks_core(link) && !target_is_given_arm_pmu(self))
-        return refuse_core(link, problem);
-    switch (link->architecture) {
-    case GDB_ARM:
-    case GDB_AARCH64:
-        if (self->chip == NULL || self->chip->chip->units[1].type == NULL)
-            return add_arm(self, problem);
-        break; /* such as an XScale chip, whose other unit is in reach */
-    case GDB_CORTEX_M:
-        return add_cortex_m(self, problem);
-    case GDB_RISCV:
-        return add_riscv(self, problem);
-    default:
-        break;
-    }
-    if (self->chip != NULL)
-        return target_add_chip(self, NULL, false, problem);
-    if (self->options->pmus.count > 0)
-        return 0;
-    return pmk_fail(problem, PMK_FAILED,
-                    "gdb reaches the counters of Arm and RISC-V cores, and this target's is '%s': "
-                    "give a memory-mapped unit with --pmu",
-                    link->description.architecture[0] ? link->description.architecture : "unnamed");
+    static int (*const add[])(target *, pmk_problem *) = {[COUNTERS_UNKNOWN] = add_other,
+                                                          [COUNTERS_IN_CP15] = add_arm,
+                                                          [COUNTERS_IN_MEMORY] = add_cortex_m,
+                                                          [COUNTERS_IN_CSRS] = add_riscv};
+    if (!target_is_given_core_pmu(self) && check_core_number(self->link, problem) != 0)
+        return -1;
+    return add[self->architecture ? self->architecture->counters : COUNTERS_UNKNOWN](self, problem);
 }

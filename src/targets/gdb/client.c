@@ -4,39 +4,42 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
-
-#include "os/lib/clock.h"
 
 enum {
     MOST_RESENDS = 3,
     MOST_NOISE = 64
 };
 
-static int lose(gdb_client *client, const char *what)
+static int break_off(gdb_client *client, const char *what)
 {
     client->broken = true;
     return pmk_fail(&client->problem, PMK_FAILED, "the GDB server at %s %s", client->address, what);
 }
 
-static int lose_socket(gdb_client *client, long code)
+static int fail_on_noise(gdb_client *client)
 {
-    client->closed = code == PMK_SOCKET_CLOSED;
-    client->silent = !client->closed;
-    if (client->closed)
-        return lose(client, "closed the connection: see its log, and start it again");
-    return lose(client, "does not answer: check that this is its GDB port, and that no other "
-                        "debugger is attached");
+    return break_off(client,
+                     "does not speak GDB's remote protocol: check that this is its GDB port");
 }
 
-static int lose_to_noise(gdb_client *client)
+static int fail_on_close(gdb_client *client)
 {
-    return lose(client, "does not speak GDB's remote protocol: check that this is its GDB port");
+    client->closed = true;
+    return break_off(client, "closed the connection: see its log, and start it again");
 }
 
-int gdb_nonsense(gdb_client *client, const char *asked)
+int gdb_timed_out(gdb_client *client)
 {
-    lose(client, "sent nonsense");
+    if (client->noisy)
+        return fail_on_noise(client);
+    client->silent = true;
+    return break_off(client, "does not answer: check that this is its GDB port, and that no other "
+                             "debugger is attached");
+}
+
+int gdb_unexpected(gdb_client *client, const char *asked)
+{
+    break_off(client, "sent nonsense");
     pmk_problem_append(&client->problem, " ('%.40s' for %s): start it again", client->reply.data,
                        asked);
     return -1;
@@ -44,13 +47,12 @@ int gdb_nonsense(gdb_client *client, const char *asked)
 
 int gdb_client_open(gdb_client *client)
 {
-    client->descriptor = pmk_socket_connect(
-        client->address, "GDB server", pmk_now_ns() + client->patience_ns,
-        client->stop != NULL && !client->stop() ? client->stop : NULL, &client->problem);
+    client->descriptor = socket_connect(client->address, "GDB server",
+                                        pmk_now_ns() + client->timeout_ns, &client->problem);
     client->broken = client->descriptor < 0;
     client->acks = true;
     client->pipelined = client->exited = client->closed = client->silent = client->stop_seen =
-        client->owes_ack = false;
+        client->owes_ack = client->noisy = false;
     client->posted = client->queued = client->last_sent = client->taken = client->received = 0;
     client->reply.state = 0;
     return client->broken ? -1 : 0;
@@ -58,9 +60,7 @@ int gdb_client_open(gdb_client *client)
 
 void gdb_client_close(gdb_client *client)
 {
-    if (client->descriptor >= 0)
-        close(client->descriptor);
-    client->descriptor = -1;
+    socket_close(&client->descriptor);
     client->broken = true;
 }
 
@@ -68,8 +68,8 @@ static int transmit(gdb_client *client, const char *bytes, size_t size)
 {
     if (client->broken)
         return -1;
-    int code = pmk_socket_send(client->descriptor, bytes, size, pmk_now_ns() + client->patience_ns);
-    return code == 0 ? 0 : lose_socket(client, code);
+    int code = socket_send(client->descriptor, bytes, size, pmk_now_ns() + client->timeout_ns);
+    return code == 0 ? 0 : code == SOCKET_CLOSED ? fail_on_close(client) : gdb_timed_out(client);
 }
 
 static int flush(gdb_client *client)
@@ -94,15 +94,10 @@ static int enqueue(gdb_client *client, const char *request)
     return client->broken ? -1 : 0;
 }
 
-static long refill(gdb_client *client, uint64_t deadline_ns, bool insist)
+static long refill(gdb_client *client, uint64_t deadline_ns, uint64_t grace_ns)
 {
-    long count = pmk_socket_receive(client->descriptor, client->input, sizeof client->input,
-                                    deadline_ns, client->stop);
-    if (count == PMK_SOCKET_STOPPED && insist) {
-        uint64_t soon = pmk_now_ns() + GDB_PATIENCE_WHEN_STOPPING_NS;
-        count = pmk_socket_receive(client->descriptor, client->input, sizeof client->input,
-                                   soon < deadline_ns ? soon : deadline_ns, NULL);
-    }
+    long count = socket_receive(client->descriptor, client->input, sizeof client->input,
+                                deadline_ns, grace_ns);
     client->taken = 0;
     client->received = count > 0 ? (size_t)count : 0;
     return count;
@@ -113,7 +108,7 @@ static int acknowledge(gdb_client *client)
     /* QEMU takes a lone ack, while the core runs, for a request to stop it. */
     client->owes_ack = client->acks && client->pipelined;
     if (client->acks && !client->pipelined)
-        (void)pmk_socket_send(client->descriptor, "+", 1, pmk_now_ns() + client->patience_ns);
+        (void)socket_send(client->descriptor, "+", 1, pmk_now_ns() + client->timeout_ns);
     if (!gdb_is_exit(client->reply.data))
         return 0;
     client->broken = client->exited = true;
@@ -125,21 +120,23 @@ static int acknowledge(gdb_client *client)
 static int repeat(gdb_client *client, bool ours, unsigned *resends)
 {
     if (!client->acks || client->pipelined || ++*resends > MOST_RESENDS)
-        return lose(client, "sends or receives corrupt packets: check the line to it");
+        return break_off(client, "sends or receives corrupt packets: check the line to it");
     return ours ? transmit(client, client->queue, client->last_sent) : transmit(client, "-", 1);
 }
 
-static int next_packet(gdb_client *client, uint64_t deadline_ns, bool insist)
+/* Returns 0, 1 if none came in time, or -1. */
+static int next_packet(gdb_client *client, uint64_t deadline_ns, uint64_t grace_ns)
 {
     unsigned noise = 0;
     unsigned acks = 0;
     unsigned resends = 0;
     while (!client->broken) {
-        long count = client->taken < client->received ? 1 : refill(client, deadline_ns, insist);
-        if (count != PMK_SOCKET_CLOSED && count < 0 && !insist)
-            return GDB_NOT_YET;
+        long count = client->taken < client->received ? 1 : refill(client, deadline_ns, grace_ns);
+        client->noisy = noise > 0;
+        if (count == SOCKET_TIMED_OUT)
+            return 1;
         if (count < 0)
-            return noise > 0 ? lose_to_noise(client) : lose_socket(client, count);
+            return client->noisy ? fail_on_noise(client) : fail_on_close(client);
         enum gdb_token token = gdb_decode(&client->reply, client->input[client->taken++]);
         if (token == GDB_PACKET)
             return acknowledge(client);
@@ -148,7 +145,7 @@ static int next_packet(gdb_client *client, uint64_t deadline_ns, bool insist)
         /* Among noise, a hyphen is part of some other protocol's greeting. */
         noise += token == GDB_NOISE || (token == GDB_NAK && noise > 0);
         if (token == GDB_MALFORMED || noise + acks > MOST_NOISE)
-            lose_to_noise(client);
+            fail_on_noise(client);
         else if (token == GDB_CORRUPT || (token == GDB_NAK && noise == 0))
             repeat(client, token == GDB_NAK, &resends);
     }
@@ -158,9 +155,10 @@ static int next_packet(gdb_client *client, uint64_t deadline_ns, bool insist)
 /* Console text is appended to `output`, if that is not null. */
 static int next_reply(gdb_client *client, char *output, size_t size)
 {
-    uint64_t deadline_ns = pmk_now_ns() + client->patience_ns;
+    uint64_t deadline_ns = pmk_now_ns() + client->timeout_ns;
     const char *reply = client->reply.data;
-    while (next_packet(client, deadline_ns, true) == 0) {
+    int result;
+    while ((result = next_packet(client, deadline_ns, SOCKET_GRACE_NS)) == 0) {
         if (gdb_is_stop(reply)) {
             client->stop_seen = true;
         } else if (!gdb_is_console(reply)) {
@@ -169,9 +167,9 @@ static int next_reply(gdb_client *client, char *output, size_t size)
             gdb_append_hex_text(output, size, reply + 1);
         }
         if (pmk_now_ns() > deadline_ns)
-            return lose_socket(client, PMK_SOCKET_LATE);
+            break;
     }
-    return -1;
+    return result < 0 ? -1 : gdb_timed_out(client);
 }
 
 int gdb_settle(gdb_client *client)
@@ -186,7 +184,7 @@ int gdb_settle(gdb_client *client)
         if (strcmp(reply, "OK") == 0)
             continue;
         if (reply[0] != '\0' && !gdb_is_error(reply))
-            return gdb_nonsense(client, client->posted_names[index]);
+            return gdb_unexpected(client, client->posted_names[index]);
         result = pmk_fail(&client->problem, PMK_FAILED, "the GDB server refused '%s' (%.40s)",
                           client->posted_names[index], reply[0] != '\0' ? reply : "not supported");
     }
@@ -257,7 +255,7 @@ int gdb_monitor(gdb_client *client, const char *command, char *output, size_t si
     bool refused = reply[0] == '\0' || gdb_is_error(reply);
     /* OpenOCD and pyOCD end with the result itself, and send no OK. */
     if (!refused && strcmp(reply, "OK") != 0 && !gdb_append_hex_text(output, size, reply))
-        return gdb_nonsense(client, "a monitor command");
+        return gdb_unexpected(client, "a monitor command");
     trim(output);
     if (!refused)
         return 0;
@@ -265,10 +263,10 @@ int gdb_monitor(gdb_client *client, const char *command, char *output, size_t si
                     command, output[0] != '\0' ? ": " : "", output);
 }
 
-int gdb_listen(gdb_client *client, uint64_t deadline_ns, bool insist)
+int gdb_listen(gdb_client *client, uint64_t deadline_ns, uint64_t grace_ns)
 {
     for (;;) {
-        int result = next_packet(client, deadline_ns, insist);
+        int result = next_packet(client, deadline_ns, grace_ns);
         if (result != 0)
             return result;
         /* A stop reply from before the server saw the request is about an earlier stop. */
@@ -276,7 +274,7 @@ int gdb_listen(gdb_client *client, uint64_t deadline_ns, bool insist)
         if (!stale && !gdb_is_console(client->reply.data))
             return 0;
         if (pmk_now_ns() > deadline_ns)
-            return insist ? lose_socket(client, PMK_SOCKET_LATE) : GDB_NOT_YET;
+            return 1;
     }
 }
 

@@ -5,28 +5,23 @@
 #ifndef PMK_TARGETS_GDB_CLIENT_H
 #define PMK_TARGETS_GDB_CLIENT_H
 
-#include "os/lib/clock.h"
 #include "os/socket.h"
 #include "targets/gdb/packet.h"
 
-#define GDB_PATIENCE_WHEN_STOPPING_NS (2 * PMK_NS_PER_SECOND)
-
 enum {
     GDB_LONGEST_REQUEST = 640,
-    GDB_MOST_POSTED = 48,
-    GDB_NOT_YET = 1
+    GDB_MOST_POSTED = 48
 };
 
 typedef struct gdb_client {
     /* Set by the caller. */
     const char *address;
-    pmk_stop_test stop; /* ends gdb_listen(), and shortens the wait for a reply */
-    uint64_t patience_ns;
-    bool acks;      /* until the server agrees to go without */
-    bool pipelined; /* the server takes requests back to back, with no ack between them */
+    uint64_t timeout_ns; /* for each reply */
+    bool acks;           /* until the server agrees to go without */
+    bool pipelined;      /* the server takes requests back to back, with no ack between them */
 
     pmk_problem problem;
-    int descriptor;
+    int descriptor; /* -1 if closed */
     bool broken;
     bool exited;    /* broken because the firmware ended */
     bool closed;    /* broken by the other end */
@@ -34,6 +29,7 @@ typedef struct gdb_client {
     bool stop_seen; /* a stop reply came unasked */
     bool acked;     /* the last request */
     bool owes_ack;
+    bool noisy; /* bytes outside any packet came during the last wait */
 
     size_t posted; /* requests whose OK is yet to be read */
     char posted_names[GDB_MOST_POSTED][24];
@@ -49,8 +45,10 @@ typedef struct gdb_client {
 int gdb_client_open(gdb_client *client);
 void gdb_client_close(gdb_client *client);
 
-/* Marks the connection broken, for a reply that cannot be what was asked for. */
-int gdb_nonsense(gdb_client *client, const char *asked);
+/* These mark the connection broken and return -1: for a reply that cannot be what was asked for,
+ * and for one that did not come. */
+int gdb_unexpected(gdb_client *client, const char *asked);
+int gdb_timed_out(gdb_client *client);
 
 /* A request, and its reply in client->reply. */
 int gdb_ask(gdb_client *client, const char *format, ...) GDB_FORMAT;
@@ -68,9 +66,9 @@ int gdb_settle(gdb_client *client);
  * is a failure whose problem quotes the output. */
 int gdb_monitor(gdb_client *client, const char *command, char *output, size_t size);
 
-/* While the core runs: waits for a packet other than console text, or returns GDB_NOT_YET at the
- * deadline. Unless `insist`, the stop test ends the wait too; with it, silence is a failure. */
-int gdb_listen(gdb_client *client, uint64_t deadline_ns, bool insist);
+/* While the core runs: waits for a packet other than console text. Returns 1 at the deadline, or
+ * `grace_ns` after a stop signal. */
+int gdb_listen(gdb_client *client, uint64_t deadline_ns, uint64_t grace_ns);
 int gdb_send_interrupt(gdb_client *client);
 
 #endif

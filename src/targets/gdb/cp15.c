@@ -1,24 +1,19 @@
-/* The route to an Arm PMU's system registers.
- *
- * The driver selects a counter, and puts the selector back, around every access. Each of those is
- * an instruction or a monitor command here, so the selector is written only when it has to be. */
+#include "targets/gdb/cp15.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "core/text.h"
 #include "drivers/arm_pmu.h"
-#include "targets/gdb/link.h"
+#include "targets/gdb/access.h"
+#include "targets/gdb/inject.h"
 
 #define CRN(reg) ((reg) >> 7 & 15)
 #define CRM(reg) ((reg) >> 3 & 15)
 #define OP2(reg) ((reg)&7)
 #define PMEVCNTR(n) (PMK_ARM_REG(14, 8, 0) + (n))
 #define PMEVTYPER(n) (PMK_ARM_REG(14, 12, 0) + (n)) /* 31 is PMCCFILTR */
-
-/* Loads of register 0 from the instruction's own address. */
-#define A32_LOAD 0xE51F0008U
-#define A64_LOAD 0x18000000U
 
 static unsigned a64_op1(pmk_reg reg)
 {
@@ -36,25 +31,25 @@ static uint32_t instruction_for(const gdb_link *link, pmk_reg reg, bool write)
 
 static int by_monitor(gdb_link *link, pmk_reg reg, uint64_t *value, bool write)
 {
-    bool jlink = link->cp15 == GDB_CP15_JLINK;
-    char command[96];
+    const gdb_cp15_method *method = link->cp15;
+    const char *gap = method->separator;
+    unsigned op1 = link->wide ? a64_op1(reg) : 0;
+    unsigned fields[] = {op1, CRN(reg), CRM(reg), op1};
+    const unsigned *field = method->op1_first ? fields : fields + 1;
+    char command[128];
     char output[256];
-    int length = jlink ? snprintf(command, sizeof command, "cp15 %u, %u, %u, %u", CRN(reg),
-                                  CRM(reg), link->wide ? a64_op1(reg) : 0, OP2(reg))
-                       : snprintf(command, sizeof command, "%s %s 15 0 %u %u %u",
-                                  link->cp15 == GDB_CP15_OPENOCD_ARM ? "arm" : "aarch64",
-                                  write ? "mcr" : "mrc", CRN(reg), CRM(reg), OP2(reg));
+    int length =
+        snprintf(command, sizeof command, "%s %u%s%u%s%u%s%u", write ? method->write : method->read,
+                 field[0], gap, field[1], gap, field[2], gap, OP2(reg));
     if (write)
         snprintf(command + length, sizeof command - (size_t)length, "%s 0x%" PRIx32,
-                 jlink ? " =" : "", (uint32_t)*value);
+                 method->assignment, (uint32_t)*value);
     if (gdb_monitor(&link->client, command, output, sizeof output) != 0)
         return -1;
-    /* J-Link: "Reading CP15 register (9,12,0,0 = 0x41151800)". OpenOCD: the number, after any
-     * lines of its log. */
-    const char *mark = strrchr(output, jlink ? '=' : '\n');
+    const char *mark = strrchr(output, method->value_after);
     const char *number = mark != NULL ? mark + 1 + strspn(mark + 1, " ") : output;
     pmk_text digits = {number, strcspn(number, ")")};
-    if (write || ((!jlink || strstr(output, "CP15 register") != NULL) &&
+    if (write || (strstr(output, method->reply_has) != NULL &&
                   pmk_parse_unsigned(digits, 0, value) && *value <= UINT32_MAX))
         return 0;
     return gdb_fail(link, "the GDB server gave no number for 'monitor %s': %s", command, output);
@@ -62,12 +57,12 @@ static int by_monitor(gdb_link *link, pmk_reg reg, uint64_t *value, bool write)
 
 static int on_core(gdb_link *link, pmk_reg reg, uint64_t *value, bool write)
 {
-    if (link->cp15 != GDB_CP15_INJECTED)
+    if (!gdb_injects(link))
         return by_monitor(link, reg, value, write);
     return gdb_inject(link, instruction_for(link, reg, write), value, write);
 }
 
-/* The number under which QEMU lets a register be read without running anything. */
+/* The number under which the server lets a register be read without running anything. */
 static int listed_number(const gdb_link *link, pmk_reg reg)
 {
     static const struct {
@@ -92,7 +87,7 @@ static int listed_number(const gdb_link *link, pmk_reg reg)
         if (names[index].reg == reg)
             wanted = link->wide ? names[index].wide : names[index].narrow;
     }
-    const gdb_register *found = wanted != NULL && link->server == GDB_QEMU
+    const gdb_register *found = wanted != NULL && link->server->lists_pmu_registers
                                     ? gdb_register_named(&link->description, wanted)
                                     : NULL;
     return found != NULL ? found->number : GDB_NO_REGISTER;
@@ -104,7 +99,7 @@ static int read_plain(gdb_link *link, pmk_reg reg, uint64_t *value)
     if (number == GDB_NO_REGISTER)
         return on_core(link, reg, value, false);
     /* QEMU raises a flag when its counter is read, so the flags must not be fetched ahead. */
-    return reg == ARM_PMOVSR ? gdb_get_afresh(link, number, value) : gdb_get(link, number, value);
+    return reg == ARM_PMOVSR ? gdb_get_uncached(link, number, value) : gdb_get(link, number, value);
 }
 
 static int learn_selector(gdb_link *link)
@@ -149,7 +144,7 @@ static int access_counter(gdb_link *link, pmk_reg reg, uint64_t *value, bool wri
     int result;
     if (number != GDB_NO_REGISTER)
         result = gdb_get(link, number, value);
-    else if (reg == ARM_PMCCNTR || (link->wide && link->cp15 == GDB_CP15_INJECTED))
+    else if (reg == ARM_PMCCNTR || (link->wide && gdb_injects(link)))
         result = on_core(link, own, value, write);
     else
         result = write_selector(link) == 0 ? on_core(link, reg, value, write) : -1;
@@ -160,10 +155,10 @@ static int access_counter(gdb_link *link, pmk_reg reg, uint64_t *value, bool wri
     return result;
 }
 
-static int access_once(gdb_link *link, pmk_reg reg, uint64_t *value, bool write)
+int gdb_access_cp15(gdb_link *link, pmk_reg reg, uint64_t *value, bool write)
 {
     bool selected = reg == ARM_PMXEVTYPER || reg == ARM_PMXEVCNTR;
-    if (gdb_halt(link) != 0 || ((selected || reg == ARM_PMSELR) && learn_selector(link) != 0))
+    if ((selected || reg == ARM_PMSELR) && learn_selector(link) != 0)
         return -1;
     if (selected || reg == ARM_PMCCNTR)
         return access_counter(link, reg, value, write);
@@ -176,84 +171,40 @@ static int access_once(gdb_link *link, pmk_reg reg, uint64_t *value, bool write)
     return 0;
 }
 
-static int access_register(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool write)
-{
-    gdb_link *link = unit->link;
-    int result;
-    for (unsigned tries = 0;
-         (result = access_once(link, reg, value, write)) != 0 && gdb_mend(link, &tries);)
-        continue;
-    return gdb_outcome(link, result);
-}
-
 /* The driver asks for this between two reads of a counter. That is also the chance to see whether
  * the server's own copy of that counter is live: in AArch64, QEMU's is stale. */
-static int run_a_load(gdb_link *link)
+int gdb_exercise_core(gdb_link *link)
 {
     int number = listed_number(link, value_register(link->last_counter));
     uint64_t before = 0;
     uint64_t after = 0;
-    uint64_t loaded;
     if ((number != GDB_NO_REGISTER && gdb_get(link, number, &before) != 0) ||
-        gdb_inject(link, link->wide ? A64_LOAD : A32_LOAD, &loaded, false) != 0 ||
+        gdb_inject_load(link) != 0 ||
         (number != GDB_NO_REGISTER && gdb_get(link, number, &after) != 0))
         return -1;
     *liveness_of(link, link->last_counter) |= after != before;
     return 0;
 }
 
-static void exercise(pmk_unit *unit)
+int gdb_restore_core(gdb_link *link)
 {
-    gdb_link *link = unit->link;
-    int result;
-    for (unsigned tries = 0; (result = run_a_load(link)) != 0 && gdb_mend(link, &tries);)
-        continue;
-    unit->fault = gdb_outcome(link, result);
-}
-
-const pmk_route *gdb_cp15_route(const gdb_link *link)
-{
-    static const pmk_route injected = {
-        .access = access_register, .exercise = exercise, .discount = gdb_discount};
-    static const pmk_route monitored = {.access = access_register, .discount = gdb_discount};
-    if (link->cp15 == GDB_CP15_NONE)
-        return NULL;
-    return link->cp15 == GDB_CP15_INJECTED ? &injected : &monitored;
-}
-
-int gdb_tidy_core(gdb_link *link)
-{
-    return write_selector(link) == 0 ? gdb_return_loan(link) : -1;
-}
-
-/* Returns 0, 1 if this way does not work, or -1. */
-static int try_cp15(gdb_link *link, enum gdb_cp15 way, uint32_t *midr)
-{
-    uint64_t value = 0;
-    link->cp15 = way;
-    for (unsigned tries = 0; read_plain(link, ARM_MIDR, &value) != 0;) {
-        if (!link->client.broken && way != GDB_CP15_INJECTED)
-            return 1;
-        if (!gdb_mend(link, &tries))
-            return -1;
-    }
-    *midr = (uint32_t)value;
-    return 0;
+    return write_selector(link) == 0 ? gdb_end_injection(link) : -1;
 }
 
 int gdb_find_cp15(gdb_link *link, uint32_t *midr)
 {
-    int result = 1;
-    /* On silicon, a patched instruction may be in flash, or stale in a cache. */
-    if (gdb_is_emulator(link)) {
-        result = try_cp15(link, GDB_CP15_INJECTED, midr);
-    } else if (link->server == GDB_OPENOCD) {
-        if (!link->wide && (result = try_cp15(link, GDB_CP15_OPENOCD_ARM, midr)) > 0)
-            result = try_cp15(link, GDB_CP15_OPENOCD_AARCH64, midr);
-    } else if ((result = try_cp15(link, GDB_CP15_JLINK, midr)) == 0) {
-        link->server = GDB_JLINK;
+    for (const gdb_cp15_method *const *each = link->server->cp15; (link->cp15 = *each); each++) {
+        uint64_t value;
+        if (link->wide && link->cp15->aarch32_only)
+            continue;
+        if (read_plain(link, ARM_MIDR, &value) == 0) {
+            *midr = (uint32_t)value;
+            if (link->cp15->implies != NULL)
+                link->server = link->cp15->implies;
+            return 0;
+        }
+        if (link->client.broken || gdb_injects(link))
+            return -1;
     }
-    if (result > 0)
-        link->cp15 = GDB_CP15_NONE;
-    return result < 0 ? -1 : 0;
+    return 0;
 }

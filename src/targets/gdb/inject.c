@@ -1,8 +1,9 @@
-/* Running single instructions of ours on an emulated Arm core, whose server cannot write system
- * registers. The word at the PC, register 0 and the status register are borrowed for that. */
+#include "targets/gdb/inject.h"
+
 #include <inttypes.h>
 
-#include "targets/gdb/link.h"
+#include "targets/gdb/access.h"
+#include "targets/gdb/run.h"
 
 enum {
     SCRATCH_REGISTER = 0,
@@ -11,46 +12,75 @@ enum {
     HYPERVISOR = 2
 };
 
-enum {
-    A32_MODE = 0x1F,
-    A32_USER = 0x10,
-    A32_HYP = 0x1A,
-    A32_MASKS = 0xC0,
-    A32_THUMB_AND_IT = 0x0600FC20,
-    A64_IN_AARCH32 = 0x10
-};
+/* What differs between AArch32 and AArch64. */
+typedef struct execution_state {
+    unsigned bits;
+    unsigned (*mode_of)(uint64_t status);
+    uint32_t trap, trap_return;
+    uint32_t load; /* of register 0, from the instruction's own address */
+    /* Changes to the status register before an instruction can run: to Arm state, outside any IT
+     * block, with interrupts masked. */
+    uint32_t status_clear, status_set;
+    uint32_t other_state; /* a status bit that shows the core to be in the other one */
+    bool runs_at_vector;  /* since EL1 may be forbidden to run what EL0 can write */
+} execution_state;
 
-#define A64_LEVEL(status) ((status) >> 2 & 3)
-#define A32_UNDEFINED 0xE7F000F0U
-#define A32_RETURN 0xE1B0F00EU /* movs pc, lr */
-#define A64_SVC 0xD4000001U
-#define A64_ERET 0xD69F03E0U
+static unsigned aarch32_mode(uint64_t status)
+{
+    return (status & 0x1F) == 0x10 ? USER : (status & 0x1F) == 0x1A ? HYPERVISOR : KERNEL;
+}
+
+static unsigned aarch64_mode(uint64_t status)
+{
+    uint64_t level = status >> 2 & 3;
+    return level == 0 ? USER : level == 2 ? HYPERVISOR : KERNEL;
+}
+
+static const execution_state *state_of(const gdb_link *link)
+{
+    static const execution_state states[] = {
+        {.bits = 32,
+         .mode_of = aarch32_mode,
+         .trap = 0xE7F000F0,        /* udf */
+         .trap_return = 0xE1B0F00E, /* movs pc, lr */
+         .load = 0xE51F0008,
+         .status_clear = 0x0600FC20,
+         .status_set = 0xC0},
+        {.bits = 64,
+         .mode_of = aarch64_mode,
+         .trap = 0xD4000001,        /* svc */
+         .trap_return = 0xD69F03E0, /* eret */
+         .load = 0x18000000,
+         .other_state = 0x10,
+         .runs_at_vector = true},
+    };
+    return &states[link->wide];
+}
 
 /* Added to the step counts when they are no longer known, so that no count relies on them. */
 #define UNKNOWN_STEPS (UINT64_C(1) << 40)
 
-static int save_patch(gdb_link *link, gdb_patch *patch, uint64_t address)
+static int save_word(gdb_link *link, gdb_saved_word *word, uint64_t address)
 {
-    if (patch->saved)
+    if (word->saved)
         return 0;
-    patch->address = address & ~UINT64_C(3);
-    patch->saved = gdb_read(link, patch->address, patch->bytes, sizeof patch->bytes) == 0;
-    return patch->saved ? 0 : -1;
+    word->address = address & ~UINT64_C(3);
+    word->saved = gdb_read(link, word->address, word->bytes, sizeof word->bytes) == 0;
+    return word->saved ? 0 : -1;
 }
 
 static int step(gdb_link *link)
 {
-    gdb_client *client = &link->client;
-    if (link->awake || link->server != GDB_QEMU)
+    const char *with_timers = link->server->step_with_timers;
+    if (link->awake || with_timers == NULL)
         return gdb_step(link);
-    /* QEMU's steps hold its timers still, so a core in WFI would never wake for this one. The
-     * interrupt that wakes it stays pending. */
-    if (gdb_post(client, "Qqemu.sstep=3") != 0)
+    /* The core may be in WFI, waiting for a timer. The interrupt that wakes it stays pending. */
+    if (gdb_post(&link->client, "%s", with_timers) != 0)
         return -1;
-    link->loan.timers_freed = true;
-    int result = link->asleep ? GDB_NOT_YET : gdb_step_if_woken(link);
+    link->injection.timers_running = true;
+    int result = link->asleep ? STILL_RUNNING : gdb_step_if_woken(link);
     link->awake = result == 0;
-    link->asleep = result == GDB_NOT_YET;
+    link->asleep = result == STILL_RUNNING;
     if (!link->asleep)
         return result;
     return gdb_fail(link,
@@ -58,50 +88,44 @@ static int step(gdb_link *link)
                     "count while the firmware is at work");
 }
 
-static const gdb_patch *patch_in_use(const gdb_loan *loan)
+static const gdb_saved_word *word_in_use(const gdb_injection *saved)
 {
-    return loan->at_vector.saved && loan->mode != USER ? &loan->at_vector : &loan->at_pc;
+    return saved->at_vector.saved && saved->mode != USER ? &saved->at_vector : &saved->at_pc;
 }
 
 static int run_instruction(gdb_link *link, uint32_t instruction, uint64_t *reached)
 {
-    const gdb_patch *patch = patch_in_use(&link->loan);
-    const int wanted[] = {link->pc_register, SCRATCH_REGISTER};
+    const gdb_saved_word *word = word_in_use(&link->injection);
+    const int wanted[] = {link->numbers[REGISTER_PC], SCRATCH_REGISTER};
     uint8_t bytes[4];
-    gdb_number_to(bytes, sizeof bytes, false, instruction);
-    if (gdb_write(link, patch->address, bytes, sizeof bytes) != 0 ||
-        gdb_set(link, link->pc_register, gdb_word_bits(link), patch->address) != 0 ||
+    number_to_bytes(bytes, sizeof bytes, false, instruction);
+    if (gdb_write(link, word->address, bytes, sizeof bytes) != 0 ||
+        gdb_set(link, link->numbers[REGISTER_PC], state_of(link)->bits, word->address) != 0 ||
         step(link) != 0)
         return -1;
-    link->own_steps[link->loan.mode]++;
-    return gdb_prefetch(link, wanted, 2) == 0 ? gdb_get(link, link->pc_register, reached) : -1;
+    link->own_steps[link->injection.mode]++;
+    link->owner->injected = true;
+    return gdb_prefetch(link, wanted, 2) == 0 ? gdb_get(link, link->numbers[REGISTER_PC], reached)
+                                              : -1;
 }
 
-static unsigned mode_of(const gdb_link *link, uint64_t status)
+/* Notes the core's present mode, and makes it ready for an instruction there. */
+static int prepare_mode(gdb_link *link)
 {
-    if (link->wide)
-        return A64_LEVEL(status) == 0 ? USER : A64_LEVEL(status) == 2 ? HYPERVISOR : KERNEL;
-    return (status & A32_MODE) == A32_USER  ? USER
-           : (status & A32_MODE) == A32_HYP ? HYPERVISOR
-                                            : KERNEL;
-}
-
-/* Notes the core's present mode, and puts a 32-bit one in Arm state with interrupts masked. */
-static int take_mode(gdb_link *link)
-{
-    gdb_loan *loan = &link->loan;
+    const execution_state *state = state_of(link);
+    gdb_injection *saved = &link->injection;
     uint64_t status;
     uint64_t pc;
-    if (gdb_get(link, link->status_register, &status) != 0 ||
-        gdb_get(link, link->pc_register, &pc) != 0)
+    if (gdb_get(link, link->numbers[REGISTER_STATUS], &status) != 0 ||
+        gdb_get(link, link->numbers[REGISTER_PC], &pc) != 0)
         return -1;
-    loan->mode = mode_of(link, status);
-    if (!link->wide)
-        return gdb_set(link, link->status_register, 32,
-                       (status & ~(uint64_t)A32_THUMB_AND_IT) | A32_MASKS);
-    /* EL1 may be forbidden to run what EL0 can write. */
-    bool trapped = loan->mode != mode_of(link, loan->status);
-    return trapped ? save_patch(link, &loan->at_vector, pc) : 0;
+    saved->mode = state->mode_of(status);
+    if (state->status_set != 0 &&
+        gdb_set(link, link->numbers[REGISTER_STATUS], 32,
+                (status & ~(uint64_t)state->status_clear) | state->status_set) != 0)
+        return -1;
+    bool trapped = saved->mode != state->mode_of(saved->status);
+    return trapped && state->runs_at_vector ? save_word(link, &saved->at_vector, pc) : 0;
 }
 
 /* A debugger cannot leave User mode, and the counters' filters would miss its return there. So both
@@ -109,109 +133,116 @@ static int take_mode(gdb_link *link)
 static int gain_privilege(gdb_link *link)
 {
     uint64_t pc;
-    if (take_mode(link) != 0)
+    if (prepare_mode(link) != 0)
         return -1;
-    if (link->loan.mode != USER)
+    if (link->injection.mode != USER)
         return 0;
-    return run_instruction(link, link->wide ? A64_SVC : A32_UNDEFINED, &pc) ? -1 : take_mode(link);
+    return run_instruction(link, state_of(link)->trap, &pc) ? -1 : prepare_mode(link);
 }
 
 static int drop_privilege(gdb_link *link)
 {
     uint64_t pc;
-    if (take_mode(link) != 0)
+    if (prepare_mode(link) != 0)
         return -1;
-    return link->loan.mode == USER ? 0
-                                   : run_instruction(link, link->wide ? A64_ERET : A32_RETURN, &pc);
+    return link->injection.mode == USER ? 0
+                                        : run_instruction(link, state_of(link)->trap_return, &pc);
 }
 
-static int borrow(gdb_link *link)
+static int begin_injection(gdb_link *link)
 {
-    gdb_loan *loan = &link->loan;
-    if (!loan->active) {
-        if (gdb_get(link, link->pc_register, &loan->pc) != 0 ||
-            gdb_get(link, link->status_register, &loan->status) != 0 ||
-            gdb_get(link, SCRATCH_REGISTER, &loan->scratch_register) != 0)
+    gdb_injection *saved = &link->injection;
+    if (!saved->active) {
+        if (gdb_get(link, link->numbers[REGISTER_PC], &saved->pc) != 0 ||
+            gdb_get(link, link->numbers[REGISTER_STATUS], &saved->status) != 0 ||
+            gdb_get(link, SCRATCH_REGISTER, &saved->scratch_register) != 0)
             return -1;
-        if (link->wide && (loan->status & A64_IN_AARCH32) != 0)
+        if ((saved->status & state_of(link)->other_state) != 0)
             return gdb_fail(link, "QEMU cannot reach the PMU of a 64-bit core in AArch32 state: "
                                   "run the firmware on a 32-bit core");
-        if (save_patch(link, &loan->at_pc, loan->pc) != 0)
+        if (save_word(link, &saved->at_pc, saved->pc) != 0)
             return -1;
-        loan->active = true;
+        saved->active = true;
     }
-    if (!loan->ready)
-        loan->ready = gain_privilege(link) == 0;
-    return loan->ready ? 0 : -1;
+    if (!saved->ready)
+        saved->ready = gain_privilege(link) == 0;
+    return saved->ready ? 0 : -1;
 }
 
 int gdb_inject(gdb_link *link, uint32_t instruction, uint64_t *value, bool write)
 {
-    gdb_loan *loan = &link->loan;
+    gdb_injection *saved = &link->injection;
     uint64_t reached;
-    if (borrow(link) != 0 ||
-        (write && gdb_set(link, SCRATCH_REGISTER, gdb_word_bits(link), *value) != 0))
+    if (begin_injection(link) != 0 ||
+        (write && gdb_set(link, SCRATCH_REGISTER, state_of(link)->bits, *value) != 0))
         return -1;
-    const gdb_patch *patch = patch_in_use(loan);
+    const gdb_saved_word *word = word_in_use(saved);
     if (run_instruction(link, instruction, &reached) != 0)
         return -1;
-    if (reached == patch->address + 4)
+    if (reached == word->address + 4)
         return write ? 0 : gdb_get(link, SCRATCH_REGISTER, value);
-    loan->ready = false;
+    saved->ready = false;
     return gdb_fail(link,
                     "the core refused a PMU instruction (0x%08" PRIx32 " at 0x%" PRIx64
                     "): it has no such register, or a higher level traps it",
-                    instruction, patch->address);
+                    instruction, word->address);
 }
 
-static int restore_patch(gdb_link *link, const gdb_patch *patch)
+int gdb_inject_load(gdb_link *link)
 {
-    return patch->saved ? gdb_write(link, patch->address, patch->bytes, sizeof patch->bytes) : 0;
+    uint64_t loaded;
+    return gdb_inject(link, state_of(link)->load, &loaded, false);
 }
 
-int gdb_return_loan(gdb_link *link)
+static int restore_word(gdb_link *link, const gdb_saved_word *word)
 {
-    gdb_loan *loan = &link->loan;
-    unsigned bits = gdb_word_bits(link);
-    if (!loan->active)
+    return word->saved ? gdb_write(link, word->address, word->bytes, sizeof word->bytes) : 0;
+}
+
+int gdb_end_injection(gdb_link *link)
+{
+    gdb_injection *saved = &link->injection;
+    unsigned bits = state_of(link)->bits;
+    if (!saved->active)
         return 0;
-    loan->ready = false;
-    if (mode_of(link, loan->status) == USER && drop_privilege(link) != 0)
+    saved->ready = false;
+    if (state_of(link)->mode_of(saved->status) == USER && drop_privilege(link) != 0)
         return -1;
-    if (gdb_set(link, link->status_register, 32, loan->status) != 0 ||
-        restore_patch(link, &loan->at_vector) != 0 || restore_patch(link, &loan->at_pc) != 0 ||
-        gdb_set(link, SCRATCH_REGISTER, bits, loan->scratch_register) != 0 ||
-        gdb_set(link, link->pc_register, bits, loan->pc) != 0 ||
-        (loan->timers_freed && gdb_post(&link->client, "Qqemu.sstep=7") != 0) ||
+    if (gdb_set(link, link->numbers[REGISTER_STATUS], 32, saved->status) != 0 ||
+        restore_word(link, &saved->at_vector) != 0 || restore_word(link, &saved->at_pc) != 0 ||
+        gdb_set(link, SCRATCH_REGISTER, bits, saved->scratch_register) != 0 ||
+        gdb_set(link, link->numbers[REGISTER_PC], bits, saved->pc) != 0 ||
+        (saved->timers_running &&
+         gdb_post(&link->client, "%s", link->server->step_without_timers) != 0) ||
         gdb_settle(&link->client) != 0)
         return -1;
-    link->pc = loan->pc;
-    *loan = (gdb_loan){0};
+    link->pc = saved->pc;
+    *saved = (gdb_injection){0};
     return 0;
 }
 
-static bool is_at(const gdb_link *link, const gdb_patch *patch)
+static bool is_at(const gdb_link *link, const gdb_saved_word *word)
 {
-    return patch->saved && link->pc - patch->address <= 4;
+    return word->saved && link->pc - word->address <= 4;
 }
 
-void gdb_review_loan(gdb_link *link)
+void gdb_check_injection(gdb_link *link)
 {
-    gdb_loan *loan = &link->loan;
-    if (!loan->active) {
+    gdb_injection *saved = &link->injection;
+    if (!saved->active) {
         link->selector_known = false;
         return;
     }
     for (unsigned mode = 0; mode < GDB_MODES; mode++)
         link->own_steps[mode] += UNKNOWN_STEPS;
-    loan->ready = false;
+    saved->ready = false;
     link->true_selector = UINT64_MAX;
-    bool just_trapped = mode_of(link, loan->status) == USER && !loan->at_vector.saved;
-    if (is_at(link, &loan->at_pc) || is_at(link, &loan->at_vector) || just_trapped) {
-        link->pc = loan->pc;
+    bool just_trapped = state_of(link)->mode_of(saved->status) == USER && !saved->at_vector.saved;
+    if (is_at(link, &saved->at_pc) || is_at(link, &saved->at_vector) || just_trapped) {
+        link->pc = saved->pc;
     } else {
-        /* The target was restarted, and what we saved is of an earlier life. */
-        *loan = (gdb_loan){0};
+        /* The target was restarted, so what was saved no longer applies. */
+        *saved = (gdb_injection){0};
         link->selector_known = false;
     }
 }

@@ -1,132 +1,134 @@
-/* The scheme gdb:HOST:PORT. */
-#include "targets/gdb/target.h"
-
+/* The target gdb:HOST:PORT. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "os/signals.h"
+#include "targets/gdb/access.h"
+#include "targets/gdb/chip.h"
+#include "targets/gdb/connection.h"
+#include "targets/gdb/discount.h"
+#include "targets/gdb/inject.h"
+#include "targets/gdb/run.h"
 #include "targets/image_check.h"
 #include "targets/register_meter.h"
 
-#define LEAST_PATIENCE_NS (2 * PMK_NS_PER_SECOND)
-#define MOST_PATIENCE_NS (10 * PMK_NS_PER_SECOND)
-
-extern const target_scheme gdb_scheme;
-
-gdb_target *gdb_target_of(const target *on)
-{
-    return on != NULL && on->scheme == &gdb_scheme ? on->link : NULL;
-}
-
-int gdb_blame(const gdb_target *self, pmk_problem *problem)
-{
-    *problem = self->link.client.problem;
-    return -1;
-}
-
-void gdb_announce(gdb_target *self)
-{
-    if (!self->announced)
-        note("this stops the core for each reading, as GDB does%s",
-             self->link.found_stopped ? "; it was found stopped, and will be left so" : "");
-    self->announced = true;
-}
-
-static void show_console(const char *text, size_t length)
-{
-    for (size_t index = 0; index < length; index++) {
-        char letter = text[index];
-        bool plain = (letter >= ' ' && letter <= '~') || letter == '\n' || letter == '\t';
-        fputc(plain ? letter : '?', stderr);
-    }
-}
-
-static enum gdb_architecture architecture_of(const elf_file *elf)
-{
-    switch (elf != NULL ? elf->machine : ELF_OTHER) {
-    case ELF_ARM:
-        return GDB_ARM;
-    case ELF_AARCH64:
-        return GDB_AARCH64;
-    case ELF_RISCV:
-        return GDB_RISCV;
-    default:
-        return GDB_UNKNOWN_CORE;
-    }
-}
+#define LONGEST_REPLY_NS (10 * PMK_NS_PER_SECOND)
 
 static int check_elf(target *self, pmk_problem *problem)
 {
-    static const char *const names[] = {"", "32-bit Arm", "Cortex-M", "AArch64", "RISC-V"};
-    const gdb_target *gdb = self->link;
-    enum gdb_architecture found = gdb->link.architecture;
-    if (found != GDB_UNKNOWN_CORE &&
-        architecture_of(gdb->elf) != (found == GDB_CORTEX_M ? GDB_ARM : found))
+    const elf_file *elf = self->elf;
+    if (self->architecture != NULL && self->architecture->machine != elf->machine)
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "%s is built for %s, but the target is %s: give the firmware's ELF file",
-                        gdb->elf->path, gdb->elf->machine_name, names[found]);
-    return elf_check_target(gdb->elf, self, problem);
+                        elf->path, elf->machine_name, self->architecture->name);
+    return elf_check_target(elf, self, problem);
 }
 
 static int attach(target *self, const char *address, pmk_problem *problem)
 {
-    const target_options *options = self->options;
-    gdb_target *gdb = self->link = allocate(1, sizeof *gdb);
-    gdb_link *link = &gdb->link;
-    uint64_t patience_ns = options->timeout_ns != 0 ? options->timeout_ns : MOST_PATIENCE_NS;
-    uint64_t core = 0;
+    const char *core = self->options->core;
+    uint64_t number = 0;
     if (*address == '\0')
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "say where the GDB server is: gdb:HOST:PORT or gdb:SOCKET");
-    if (options->core != NULL &&
-        (!pmk_parse_unsigned(pmk_text_of(options->core), 10, &core) || core > INT32_MAX))
+    if (core != NULL && (!pmk_parse_unsigned(pmk_text_of(core), 10, &number) || number > INT32_MAX))
         return pmk_fail(problem, PMK_BAD_INPUT, "with gdb, --core takes a number from 0, not '%s'",
-                        options->core);
-    if (options->elf != NULL && (gdb->elf = elf_open(options->elf, problem)) == NULL)
-        return -1;
-    patience_ns = patience_ns < MOST_PATIENCE_NS ? patience_ns : MOST_PATIENCE_NS;
-    link->client.patience_ns = patience_ns > LEAST_PATIENCE_NS ? patience_ns : LEAST_PATIENCE_NS;
+                        core);
+    gdb_link *link = self->link = allocate(1, sizeof *link);
+    link->owner = self;
+    link->core = core != NULL ? (int64_t)number : -1;
     link->client.address = address;
-    link->client.stop = stop_signal;
-    link->fault = &self->fault;
-    link->console = show_console;
-    link->core = options->core != NULL ? (int64_t)core : -1;
-    link->architecture = architecture_of(gdb->elf);
-    link->big_endian = gdb->elf != NULL && gdb->elf->big_endian;
-    if (gdb_connect(link) != 0)
-        return gdb_blame(gdb, problem);
-    self->context->config.emulated = gdb_is_emulator(link);
-    if (gdb->elf != NULL && check_elf(self, problem) != 0)
+    link->client.timeout_ns = target_reply_timeout(self, LONGEST_REPLY_NS);
+    self->big_endian = self->elf != NULL && self->elf->big_endian;
+    if (gdb_report(link, gdb_connect(link), problem) != 0)
+        return -1;
+    self->context->config.emulated = link->server->emulator;
+    if (self->elf != NULL && check_elf(self, problem) != 0)
         return -1;
     return gdb_add_chip(self, problem);
 }
 
+static int halt(target *self, pmk_problem *problem)
+{
+    gdb_link *link = self->link;
+    return gdb_report(link, GDB_RETRY(link, gdb_halt(link)), problem);
+}
+
+static int run(target *self, const breakpoint *points, size_t point_count, enum run_mode mode,
+               pmk_problem *problem)
+{
+    gdb_link *link = self->link;
+    if (!link->announced)
+        note("this stops the core for each reading, as GDB does%s",
+             link->found_halted ? "; it was found stopped, and will be left so" : "");
+    link->announced = true;
+    return gdb_report(link, GDB_RETRY(link, gdb_run(link, points, point_count, mode)), problem);
+}
+
+static int await_halt(target *self, uint64_t deadline_ns, pmk_problem *problem)
+{
+    gdb_link *link = self->link;
+    int result = link->running ? gdb_await_halt(link, deadline_ns) : 0;
+    return result < 0 && gdb_reconnect(link) ? 0 : gdb_report(link, result, problem);
+}
+
+/* An injection would show in place of the firmware's own registers and code. */
+static int show_firmware(gdb_link *link)
+{
+    return gdb_halt(link) == 0 ? gdb_end_injection(link) : -1;
+}
+
+static int get_registers(gdb_link *link, uint64_t wanted, core_registers *into)
+{
+    int numbers[REGISTER_COUNT];
+    size_t listed = 0;
+    into->known = 0;
+    for (unsigned index = 0; index < REGISTER_COUNT; index++) {
+        if ((wanted & REGISTER_BIT(index)) != 0 && link->numbers[index] != GDB_NO_REGISTER) {
+            numbers[listed++] = link->numbers[index];
+            into->known |= REGISTER_BIT(index);
+        }
+    }
+    if (show_firmware(link) != 0 || gdb_prefetch(link, numbers, listed) != 0)
+        return -1;
+    for (unsigned index = 0; index < REGISTER_COUNT; index++) {
+        if ((into->known & REGISTER_BIT(index)) != 0 &&
+            gdb_get(link, link->numbers[index], &into->values[index]) != 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int read_registers(target *self, uint64_t wanted, core_registers *into, pmk_problem *problem)
+{
+    gdb_link *link = self->link;
+    return gdb_report(link, GDB_RETRY(link, get_registers(link, wanted, into)), problem);
+}
+
+static core_state state(const target *self)
+{
+    const gdb_link *link = self->link;
+    return (core_state){link->pc, link->connections, &link->client.problem, link->found_halted,
+                        link->client.exited};
+}
+
 static int enter(target *self, pmk_problem *problem)
 {
-    gdb_target *gdb = self->link;
+    gdb_link *link = self->link;
     /* The server may be back since the last try. */
-    if (gdb->link.given_up)
-        gdb->link.given_up = gdb->link.client.exited = false;
-    int result = gdb_halt(&gdb->link);
-    gdb->link.given_up |= gdb->link.client.exited;
-    return result == 0 ? 0 : gdb_blame(gdb, problem);
+    if (link->given_up)
+        link->given_up = link->client.exited = false;
+    int result = halt(self, problem);
+    link->given_up |= link->client.exited;
+    return result;
 }
 
 static int leave(target *self, pmk_problem *problem)
 {
-    gdb_target *gdb = self->link;
-    gdb_announce(gdb);
-    int result = gdb_run(&gdb->link, NULL, 0, GDB_FREELY);
-    self->halted_ns = gdb->link.halted_ns;
-    for (size_t mode = 0; mode < GDB_MODES; mode++)
-        self->intruded |= gdb->link.own_steps[mode] != 0;
-    return result == 0 ? 0 : gdb_blame(gdb, problem);
+    return run(self, NULL, 0, RUN_FREELY, problem);
 }
 
-static int move_bytes(gdb_link *link, uint64_t address, void *bytes, size_t size, bool write)
+static int transfer(gdb_link *link, uint64_t address, void *bytes, size_t size, bool write)
 {
-    /* What is on loan would show in place of the firmware's code. */
-    if (gdb_halt(link) != 0 || gdb_return_loan(link) != 0)
+    if (show_firmware(link) != 0)
         return -1;
     if (!write)
         return gdb_read(link, address, bytes, size);
@@ -136,32 +138,34 @@ static int move_bytes(gdb_link *link, uint64_t address, void *bytes, size_t size
 static int memory(target *self, uint64_t address, void *bytes, size_t size, bool write,
                   pmk_problem *problem)
 {
-    gdb_target *gdb = self->link;
-    for (unsigned tries = 0; move_bytes(&gdb->link, address, bytes, size, write) != 0;) {
-        if (!gdb_mend(&gdb->link, &tries))
-            return gdb_blame(gdb, problem);
-    }
-    return 0;
+    gdb_link *link = self->link;
+    return gdb_report(link, GDB_RETRY(link, transfer(link, address, bytes, size, write)), problem);
 }
 
 static int detach(target *self, pmk_problem *problem)
 {
-    gdb_target *gdb = self->link;
+    gdb_link *link = self->link;
     int result = 0;
-    if (gdb == NULL)
-        return 0;
     /* A connection that was given up has been reported already. */
-    bool reported = gdb->link.given_up;
-    if (gdb->link.connections > 0 && gdb_disconnect(&gdb->link) != 0 && !reported)
+    bool reported = link->given_up;
+    if (gdb_disconnect(link) != 0 && !reported)
         result = pmk_fail(problem, PMK_FAILED, "the target could not be set going again: %s",
-                          gdb->link.client.problem.text);
-    elf_close(gdb->elf);
-    free(gdb);
+                          link->client.problem.text);
+    free(link);
     return result;
 }
 
+static const run_control control = {.halt = halt,
+                                    .run = run,
+                                    .wait = await_halt,
+                                    .read_registers = read_registers,
+                                    .state = state,
+                                    .prepare_call = gdb_prepare_call,
+                                    .check_call = gdb_check_call};
+
 const target_scheme gdb_scheme = {.name = "gdb",
                                   .counters = &register_counters,
+                                  .control = &control,
                                   .attach = attach,
                                   .map_unit = gdb_map_unit,
                                   .enter = enter,

@@ -146,6 +146,7 @@ static const counter_operations counters = {kinds, add_defaults, linux_meter_ope
 
 const target_scheme linux_scheme = {.name = "linux",
                                     .has_processes = true,
+                                    .maps_units = true,
                                     .counters = &counters,
                                     .attach = attach,
                                     .map_unit = mem_map_unit,
@@ -162,6 +163,7 @@ static int refuse(target *self, const char *address, pmk_problem *problem)
                     "with -DPMUKIT_LINUX=ON");
 }
 
-const target_scheme linux_scheme = {.name = "linux", .has_processes = true, .attach = refuse};
+const target_scheme linux_scheme = {
+    .name = "linux", .has_processes = true, .maps_units = true, .attach = refuse};
 
 #endif

@@ -1,16 +1,16 @@
 #include "targets/mem/kernel.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "os/mapping.h"
 
 static const char *sysroot(void)
 {
-    const char *root = getenv("PMUKIT_SYSROOT");
-    return root != NULL && getuid() == geteuid() ? root : "";
+    const char *root = trusted_environment("PMUKIT_SYSROOT");
+    return root != NULL ? root : "";
 }
 
 char *physical_memory_path(void)
@@ -18,15 +18,15 @@ char *physical_memory_path(void)
     return format_string("%s/dev/mem", sysroot());
 }
 
-/* These take over a path from format_string(). */
+/* These free the path. */
 static bool exists(char *path)
 {
-    bool found = access(path, F_OK) == 0;
+    bool found = file_exists(path);
     free(path);
     return found;
 }
 
-static FILE *open_file(char *path)
+static FILE *open_text(char *path)
 {
     FILE *file = fopen(path, "r");
     int error = errno;
@@ -66,17 +66,13 @@ static int check_perf_units(const pmk_unit *unit, pmk_problem *problem)
 static int check_bound_device(const pmk_unit *unit, uint64_t address, pmk_problem *problem)
 {
     char *pattern = format_string("%s/sys/bus/*/devices/%" PRIx64 ".*/driver", sysroot(), address);
-    glob_t found = {0};
-    int result = 0;
-    errno = 0;
-    int outcome = glob(pattern, 0, NULL, &found);
-    if (outcome != 0 && (outcome == GLOB_NOSPACE || errno == ENOMEM)) {
-        result = refuse_unchecked(unit, problem);
-    } else if (outcome == 0) {
-        *strrchr(found.gl_pathv[0], '/') = '\0';
-        result = refuse_owned(unit, strrchr(found.gl_pathv[0], '/') + 1, problem);
+    char *driver;
+    int result = file_find(pattern, &driver) == 0 ? 0 : refuse_unchecked(unit, problem);
+    if (driver != NULL) {
+        *strrchr(driver, '/') = '\0';
+        result = refuse_owned(unit, strrchr(driver, '/') + 1, problem);
     }
-    globfree(&found);
+    free(driver);
     free(pattern);
     return result;
 }
@@ -117,7 +113,7 @@ int check_unowned(const pmk_unit *unit, pmk_problem *problem)
         check_bound_device(unit, unit->base, problem) != 0 ||
         check_bound_device(unit, unit->base - unit->kind->block_offset, problem) != 0)
         return -1;
-    FILE *ranges = open_file(format_string("%s/proc/iomem", sysroot()));
+    FILE *ranges = open_text(format_string("%s/proc/iomem", sysroot()));
     int result = 0;
     if (ranges == NULL)
         return errno == ENOENT || errno == EACCES ? 0 : refuse_unchecked(unit, problem);
@@ -131,7 +127,7 @@ static bool read_map(const char *device, unsigned map, const char *what, uint64_
 {
     char text[64];
     FILE *file =
-        open_file(format_string("%s/sys/class/uio/%s/maps/map%u/%s", sysroot(), device, map, what));
+        open_text(format_string("%s/sys/class/uio/%s/maps/map%u/%s", sysroot(), device, map, what));
     if (file == NULL)
         return false;
     bool has_text = fgets(text, sizeof text, file) != NULL;
@@ -139,30 +135,29 @@ static bool read_map(const char *device, unsigned map, const char *what, uint64_
     return has_text && pmk_parse_unsigned((pmk_text){text, strcspn(text, "\n")}, 0, value);
 }
 
-static bool find_map(const char *device, uint64_t address, pmk_unit *unit, pmk_mem_place *place)
+static bool find_map(const char *device, uint64_t address, pmk_unit *unit, mem_place *place)
 {
-    uint64_t page_size = (uint64_t)sysconf(_SC_PAGESIZE);
     uint64_t first;
     uint64_t size;
     for (unsigned map = 0;
          read_map(device, map, "addr", &first) && read_map(device, map, "size", &size); map++) {
         if (address < first || size < unit->type->span || address - first > size - unit->type->span)
             continue;
-        *place = (pmk_mem_place){map * page_size, address - first + first % page_size};
+        *place = (mem_place){map * page_size(), address - first + first % page_size()};
         unit->base = address;
         return true;
     }
     return false;
 }
 
-int find_in_uio(const char *path, pmk_unit *unit, pmk_mem_place *place, pmk_problem *problem)
+int find_in_uio(const char *path, pmk_unit *unit, mem_place *place, pmk_problem *problem)
 {
     char *real = realpath(path, NULL);
     const char *device = real != NULL ? strrchr(real, '/') + 1 : "";
     uint64_t first;
     int result = 0;
     if (read_map(device, 0, "addr", &first)) {
-        uint64_t page = first - first % (uint64_t)sysconf(_SC_PAGESIZE);
+        uint64_t page = first - first % page_size();
         result = 1;
         if (!find_map(device, unit->base, unit, place) &&
             (unit->base > UINT64_MAX - page || !find_map(device, page + unit->base, unit, place)))

@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "os/mapping.h"
 #include "targets/mem/kernel.h"
 #include "targets/register_meter.h"
 
@@ -30,11 +30,11 @@ static int open_link(target *self, pmk_problem *problem)
     mem_link *link = self->link;
     if (link->mem != NULL)
         return 0;
-    link->mem = pmk_mem_open(link->path, &self->fault, problem);
+    link->mem = mem_open(link->path, &self->fault, problem);
     if (link->mem == NULL)
         return -1;
     char *physical = physical_memory_path();
-    link->physical |= pmk_mem_is(link->mem, physical);
+    link->physical |= mem_is_at(link->mem, physical);
     free(physical);
     return 0;
 }
@@ -60,13 +60,13 @@ static int check_identity(const target *self, pmk_unit *unit, pmk_problem *probl
 int mem_map_unit(target *self, pmk_unit *unit, uint64_t address, pmk_problem *problem)
 {
     const mem_link *link = self->link;
-    uint64_t within = address % (uint64_t)sysconf(_SC_PAGESIZE);
-    pmk_mem_place place = {address - within, within};
+    uint64_t within = address % page_size();
+    mem_place place = {address - within, within};
     unit->base = address;
     if (open_link(self, problem) != 0 ||
         (link->physical ? check_unowned(unit, problem)
                         : find_in_uio(link->path, unit, &place, problem)) < 0 ||
-        pmk_mem_map(link->mem, unit, place, problem) != 0)
+        mem_map(link->mem, unit, place, problem) != 0)
         return -1;
     return check_identity(self, unit, problem);
 }
@@ -75,13 +75,14 @@ int mem_detach(target *self, pmk_problem *problem)
 {
     mem_link *link = self->link;
     (void)problem;
-    pmk_mem_close(link->mem);
+    mem_close(link->mem);
     free(link->path);
     free(link);
     return 0;
 }
 
 const target_scheme mem_scheme = {.name = "mem",
+                                  .maps_units = true,
                                   .attach = attach,
                                   .counters = &register_counters,
                                   .map_unit = mem_map_unit,

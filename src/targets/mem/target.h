@@ -8,7 +8,7 @@
 /* What target->link points to, or begins with. */
 typedef struct mem_link {
     char *path;
-    pmk_mem *mem; /* null until the first unit is mapped */
+    mem_device *mem; /* null until the first unit is mapped */
     bool physical;
 } mem_link;
 

@@ -1,12 +1,14 @@
-/* Which of OpenOCD's targets to count, which chip that is, and where its counters are. */
+#include "targets/openocd/chip.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "drivers/arm_pmu.h"
-#include "targets/arm_core.h"
-#include "targets/openocd/target.h"
+#include "targets/identify.h"
+#include "targets/openocd/link.h"
 #include "targets/rom_table.h"
+#include "targets/traits.h"
 
 enum {
     DEBUG_MIDR = 0xD00
@@ -16,7 +18,7 @@ static const ocd_target *nth_core(const ocd_targets *targets, uint64_t number)
 {
     for (const ocd_target *each = targets->each; each != PMK_END(targets->each, targets->count);
          each++) {
-        if (each->family != OCD_BUS && number-- == 0)
+        if (each->family->is_core && number-- == 0)
             return each;
     }
     return NULL;
@@ -60,29 +62,14 @@ int openocd_choose_core(target *self, pmk_problem *problem)
     return 0;
 }
 
-int openocd_read_debug_bus(void *user, uint64_t address, uint32_t *words, size_t count)
-{
-    const openocd_reading *from = user;
-    const ocd_bus *bus = &from->link->buses.debug;
-    ocd_access read = {bus, address, (unsigned)count, 0, OCD_NO_SELECTOR};
-    int result = ocd_transfer(&from->link->session, &read, 1, words, false, from->problem);
-    /* Debug registers are little-endian on every core. */
-    for (size_t index = 0; result == 0 && bus->big_endian && index < count; index++)
-        words[index] = ocd_swap(words[index]);
-    return result == OCD_REFUSED ? ROM_FAULT : result;
-}
-
 static int add_cortex_m(target *self, pmk_problem *problem)
 {
     openocd_reading from = {self->link, problem};
     uint32_t cpuid;
     if (openocd_read_debug_bus(&from, CORTEX_M_CPUID_ADDRESS, &cpuid, 1) != 0)
         return -1;
-    if (self->chip == NULL)
-        self->chip = identify_cortex_m(cpuid);
-    if (self->chip->chip->units[0].type->span == 0)
-        return pmk_fail(problem, PMK_BAD_INPUT,
-                        "OpenOCD's target is a Cortex-M, not a %s: drop --chip", self->chip->name);
+    if (identify_cortex_m(self, cpuid, problem) != 0)
+        return -1;
     return target_add_chip(self, NULL, false, problem);
 }
 
@@ -116,13 +103,13 @@ static int add_unreachable_core(target *self, char *refusal, pmk_problem *proble
 
 static bool has_arm_core(const pmk_chip_names *chip)
 {
-    return chip->chip->units[0].type->driver == &pmk_arm_driver &&
+    return unit_traits_of(chip->chip->units[0].type)->on_debug_bus &&
            chip->chip->units[0].type->span == 0;
 }
 
 /* As OpenOCD picks it: by the configured address, whose top bit only tells a debugger's access from
  * the chip's own, or else by position. */
-static void pick_for_target(const ocd_target *core, const rom_survey *survey, rom_core *found)
+static void pick_for_target(const ocd_target *core, const rom_contents *survey, rom_core *found)
 {
     uint64_t base = core->debug_base & ~(uint64_t)0xFFF;
     uint64_t position = 0;
@@ -135,22 +122,18 @@ static void pick_for_target(const ocd_target *core, const rom_survey *survey, ro
     }
 }
 
-static int pick_for_bus(const openocd_link *link, const rom_survey *survey, rom_core *found,
+static int pick_for_bus(const openocd_link *link, const rom_contents *survey, rom_core *found,
                         pmk_problem *problem)
 {
-    uint64_t pmus = 0;
-    for (const rom_core *each = survey->cores; each != PMK_END(survey->cores, survey->count);
-         each++) {
-        if (each->has_pmu && pmus++ == link->pmu_number)
-            *found = *each;
-    }
-    if (pmus > 0 && !found->has_pmu)
-        return pmk_fail(problem, PMK_BAD_INPUT,
-                        "the ROM table has PMUs 0 to %" PRIu64 ": give --core one of those",
-                        pmus - 1);
-    if (pmus > 1 && !link->has_pmu_number)
-        note("this is the PMU at 0x%" PRIx64 ", the first of %" PRIu64 "; --core picks another",
-             found->pmu, pmus);
+    if (survey->pmu_count == 0)
+        return 0;
+    const rom_core *chosen = rom_choose_pmu(survey, link->pmu_number, problem);
+    if (chosen == NULL)
+        return -1;
+    *found = *chosen;
+    if (survey->pmu_count > 1 && !link->has_pmu_number)
+        note("this is the PMU at 0x%" PRIx64 ", the first of %zu; --core picks another", found->pmu,
+             survey->pmu_count);
     return 0;
 }
 
@@ -160,31 +143,24 @@ static int identify(target *self, const rom_core *found, pmk_problem *problem)
     openocd_link *link = self->link;
     openocd_reading from = {link, problem};
     ocd_access read = {NULL, ARM_MIDR, 1, 0, OCD_NO_SELECTOR};
+    const ocd_family *family = link->session.core.family;
     uint32_t midr = 0;
     if (found->has_debug && link->buses.debug.way != OCD_NO_BUS) {
         if (openocd_read_debug_bus(&from, found->debug + DEBUG_MIDR, &midr, 1) < 0)
             return -1;
-    } else if (self->options->halt && link->session.core.family == OCD_ARMV7 &&
+    } else if (self->options->halt && family->cp15_group != NULL && !family->may_run_aarch64 &&
                ocd_transfer(&link->session, &read, 1, &midr, true, problem) != 0) {
         return -1;
     }
-    const pmk_chip_names *known =
-        midr != 0 ? catalogue_identify(&pmk_arm_driver, ARM_IDENTITY(midr)) : NULL;
-    if (self->chip == NULL)
-        self->chip = known != NULL ? known : &pmk_names_arm;
-    uint32_t expected = self->chip->chip->units[0].type->identity;
-    if (known != NULL && expected != 0 && expected != ARM_IDENTITY(midr))
-        return pmk_fail(problem, PMK_BAD_INPUT, "%s is a %s, not a %s: drop --chip, or give --core",
-                        link->session.core.name, known->name, self->chip->name);
-    return 0;
+    return identify_arm(self, midr, problem);
 }
 
-static char *why_no_mapped_pmu(const target *self, const rom_survey *survey)
+static char *why_no_mapped_pmu(const target *self, const rom_contents *survey)
 {
     const openocd_link *link = self->link;
     const ocd_target *core = &link->session.core;
     const char *name = self->chip->name;
-    if (core->family != OCD_BUS && (!strcmp(name, "cortex-r4") || !strcmp(name, "cortex-r5")))
+    if (core->family->is_core && core_traits_of(name)->no_mapped_pmu)
         return format_string("a %s must be halted for each sample, and a stopped core can leave a "
                              "motor driven: add --halt if that is safe, or --elf to read what "
                              "firmware publishes with PMK_LIVE",
@@ -194,7 +170,7 @@ static char *why_no_mapped_pmu(const target *self, const rom_survey *survey)
         survey->unreadable > 0 ? " (part of the ROM table is unreadable)" : "",
         link->buses.debug.way == OCD_NO_BUS ? "add a mem_ap target for the debug bus to OpenOCD"
                                             : "check that the core is powered",
-        core->family == OCD_BUS ? "" : ", or --halt to stop an AArch32 core for each sample");
+        !core->family->is_core ? "" : ", or --halt to stop an AArch32 core for each sample");
 }
 
 static int add_arm_core(target *self, pmk_problem *problem)
@@ -202,29 +178,29 @@ static int add_arm_core(target *self, pmk_problem *problem)
     openocd_link *link = self->link;
     const ocd_target *core = &link->session.core;
     openocd_reading from = {link, problem};
-    rom_survey survey = {0};
+    rom_contents survey = {0};
     rom_core found = {0};
-    if (target_is_given_arm_pmu(self)) {
+    if (target_is_given_core_pmu(self)) {
         if (self->chip != NULL)
-            return target_add_mapped_core(self, &link->mapped_core, problem);
-        self->chip = &pmk_names_arm;
+            return target_add_mapped_core(self, problem);
+        int result = identify_arm(self, 0, problem);
         self->context->chip = self->chip->name;
-        return 0;
+        return result;
     }
     if (link->buses.has_rom &&
         rom_walk(openocd_read_debug_bus, &from, link->buses.rom, &survey) != 0)
         return -1;
-    if (core->family != OCD_BUS)
+    if (core->family->is_core)
         pick_for_target(core, &survey, &found);
     else if (pick_for_bus(link, &survey, &found, problem) != 0)
         return -1;
     if (identify(self, &found, problem) != 0)
         return -1;
     if (found.has_pmu)
-        return target_add_mapped_core(self, &link->mapped_core, problem) != 0
+        return target_add_mapped_core(self, problem) != 0
                    ? -1
                    : target_add_unit(self, pmk_arm_pmu(), NULL, found.pmu, problem);
-    if (!self->options->halt || core->family == OCD_BUS)
+    if (!self->options->halt || !core->family->is_core)
         return add_unreachable_core(self, why_no_mapped_pmu(self, &survey), problem);
     if (target_add_chip(self, NULL, false, problem) != 0)
         return -1;
@@ -240,11 +216,11 @@ int openocd_add_chip(target *self, pmk_problem *problem)
     const openocd_link *link = self->link;
     const ocd_target *core = &link->session.core;
     bool other_chip = self->chip != NULL && !has_arm_core(self->chip);
-    if (core->family == OCD_CORTEX_M)
+    if (core->family->counters == COUNTERS_IN_MEMORY)
         return add_cortex_m(self, problem);
-    if (core->family == OCD_BUS && other_chip && self->chip->chip->units[0].type->span != 0)
+    if (!core->family->is_core && other_chip && self->chip->chip->units[0].type->span != 0)
         return target_add_chip(self, NULL, false, problem);
-    if (core->family != OCD_OTHER && !other_chip)
+    if (core->family->counters == COUNTERS_IN_CP15 && !other_chip)
         return add_arm_core(self, problem);
     return add_unreachable_core(
         self,

@@ -2,12 +2,13 @@
 
 #include "drivers/arm_pmu.h"
 
-void ocd_unit_start(ocd_unit *link, ocd_sampler *sampler, const ocd_bus *bus, bool minds_halts)
+void ocd_unit_start(ocd_unit *link, ocd_sampler *sampler, const ocd_bus *bus,
+                    bool may_count_in_halt)
 {
     const ocd_client *client = &sampler->session->client;
     *link = (ocd_unit){.sampler = sampler,
                        .bus = bus,
-                       .minds_halts = minds_halts,
+                       .may_count_in_halt = may_count_in_halt,
                        .round = sampler->round - 1,
                        .halts = client->halts,
                        .resets = client->resets};
@@ -44,7 +45,7 @@ static void end_sample(pmk_unit *unit)
     link->discounted = false;
     if (link->resets != client->resets)
         link->doubt = PMK_WHY(RESET);
-    else if (link->doubt == 0 && link->minds_halts && link->halts != client->halts)
+    else if (link->doubt == 0 && link->may_count_in_halt && link->halts != client->halts)
         link->doubt = PMK_WHY(HALTED);
     link->halts = client->halts;
     link->resets = client->resets;

@@ -34,7 +34,7 @@ typedef struct ocd_sampler {
 typedef struct ocd_unit {
     ocd_sampler *sampler;
     const ocd_bus *bus;            /* null for CP15 */
-    bool minds_halts;              /* it belongs to a core, and may count while that is halted */
+    bool may_count_in_halt;        /* it belongs to a core, and may count while that is halted */
     int selector;                  /* PMSELR, as far as the driver knows */
     unsigned round, halts, resets; /* at its last sample */
     int doubt;                     /* about the counts since the last good sample */
@@ -43,7 +43,8 @@ typedef struct ocd_unit {
 
 extern const pmk_route ocd_route;
 
-void ocd_unit_start(ocd_unit *link, ocd_sampler *sampler, const ocd_bus *bus, bool minds_halts);
+void ocd_unit_start(ocd_unit *link, ocd_sampler *sampler, const ocd_bus *bus,
+                    bool may_count_in_halt);
 
 /* Time may pass after this, so nothing fetched before it is used again. */
 void ocd_end_round(ocd_sampler *sampler);

@@ -40,19 +40,22 @@ static bool take_name(pmk_text word, char name[OCD_NAME_BYTES])
     return strspn(name, safe) == word.length;
 }
 
-static enum ocd_family family_of(pmk_text type)
+static const ocd_family *family_of(pmk_text type)
 {
-    static const struct {
-        const char *type;
-        enum ocd_family family;
-    } known[] = {{"cortex_m", OCD_CORTEX_M}, {"hla_target", OCD_CORTEX_M}, {"cortex_r4", OCD_ARMV7},
-                 {"cortex_a", OCD_ARMV7},    {"aarch64", OCD_ARMV8},       {"armv8r", OCD_ARMV8},
-                 {"mem_ap", OCD_BUS}};
-    for (size_t index = 0; index < PMK_LENGTH(known); index++) {
-        if (is_word(type, known[index].type))
-            return known[index].family;
-    }
-    return OCD_OTHER;
+    static const ocd_family families[] = {
+        {"cortex_m", true, true, COUNTERS_IN_MEMORY, NULL, false},
+        {"hla_target", true, true, COUNTERS_IN_MEMORY, NULL, false},
+        {"cortex_r4", true, false, COUNTERS_IN_CP15, "arm", false},
+        {"cortex_a", true, false, COUNTERS_IN_CP15, "arm", false},
+        {"aarch64", true, false, COUNTERS_IN_CP15, "aarch64", true},
+        {"armv8r", true, false, COUNTERS_IN_CP15, "aarch64", true},
+        {"mem_ap", false, true, COUNTERS_IN_CP15, NULL, false},
+        {NULL, true, false, COUNTERS_UNKNOWN, NULL, false},
+    };
+    const ocd_family *row = families;
+    while (row->type != NULL && !is_word(type, row->type))
+        row++;
+    return row;
 }
 
 static bool read_target(pmk_text line, ocd_target *target)
@@ -142,8 +145,8 @@ static int scan_ports(ocd_client *client, const char *dap, access_port *ports, s
 
 ocd_bus ocd_bus_through(const ocd_target *target)
 {
-    bool must_halt = target->family != OCD_CORTEX_M && target->family != OCD_BUS;
-    ocd_bus bus = {.way = must_halt ? OCD_THROUGH_HALTED_CORE : OCD_THROUGH_TARGET,
+    ocd_bus bus = {.way =
+                       target->family->live_memory ? OCD_THROUGH_TARGET : OCD_THROUGH_HALTED_CORE,
                    .big_endian = target->big_endian,
                    .wide = true};
     memcpy(bus.name, target->name, sizeof bus.name);
@@ -152,7 +155,7 @@ ocd_bus ocd_bus_through(const ocd_target *target)
 
 static bool is_bus_on(const ocd_target *target, const char *dap)
 {
-    return target->family == OCD_BUS && target->has_port && target->examined &&
+    return !target->family->is_core && target->has_port && target->examined &&
            strcmp(target->dap, dap) == 0;
 }
 
@@ -180,10 +183,11 @@ int ocd_find_buses(ocd_client *client, const ocd_targets *targets, const ocd_tar
     const access_port *system = NULL;
     size_t count = 0;
     *buses = (ocd_buses){0};
-    if (chosen->family == OCD_CORTEX_M)
+    bool shows_all = chosen->family->is_core && chosen->family->live_memory;
+    if (shows_all)
         buses->debug = buses->system = ocd_bus_through(chosen);
     /* An ST-Link's high-level driver has no commands for ports. */
-    if (chosen->family == OCD_CORTEX_M || chosen->dap[0] == '\0')
+    if (shows_all || chosen->dap[0] == '\0')
         return 0;
     if (chosen->has_port) {
         debug = ports;
@@ -203,7 +207,7 @@ int ocd_find_buses(ocd_client *client, const ocd_targets *targets, const ocd_tar
         if (port->kind > (system != NULL ? system->kind : APB))
             system = port;
     }
-    if (chosen->family == OCD_BUS && debug != NULL && debug->kind != APB)
+    if (!chosen->family->is_core && debug != NULL && debug->kind != APB)
         system = debug;
     if (system != NULL)
         buses->system = bus_behind(targets, chosen, system);

@@ -2,6 +2,7 @@
 #ifndef PMK_TARGETS_OPENOCD_SURVEY_H
 #define PMK_TARGETS_OPENOCD_SURVEY_H
 
+#include "targets/architecture.h"
 #include "targets/openocd/tcl.h"
 
 enum {
@@ -9,19 +10,21 @@ enum {
     OCD_MOST_TARGETS = 160
 };
 
-enum ocd_family {
-    OCD_OTHER,
-    OCD_CORTEX_M, /* its memory can be read while it runs */
-    OCD_ARMV7,    /* A and R profiles */
-    OCD_ARMV8,
-    OCD_BUS /* a mem_ap: no core at all */
-};
+/* What differs between OpenOCD's types of target. */
+typedef struct ocd_family {
+    const char *type;
+    bool is_core;                /* or else it is only a bus */
+    bool live_memory;            /* it reaches memory with no halt */
+    enum core_counters counters; /* of its core, or of the cores that its bus may lead to */
+    const char *cp15_group;      /* the group of its mrc and mcr commands, or null */
+    bool may_run_aarch64;        /* in which state those commands are refused */
+} ocd_family;
 
 /* The names are safe to put in a script. */
 typedef struct ocd_target {
     char name[OCD_NAME_BYTES];
     char dap[OCD_NAME_BYTES]; /* empty for none */
-    enum ocd_family family;
+    const ocd_family *family;
     bool big_endian, examined, has_port;
     uint64_t port;       /* the access port that the configuration names */
     uint64_t debug_base; /* 0 unless configured */

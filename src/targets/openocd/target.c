@@ -3,43 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "drivers/arm_pmu.h"
-#include "drivers/dwt.h"
-#include "os/signals.h"
-#include "targets/openocd/target.h"
+#include "targets/openocd/chip.h"
+#include "targets/openocd/link.h"
 #include "targets/register_meter.h"
 #include "targets/rom_table.h"
+#include "targets/traits.h"
 
-/* For each reply. --timeout moves it within these bounds. */
-#define LEAST_PATIENCE_NS (2 * PMK_NS_PER_SECOND)
-#define MOST_PATIENCE_NS (20 * PMK_NS_PER_SECOND)
+#define LONGEST_REPLY_NS (20 * PMK_NS_PER_SECOND)
 
 enum {
     USUAL_GDB_PORT = 3333
 };
-
-/* For the others it is not known, so a halt makes their counts suspect. */
-static bool stops_counting_in_a_halt(const pmk_chip_names *chip)
-{
-    static const char *const known[] = {"cortex-r4", "cortex-r5", "cortex-a8", "cortex-m3",
-                                        "cortex-m4"};
-    for (size_t index = 0; chip != NULL && index < PMK_LENGTH(known); index++) {
-        if (strcmp(chip->name, known[index]) == 0)
-            return true;
-    }
-    return false;
-}
-
-void openocd_route_unit(target *self, pmk_unit *unit, const ocd_bus *bus)
-{
-    openocd_link *link = self->link;
-    bool in_core = unit->type->driver == &pmk_arm_driver || unit->type->driver == &pmk_dwt_driver;
-    link->units = reallocate(link->units, link->unit_count + 1, sizeof(ocd_unit *));
-    unit->link = link->units[link->unit_count++] = allocate(1, sizeof(ocd_unit));
-    unit->route = &ocd_route;
-    ocd_unit_start(unit->link, &link->sampler, bus,
-                   in_core && !stops_counting_in_a_halt(self->chip));
-}
 
 /* The core itself sees through its caches and into its tightly coupled memory, so it is the better
  * way to firmware's data, and the last resort for a device. */
@@ -47,7 +21,7 @@ static const ocd_bus *system_bus(target *self, bool prefer_core, pmk_problem *pr
 {
     openocd_link *link = self->link;
     bool has_port = link->buses.system.way != OCD_NO_BUS;
-    if (self->options->halt && link->session.core.family != OCD_BUS && (prefer_core || !has_port))
+    if (self->options->halt && link->session.core.family->is_core && (prefer_core || !has_port))
         return &link->through_core;
     if (has_port)
         return &link->buses.system;
@@ -77,8 +51,7 @@ static int map_unit(target *self, pmk_unit *unit, uint64_t address, pmk_problem 
 {
     openocd_link *link = self->link;
     const ocd_bus *bus = &link->buses.debug;
-    bool on_debug_bus = unit->type->driver == &pmk_arm_driver &&
-                        !(unit->type->features & ARM_M_PROFILE) && bus->way != OCD_NO_BUS;
+    bool on_debug_bus = unit_traits_of(unit->type)->on_debug_bus && bus->way != OCD_NO_BUS;
     if (on_debug_bus ? check_component(link, address, problem) != 0
                      : (bus = system_bus(self, false, problem)) == NULL)
         return -1;
@@ -112,15 +85,11 @@ static int check_address(const target *self, const char *address, pmk_problem *p
 
 static int attach(target *self, const char *address, pmk_problem *problem)
 {
-    uint64_t timeout_ns = self->options->timeout_ns;
     openocd_link *link = self->link = allocate(1, sizeof *link);
     ocd_client *client = &link->session.client;
     client->address = address;
     client->descriptor = -1;
-    client->stop = stop_signal;
-    client->patience_ns = timeout_ns == 0 || timeout_ns > MOST_PATIENCE_NS ? MOST_PATIENCE_NS
-                          : timeout_ns < LEAST_PATIENCE_NS                 ? LEAST_PATIENCE_NS
-                                                                           : timeout_ns;
+    client->timeout_ns = target_reply_timeout(self, LONGEST_REPLY_NS);
     link->sampler.session = &link->session;
     link->sampler.fault = &self->fault;
     if (check_address(self, address, problem) != 0 || ocd_connect(client, problem) != 0 ||
@@ -197,6 +166,9 @@ static int detach(target *self, pmk_problem *problem)
 
 const target_scheme openocd_scheme = {.name = "openocd",
                                       .counters = &register_counters,
+                                      .without_control =
+                                          "--function needs breakpoints, which OpenOCD offers on "
+                                          "its GDB port: write --target gdb:HOST:3333",
                                       .attach = attach,
                                       .map_unit = map_unit,
                                       .enter = enter,

@@ -3,12 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
-
-#include "os/lib/clock.h"
 
 #define END_OF_MESSAGE '\x1a'
-#define GRACE_NS (3 * PMK_NS_PER_SECOND)
 
 /* Replies have no status of their own, and the tag tells them from notifications. */
 #define TAG "pmukit "
@@ -33,9 +29,7 @@ void ocd_script_add(ocd_script *script, const char *format, ...)
 
 void ocd_disconnect(ocd_client *client)
 {
-    if (client->descriptor >= 0)
-        close(client->descriptor);
-    client->descriptor = -1;
+    socket_close(&client->descriptor);
     client->filled = client->taken = 0;
 }
 
@@ -58,7 +52,7 @@ static bool may_start_with(pmk_text text, const char *start)
     return memcmp(text.at, start, text.length < strlen(start) ? text.length : strlen(start)) == 0;
 }
 
-static void heed(ocd_client *client, pmk_text message)
+static void take_notification(ocd_client *client, pmk_text message)
 {
     if (starts_with(message, NOTIFICATION "target_event event halted"))
         client->halts++;
@@ -69,11 +63,11 @@ static void heed(ocd_client *client, pmk_text message)
 }
 
 enum {
-    NONSENSE = PMK_SOCKET_STOPPED - 1
+    MALFORMED = SOCKET_TIMED_OUT - 1
 };
 
-/* Waits for a message that is no notification. Returns 0, NONSENSE or a PMK_SOCKET_* code. */
-static long receive(ocd_client *client, uint64_t deadline_ns, pmk_stop_test stop, pmk_text *message)
+/* Waits for a message that is no notification. Returns 0, MALFORMED or a SOCKET_* code. */
+static long receive(ocd_client *client, uint64_t deadline_ns, pmk_text *message)
 {
     for (;;) {
         client->filled -= client->taken;
@@ -81,50 +75,45 @@ static long receive(ocd_client *client, uint64_t deadline_ns, pmk_stop_test stop
         client->taken = 0;
         *message = (pmk_text){client->inbox, client->filled};
         if (!may_start_with(*message, TAG) && !may_start_with(*message, NOTIFICATION))
-            return NONSENSE;
+            return MALFORMED;
         const char *end = memchr(client->inbox, END_OF_MESSAGE, client->filled);
         if (end != NULL) {
             message->length = (size_t)(end - client->inbox);
             client->taken = message->length + 1;
             if (starts_with(*message, TAG))
                 return 0;
-            heed(client, *message);
+            take_notification(client, *message);
             continue;
         }
         if (client->filled == sizeof client->inbox)
-            return NONSENSE;
+            return MALFORMED;
         long received =
-            pmk_socket_receive(client->descriptor, client->inbox + client->filled,
-                               sizeof client->inbox - client->filled, deadline_ns, stop);
+            socket_receive(client->descriptor, client->inbox + client->filled,
+                           sizeof client->inbox - client->filled, deadline_ns, SOCKET_GRACE_NS);
         if (received < 0)
             return received;
         client->filled += (size_t)received;
         /* A stream of notifications that never ends must not hold the wait open. */
-        if (pmk_now_ns() > deadline_ns + GRACE_NS)
-            return PMK_SOCKET_LATE;
+        if (pmk_now_ns() > deadline_ns + SOCKET_GRACE_NS)
+            return SOCKET_TIMED_OUT;
     }
 }
 
 bool ocd_is_connected(ocd_client *client)
 {
     pmk_text message;
-    if (client->descriptor >= 0 && receive(client, pmk_now_ns(), NULL, &message) != PMK_SOCKET_LATE)
+    if (client->descriptor >= 0 && receive(client, pmk_now_ns(), &message) != SOCKET_TIMED_OUT)
         ocd_disconnect(client);
     return client->descriptor >= 0;
 }
 
 static long exchange(ocd_client *client, const ocd_script *script, pmk_text *reply)
 {
-    uint64_t deadline_ns = pmk_now_ns() + client->patience_ns;
+    uint64_t deadline_ns = pmk_now_ns() + client->timeout_ns;
     if (client->descriptor < 0)
-        return PMK_SOCKET_CLOSED;
-    long result = pmk_socket_send(client->descriptor, script->text, script->length, deadline_ns);
-    if (result == 0)
-        result = receive(client, deadline_ns, client->stop, reply);
-    if (result != PMK_SOCKET_STOPPED)
-        return result;
-    uint64_t grace_ns = pmk_now_ns() + GRACE_NS;
-    return receive(client, grace_ns < deadline_ns ? grace_ns : deadline_ns, NULL, reply);
+        return SOCKET_CLOSED;
+    long result = socket_send(client->descriptor, script->text, script->length, deadline_ns);
+    return result == 0 ? receive(client, deadline_ns, reply) : result;
 }
 
 int ocd_call(ocd_client *client, ocd_script *script, pmk_text *reply, pmk_problem *problem)
@@ -134,11 +123,11 @@ int ocd_call(ocd_client *client, ocd_script *script, pmk_text *reply, pmk_proble
         return pmk_fail(problem, PMK_FAILED,
                         "too much for one OpenOCD command: count fewer events");
     long result = exchange(client, script, reply);
-    if (result == NONSENSE)
+    if (result == MALFORMED)
         return ocd_reject(client, problem);
     if (result != 0) {
         ocd_disconnect(client);
-        if (result == PMK_SOCKET_CLOSED)
+        if (result == SOCKET_CLOSED)
             return pmk_fail(problem, PMK_FAILED,
                             "lost the connection to OpenOCD at %s: see its log, and restart it",
                             client->address);
@@ -158,11 +147,11 @@ int ocd_connect(ocd_client *client, pmk_problem *problem)
     pmk_text reply;
     uint64_t polls;
     ocd_disconnect(client);
-    client->descriptor = pmk_socket_connect(client->address, "OpenOCD server",
-                                            pmk_now_ns() + client->patience_ns, NULL, problem);
+    client->descriptor = socket_connect(client->address, "OpenOCD server",
+                                        pmk_now_ns() + client->timeout_ns, problem);
     if (client->descriptor < 0)
         return -1;
-    client->halts++; /* nobody was listening */
+    client->halts++; /* a halt may have gone unnoticed while there was no connection */
     ocd_script_start(&script);
     ocd_script_add(&script, "tcl_notifications on; catch poll state; "
                             "expr {![string match {*polling: off*} $state]}");

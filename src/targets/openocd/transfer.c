@@ -1,5 +1,6 @@
 #include "targets/openocd/transfer.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "drivers/arm_pmu.h"
@@ -34,8 +35,8 @@ static bool needs_halt(const ocd_access *access)
 static void add_coprocessor(ocd_script *script, const ocd_session *session, const char *command,
                             uint64_t reg)
 {
-    ocd_script_add(script, "$core %s %s 15 0 %u %u %u",
-                   session->core.family == OCD_ARMV8 ? "aarch64" : "arm", command,
+    assert(session->core.family->cp15_group != NULL);
+    ocd_script_add(script, "$core %s %s 15 0 %u %u %u", session->core.family->cp15_group, command,
                    (unsigned)(reg >> 7 & 15), (unsigned)(reg >> 3 & 15), (unsigned)(reg & 7));
 }
 
@@ -141,13 +142,16 @@ static void compose(ocd_script *script, const ocd_session *session, const ocd_ac
                                "$core arp_halt; $core arp_waitstate halted 1000};");
     add_accesses(script, session, accesses, count);
     ocd_script_add(script, "} why];");
-    if (halts) {
+    if (halts && session->core.family->cp15_group != NULL) {
         /* A selector that names no counter cannot be in use, and is unpredictable to write. */
         ocd_script_add(script,
                        "if {[info exists selected] && (%#x >> ($selected & 31) & 1)} {catch {",
                        session->selectable);
         add_coprocessor(script, session, "mcr", ARM_PMSELR);
-        ocd_script_add(script, " $selected}}; if {$ours && (%d || $failed)} {", !hold);
+        ocd_script_add(script, " $selected}};");
+    }
+    if (halts) {
+        ocd_script_add(script, "if {$ours && (%d || $failed)} {", !hold);
         add_resume(script);
         ocd_script_add(script, "}; tcl_notifications on;");
     }
@@ -176,9 +180,9 @@ static int explain(const ocd_session *session, const ocd_access *access, pmk_tex
     if (end > start)
         pmk_problem_append(problem, " (%.*s)", (int)(end - start), error.at + start);
     pmk_problem_append(problem, ": check that the core is powered%s, and see OpenOCD's log",
-                       access->bus != NULL                 ? " and the address is right"
-                       : session->core.family == OCD_ARMV8 ? " and in AArch32 state"
-                                                           : "");
+                       access->bus != NULL                     ? " and the address is right"
+                       : session->core.family->may_run_aarch64 ? " and in AArch32 state"
+                                                               : "");
     return OCD_REFUSED;
 }
 

@@ -1,6 +1,6 @@
-/* What the two files of the openocd scheme share. */
-#ifndef PMK_TARGETS_OPENOCD_TARGET_H
-#define PMK_TARGETS_OPENOCD_TARGET_H
+/* The state of a chip behind OpenOCD's Tcl port. */
+#ifndef PMK_TARGETS_OPENOCD_LINK_H
+#define PMK_TARGETS_OPENOCD_LINK_H
 
 #include "targets/openocd/route.h"
 #include "targets/target.h"
@@ -13,8 +13,7 @@ typedef struct openocd_link {
     ocd_bus through_core;
     bool has_pmu_number; /* --core numbers the PMUs, as OpenOCD has no target for any core */
     uint64_t pmu_number;
-    pmk_unit_type mapped_core; /* the chip's core, as its debug bus shows it */
-    char *refusal;             /* why the core's own registers are out of reach, or null */
+    char *refusal; /* why the core's own registers are out of reach, or null */
     ocd_unit **units;
     size_t unit_count;
 } openocd_link;
@@ -26,13 +25,6 @@ typedef struct openocd_reading {
 
 /* A rom_read, whose `user` is an openocd_reading. */
 int openocd_read_debug_bus(void *user, uint64_t address, uint32_t *words, size_t count);
-
-/* Picks the OpenOCD target that --core names, or the first core. */
-int openocd_choose_core(target *self, pmk_problem *problem);
-
-/* Finds out which chip it is and where its counters are, with no halt unless one is allowed and
- * needed, and adds its units. */
-int openocd_add_chip(target *self, pmk_problem *problem);
 
 /* Gives a unit its route: over `bus`, or CP15 if that is null. */
 void openocd_route_unit(target *self, pmk_unit *unit, const ocd_bus *bus);

@@ -1,0 +1,70 @@
+/* What differs between GDB servers. Code that needs such a fact asks the link's row, and never
+ * compares it with a particular one. In a row, zero is what the protocol leads one to expect. */
+#ifndef PMK_TARGETS_GDB_SERVERS_H
+#define PMK_TARGETS_GDB_SERVERS_H
+
+#include "targets/gdb/client.h"
+
+typedef struct gdb_server gdb_server;
+
+/* A way to an Arm core's system registers. */
+typedef struct gdb_cp15_method {
+    /* The starts of the monitor commands. Both are null if instructions are run on the core. */
+    const char *read, *write;
+    const char *separator;  /* between CRn, CRm, op1 and op2 */
+    bool op1_first;         /* or else it is third */
+    const char *assignment; /* before the value to write */
+    const char *reply_has;  /* in the output of a good read */
+    char value_after;       /* the value follows the last of these in that output, if any */
+    bool aarch32_only;
+    const gdb_server *implies; /* the server that this is, if the method works; or null */
+} gdb_cp15_method;
+
+struct gdb_server {
+    /* It is known by a request that only it answers so, or by the output of `monitor version`. */
+    const char *query, *query_reply, *version_has;
+
+    bool emulator;
+    bool pipelined;         /* it takes requests back to back, with no ack between them */
+    bool threads_are_cores; /* elsewhere they may be an RTOS's tasks */
+
+    /* Tells whether the core was halted before this client came. Null if there is no telling. */
+    bool (*was_halted)(gdb_client *client, bool first_connection);
+
+    /* Detaching leaves the core halted, so this is done in its place: a monitor command before
+     * detaching, or an ordinary continue. */
+    const char *resume_command;
+    bool continue_to_detach;
+
+    /* The ways to try, in order, ending with null. */
+    const gdb_cp15_method *cp15[3];
+    /* Its register list has the PMU's, which can be read but not written that way. */
+    bool lists_pmu_registers;
+
+    /* It answers a failed read with zeros. This monitor command, given an address, tells. */
+    const char *checked_read, *checked_read_suffix;
+    /* The request, before ":1" or ":0", without which writes to devices are dropped. */
+    const char *physical_mode;
+
+    /* Its steps hold the timers still, so a core in WFI never finishes one, and must be
+     * interrupted. These requests let the timers run, and hold them again. */
+    const char *step_with_timers, *step_without_timers;
+    /* An interrupt only pauses the core until the next access; a step holds it. */
+    bool step_after_interrupt;
+    /* It sends this after a stop that it has reported already, sometimes late. */
+    const char *stop_echo;
+
+    /* Its clock gains host time at each breakpoint, though not in single steps, and all its cores
+     * count on that one clock. */
+    bool host_clock;
+    /* Its RISC-V cores have the events of the chip qemu-riscv, unless they name a vendor. */
+    bool qemu_riscv_events;
+    /* Why a count of a unit in the core's memory is suspect if the call was halted midway, or 0. */
+    int halt_adds_time;
+};
+
+/* Asks until it knows. Returns the row for any other server if nothing tells, and null if the
+ * connection breaks. */
+const gdb_server *gdb_recognise_server(gdb_client *client);
+
+#endif
