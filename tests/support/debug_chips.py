@@ -298,6 +298,10 @@ class Chip:
         self.system_bus = self.debug_bus = Bus({RAM: self.ram})
         self.cores, self.taps = [], []
 
+    @property
+    def scans(self):
+        return sum(tap.scans for tap in self.taps if isinstance(tap, DebugPort))
+
     def run(self, cycles, core=0):
         with self.lock:
             self.cores[core].run(cycles)

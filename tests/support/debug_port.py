@@ -67,16 +67,19 @@ class Tap:
 
 
 class DebugPort(Tap):
+    """`scans` counts the JTAG scans of its data registers, which is what costs a probe time."""
+
     def __init__(self, ports, idcode=0x4BA00477):
         super().__init__(4, idcode)
         self.ports = ports
-        self.result = self.status = self.select = 0
+        self.result = self.status = self.select = self.scans = 0
 
     def capture(self):
         return (self.result << 3 | 0b010, 35) if self.ir in (ABORT, DPACC, APACC) \
             else super().capture()
 
     def update(self, value):
+        self.scans += 1
         register, data = (value & 6) << 1, None if value & 1 else value >> 3
         if self.ir == DPACC:
             self.access_port_registers(register, data)

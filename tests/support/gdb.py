@@ -191,6 +191,14 @@ class Qemu:
             assert debugger.register("pc") == self.symbols["finish_now"] & ~1
 
 
+def real_gdb(target, *commands, elf=None):
+    """What GDB itself prints, errors included, for commands on a "gdb:" target."""
+    commands = ["set osabi none", f"file {elf or ''}", "set remotetimeout 60",
+                f"target extended-remote {target.removeprefix('gdb:')}", *commands]
+    return run("sh", "-c", 'exec "$@" 2>&1', "-", "gdb-multiarch", "-nx", "-batch",
+               *(word for each in commands for word in ("-ex", each)), status=None).stdout
+
+
 def function_command(target, elf, name, events, calls=3):
     return ["stat", "--target", target, "--elf", elf, "--function", name, "--calls", calls,
             "-e", events, "--format", "json"]

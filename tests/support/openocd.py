@@ -63,6 +63,15 @@ class OpenOcd:
     def target(self):
         return f"openocd:127.0.0.1:{self.port}"
 
+    @property
+    def gdb_target(self):
+        return self.gdb_targets[0]
+
+    @property
+    def gdb_targets(self):
+        """One for each core, or each smp group, if the commands include "gdb_port 0"."""
+        return [f"gdb:127.0.0.1:{port}" for port in re.findall(r"port (\d+) for gdb", self.log())]
+
     def log(self):
         with open(self.output.name, errors="replace") as file:
             return file.read()
@@ -115,6 +124,22 @@ class OpenOcd:
 def stm32f4():
     """A Cortex-M4 under OpenOCD's stock configuration."""
     return OpenOcd(debug_chips.CortexM4(), "source [find target/stm32f4x.cfg]")
+
+
+def running(chip, *commands, smp=True):
+    """A RunningChip, with a GDB port. One core is an STM32F4 under the stock configuration. Two,
+    sim.cm0 and sim.cm1, are set up as the stock RP2350's; without `smp` each has its own port."""
+    if len(chip.cores) == 1:
+        return OpenOcd(chip, "gdb_port 0", "source [find target/stm32f4x.cfg]", *commands)
+    cores = [f"target create sim.cm{core} cortex_m -dap sim.dap -ap-num {core} -coreid {core}"
+             for core in (0, 1)]
+    return OpenOcd(chip, "gdb_port 0", *ONE_PORT, "jtag newtap sim bs -irlen 5", *cores,
+                   *(hardware_threads("sim.cm0", "sim.cm1") if smp else []),
+                   *["target smp sim.cm0 sim.cm1"] * smp, "targets sim.cm0", *commands)
+
+
+def hardware_threads(*targets):
+    return [f"{target} configure -rtos hwthread" for target in targets]
 
 
 def zynq():
