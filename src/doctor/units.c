@@ -86,8 +86,9 @@ static void report_identity(unit_check *self, pmk_unit *unit, int reason)
         found(self->into, SEVERITY_OK, "unit", unit->name, NULL, "%s with %s %s", title,
               counter_noun(unit->counters), describe_counters(unit->counters).text);
         self->busy = unit->busy;
-        if (checks_for(unit)->read_gates != NULL)
-            checks_for(unit)->read_gates(unit, &self->gates);
+        const family_checks *checks = checks_for(unit);
+        if (checks->read_gates != NULL)
+            checks->read_gates(unit, &self->gates);
         unit->fault = 0;
     }
 }

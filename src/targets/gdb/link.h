@@ -44,6 +44,7 @@ typedef struct gdb_injection {
     unsigned mode; /* in which our instructions run */
 } gdb_injection;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, laid out by subject */
 typedef struct gdb_link {
     target *owner; /* the link sets its architecture and byte order, and adds to its halted_ns */
     int64_t core;  /* that of --core, or -1 */

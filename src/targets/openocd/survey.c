@@ -43,14 +43,14 @@ static bool take_name(pmk_text word, char name[OCD_NAME_BYTES])
 static const ocd_family *family_of(pmk_text type)
 {
     static const ocd_family families[] = {
-        {"cortex_m", true, true, COUNTERS_IN_MEMORY, NULL, false},
-        {"hla_target", true, true, COUNTERS_IN_MEMORY, NULL, false},
-        {"cortex_r4", true, false, COUNTERS_IN_CP15, "arm", false},
-        {"cortex_a", true, false, COUNTERS_IN_CP15, "arm", false},
-        {"aarch64", true, false, COUNTERS_IN_CP15, "aarch64", true},
-        {"armv8r", true, false, COUNTERS_IN_CP15, "aarch64", true},
-        {"mem_ap", false, true, COUNTERS_IN_CP15, NULL, false},
-        {NULL, true, false, COUNTERS_UNKNOWN, NULL, false},
+        {"cortex_m", NULL, COUNTERS_IN_MEMORY, true, true, false},
+        {"hla_target", NULL, COUNTERS_IN_MEMORY, true, true, false},
+        {"cortex_r4", "arm", COUNTERS_IN_CP15, true, false, false},
+        {"cortex_a", "arm", COUNTERS_IN_CP15, true, false, false},
+        {"aarch64", "aarch64", COUNTERS_IN_CP15, true, false, true},
+        {"armv8r", "aarch64", COUNTERS_IN_CP15, true, false, true},
+        {"mem_ap", NULL, COUNTERS_IN_CP15, false, true, false},
+        {NULL, NULL, COUNTERS_UNKNOWN, true, false, false},
     };
     const ocd_family *row = families;
     while (row->type != NULL && !is_word(type, row->type))

@@ -13,10 +13,10 @@ enum {
 /* What differs between OpenOCD's types of target. */
 typedef struct ocd_family {
     const char *type;
+    const char *cp15_group;      /* the group of its mrc and mcr commands, or null */
+    enum core_counters counters; /* of its core, or of the cores that its bus may lead to */
     bool is_core;                /* or else it is only a bus */
     bool live_memory;            /* it reaches memory with no halt */
-    enum core_counters counters; /* of its core, or of the cores that its bus may lead to */
-    const char *cp15_group;      /* the group of its mrc and mcr commands, or null */
     bool may_run_aarch64;        /* in which state those commands are refused */
 } ocd_family;
 
