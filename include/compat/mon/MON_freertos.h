@@ -28,7 +28,22 @@
 /* What IDLE repeats: it waits for an interrupt between MON_idle_enter() and MON_idle_exit(), with
  * interrupts masked so that their handlers count as load. */
 #ifndef MON_FREERTOS_SLEEP
-#if defined(__GNUC__) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#if !defined(__GNUC__) || !defined(__ARM_ARCH_PROFILE) || __ARM_ARCH_PROFILE != 'M'
+#error "define MON_FREERTOS_SLEEP() for this core, after the one in MON_freertos.h"
+#elif defined(PMUKIT_BASEPRI)
+/* An interrupt that BASEPRI masks ends no wait, so PRIMASK stands in for it during the wait. */
+#define MON_FREERTOS_SLEEP()                                                                       \
+    do {                                                                                           \
+        __asm__ volatile("msr basepri, %0" : : "r"(PMUKIT_BASEPRI) : "memory");                    \
+        MON_idle_enter();                                                                          \
+        __asm__ volatile("cpsid i\n\tmsr basepri, %0\n\tdsb\n\twfi\n\tmsr basepri, %1\n\tcpsie i"  \
+                         :                                                                         \
+                         : "r"(0), "r"(PMUKIT_BASEPRI)                                             \
+                         : "memory");                                                              \
+        MON_idle_exit();                                                                           \
+        __asm__ volatile("msr basepri, %0\n\tisb" : : "r"(0) : "memory");                          \
+    } while (0)
+#else
 #define MON_FREERTOS_SLEEP()                                                                       \
     do {                                                                                           \
         __asm__ volatile("cpsid i" ::: "memory");                                                  \
@@ -37,8 +52,6 @@
         MON_idle_exit();                                                                           \
         __asm__ volatile("cpsie i\n\tisb" ::: "memory");                                           \
     } while (0)
-#else
-#error "define MON_FREERTOS_SLEEP() for this core, after the one in MON_freertos.h"
 #endif
 #endif
 

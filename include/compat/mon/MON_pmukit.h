@@ -20,7 +20,7 @@ enum {
     MON_E_DB,             /* the provider of task attributes failed */
     MON_E_NO_WATCHDOG,    /* none was configured */
     MON_E_BACKLOG,        /* eight callbacks are waiting for the POLL task */
-    MON_E_LATE            /* with no timer, a collection ran far longer than asked */
+    MON_E_LATE            /* no timer ended a collection in time */
 };
 
 /* A constant sentence with the cause and the remedy. Never null. */

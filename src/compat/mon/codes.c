@@ -33,7 +33,7 @@ const char *MON_strerror(unsigned int code)
     case MON_E_BACKLOG:
         return "earlier callbacks are still waiting: let the POLL task run";
     case MON_E_LATE:
-        return "the collection ran far longer than asked: call MON_timer from a timer's interrupt";
+        return "the collection ran far longer than asked: let the timer, or MON_timer, run on time";
     default:
         if (code <= MON_FIRST_CAUSE || code >= MON_FIRST_CAUSE + (unsigned)PMK_REASON_END)
             return "not a MON code";

@@ -91,11 +91,12 @@ static void finish(uint64_t elapsed_us)
     pmk_mon_close_events(events);
 }
 
-/* With no timer, the end waits for MON_poll() or MON_timer(), however late those are. */
+/* With no timer the end waits for MON_poll(), and firmware can hold its timer off. A host's timer
+ * is late only when the machine is overloaded, which elapsed_us shows. */
 static void doubt_if_late(uint64_t elapsed_us)
 {
     uint64_t allowed_us = (uint64_t)pmk_mon.asked_us + pmk_mon.asked_us / 8 + TICK_ALLOWANCE_US;
-    if (pmk_mon.port.timer_start != NULL || elapsed_us <= allowed_us)
+    if ((PMK_HOSTED && pmk_mon.port.timer_start != NULL) || elapsed_us <= allowed_us)
         return;
     for (int counter = 0; counter < MON_COUNTERS; counter++) {
         if (pmk_mon.last.doubt[counter] == 0 && pmk_mon.events.position[counter] != MON_NOT_COUNTED)
