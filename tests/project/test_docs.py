@@ -34,7 +34,7 @@ def test_links_lead_somewhere(page):
 def test_code_is_quoted_from_programs_that_the_tests_run(page):
     programs = [squeezed(path.read_text()) for pattern in
                 ("examples/*.c", "examples/*/CMakeLists.txt", "examples/*/Makefile",
-                 "tests/firmware/scheduler.c")
+                 "examples/freertos/*", "tests/firmware/scheduler.c")
                 for path in ROOT.glob(pattern)]
     quoted = blocks(page, "c") + blocks(page, "cmake") + blocks(page, "make")
     assert quoted
