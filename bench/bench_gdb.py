@@ -4,6 +4,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from peers import Figures, cannot_run
 from support import run
 from support.gdb import Qemu, measure as measure_function
 
@@ -68,7 +69,10 @@ def time_gdb() -> float:
     return seconds
 
 
-def measure() -> dict[str, float]:
+def measure() -> Figures:
+    if no_gdb := cannot_run("GDB", time_gdb):
+        ours = statistics.median(time_pmukit() for _ in range(ROUNDS))
+        return {"function_vs_gdb": no_gdb, "function_ms": 1000 * ours, "function_gdb_ms": no_gdb}
     pairs = [(time_pmukit(), time_gdb()) for _ in range(ROUNDS)]
     ours, theirs = (statistics.median(times) for times in zip(*pairs))
     return {"function_vs_gdb": ours / theirs, "function_ms": 1000 * ours,

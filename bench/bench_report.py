@@ -6,7 +6,8 @@ import tempfile
 from pathlib import Path
 from typing import Iterator
 
-from support import PMUKIT
+from peers import Figures, cannot_run
+from support import PMUKIT, run
 
 TARGETS = {"report_vs_jq": 0.7, "report_rss_kib": 16384}
 
@@ -46,13 +47,15 @@ def peak_kib(block: bytes, repeats: int) -> int:
     return int(status.split("VmHWM:")[1].split()[0])
 
 
-def measure() -> dict[str, float]:
+def measure() -> Figures:
+    no_jq = cannot_run("jq", lambda: run("jq", "-n", "1"))
     block = b"".join(lines(200_000))
     with tempfile.NamedTemporaryFile() as log:
         log.write(block)
         log.flush()
         rounds = [(cpu_seconds(PMUKIT, "report", "--each", "--format", "csv", log.name),
-                   cpu_seconds("jq", "-r", JQ_ROWS, log.name)) for _ in range(ROUNDS)]
+                   0 if no_jq else cpu_seconds("jq", "-r", JQ_ROWS, log.name))
+                  for _ in range(ROUNDS)]
     ours, theirs = map(min, zip(*rounds))
-    return {"report_vs_jq": ours / theirs, "report_seconds": ours, "jq_seconds": theirs,
-            "report_rss_kib": peak_kib(block, 10)}
+    return {"report_vs_jq": no_jq or ours / theirs, "report_seconds": ours,
+            "jq_seconds": no_jq or theirs, "report_rss_kib": peak_kib(block, 10)}

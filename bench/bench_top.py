@@ -9,7 +9,8 @@ import subprocess
 import termios
 import time
 
-from support import PMUKIT
+from peers import Figures, cannot_run
+from support import PMUKIT, run
 
 TARGETS = {"top_cpu_percent": 1}
 SECONDS = 20
@@ -36,10 +37,11 @@ def cpu_percent(command: list[str], columns: int, lines: int) -> float:
     return 100 * (ended[2].ru_utime + ended[2].ru_stime) / elapsed
 
 
-def measure() -> dict[str, float]:
+def measure() -> Figures:
     # Counting every CPU needs privilege.
     scope = [] if os.geteuid() == 0 else ["-p", str(os.getpid())]
     command = [str(PMUKIT), "top", "-I", "100", *scope]
+    no_top = cannot_run("procps's top", lambda: run("top", "-b", "-n", "1"))
     return {"top_cpu_percent": cpu_percent(command, 80, 24),
             "top_cpu_percent_200x50": cpu_percent(command, 200, 50),
-            "procps_top_cpu_percent": cpu_percent(["top", "-d", "0.1"], 80, 24)}
+            "procps_top_cpu_percent": no_top or cpu_percent(["top", "-d", "0.1"], 80, 24)}

@@ -1,7 +1,6 @@
-/* Nanoseconds for an empty region with four software events: pmukit's, PAPI's, and two bare reads
- * of a group. Prints the three medians of batches that take turns. */
+/* Nanoseconds for an empty region with four software events: pmukit's, two bare reads of a group,
+ * and with -DWITH_PAPI, PAPI's. Prints the medians of batches that take turns. */
 #include <linux/perf_event.h>
-#include <papi.h>
 #include <pmukit/pmukit.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,11 +23,18 @@ static int with_pmukit(void)
     return began | pmk_end(region);
 }
 
+#ifdef WITH_PAPI
+#include <papi.h>
+
 static int with_papi(void)
 {
-    int began = PAPI_hl_region_begin("empty");
-    return began | PAPI_hl_region_end("empty");
+    int error = PAPI_hl_region_begin("empty");
+    if (error == PAPI_OK && (error = PAPI_hl_region_end("empty")) == PAPI_OK)
+        return 0;
+    fprintf(stderr, "%s\n", PAPI_strerror(error));
+    exit(1);
 }
+#endif
 
 static int with_reads(void)
 {
@@ -66,8 +72,17 @@ static int by_size(const void *one, const void *other)
 
 int main(void)
 {
-    static int (*const ways[3])(void) = {with_pmukit, with_papi, with_reads};
-    static double times[3][BATCHES];
+    static int (*const ways[])(void) = {
+        with_pmukit,
+        with_reads,
+#ifdef WITH_PAPI
+        with_papi,
+#endif
+    };
+    enum {
+        WAYS = sizeof ways / sizeof *ways
+    };
+    static double times[WAYS][BATCHES];
     pmk_set *set;
     uint64_t values[4];
     pmk_open(&set, NULL, "task-clock,page-faults,context-switches,cpu-migrations", memory,
@@ -75,14 +90,14 @@ int main(void)
     int failed = pmk_region_add(&region, set, "empty") | pmk_peek(set, values, 4);
     open_group();
     for (int batch = 0; batch < BATCHES; batch++) {
-        for (int way = 0; way < 3; way++) {
+        for (int way = 0; way < WAYS; way++) {
             double start = now_ns();
             for (int pass = 0; pass < PASSES; pass++)
                 failed |= ways[way]();
             times[way][batch] = (now_ns() - start) / PASSES;
         }
     }
-    for (int way = 0; way < 3; way++) {
+    for (int way = 0; way < WAYS; way++) {
         qsort(times[way], BATCHES, sizeof **times, by_size);
         printf("%.0f\n", times[way][BATCHES / 2]);
     }

@@ -31,7 +31,7 @@ function(pmukit_own_target target)
   pmukit_warnings(${target})
 endfunction()
 
-pmukit_sources(hosted_sources src/hosted)
+pmukit_sources(hosted_sources src/hosted src/os/lib)
 if(PMUKIT_LINUX)
   pmukit_sources(linux_sources src/targets/linux/lib)
 endif()
@@ -50,7 +50,7 @@ if(PMUKIT_COMMAND)
   # These serve the command alone, so the library needs none of their dependencies.
   pmukit_sources(command_sources cli src/util src/os src/image src/events src/results src/targets
     src/measure src/registers src/listing src/doctor)
-  list(FILTER command_sources EXCLUDE REGEX "/src/targets/linux/lib/|/cli/main\\.c$")
+  list(FILTER command_sources EXCLUDE REGEX "/src/(targets/linux|os)/lib/|/cli/main\\.c$")
   add_library(pmukit_command STATIC ${command_sources})
   pmukit_own_target(pmukit_command)
   target_include_directories(pmukit_command PUBLIC ${PROJECT_SOURCE_DIR})

@@ -8,7 +8,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CORE = ["port/", "core/", "pmukit/"]
 DRIVERS = [*CORE, "drivers/"]
 CATALOGUE = [*DRIVERS, "catalogue/"]
-HOSTED = [*CORE, "hosted/", "os/lib/clock.h"]
+HOSTED = [*CORE, "hosted/", "os/lib/"]
 # The first folder that a file lies in decides.
 MAY_INCLUDE = {
     "include/": ["pmukit/", "pmukit.h", "load.h", "systick.h"],

@@ -4,11 +4,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/options.h"
 #include "events/catalogue.h"
 #include "os/signals.h"
+#include "os/terminal.h"
 #include "results/output.h"
 
 typedef struct load_settings {
@@ -176,9 +176,7 @@ static int watch(load_run *run, pmk_problem *problem)
 
 static bool is_live(const output_options *options)
 {
-    const char *terminal = getenv("TERM");
-    return options->format == NULL && options->path == NULL && isatty(STDOUT_FILENO) &&
-           terminal != NULL && *terminal != '\0' && strcmp(terminal, "dumb") != 0;
+    return options->format == NULL && options->path == NULL && tty_can_draw();
 }
 
 static int measure(const load_settings *settings, pmk_problem *problem)

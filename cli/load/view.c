@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/ioctl.h>
 
 #include "cli/load/load.h"
+#include "os/terminal.h"
 
 enum {
     GRAPH_WIDTH = 60,
@@ -99,11 +99,11 @@ static unsigned within(unsigned value, unsigned lowest, unsigned highest)
 
 void load_view_draw(load_view *view, const load_row *rows, size_t count)
 {
-    struct winsize size;
-    if (ioctl(fileno(view->terminal), TIOCGWINSZ, &size) != 0 || !size.ws_row || !size.ws_col)
-        size = (struct winsize){.ws_row = 24, .ws_col = 80};
-    unsigned spare = size.ws_row > OTHER_LINES ? (unsigned)size.ws_row - OTHER_LINES : 0;
-    unsigned room = size.ws_col > AXIS_WIDTH + 2 ? (unsigned)size.ws_col - AXIS_WIDTH - 2 : 0;
+    unsigned columns;
+    unsigned lines;
+    tty_size(&columns, &lines);
+    unsigned spare = lines > OTHER_LINES ? lines - OTHER_LINES : 0;
+    unsigned room = columns > AXIS_WIDTH + 2 ? columns - AXIS_WIDTH - 2 : 0;
     unsigned height = within(spare, 1, GRAPH_HEIGHT);
     size_t shown = 1 + (spare > height ? spare - height : 0);
     int doubt = 0;

@@ -1,6 +1,5 @@
 /* stat on counters: runs of a command or stretches of time, their intervals, and their mean. */
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -136,7 +135,7 @@ static void finish_command(stat_run *run, enum ending ending)
     child_end(ran);
     if (ending == TIMED_OUT)
         note("%s was still running at the --timeout, and was ended", job->command[0]);
-    else if (ended_by_us && (ending == BROKEN || ran->signal == SIGTERM || ran->signal == SIGKILL))
+    else if (ended_by_us && (ending == BROKEN || child_died_of_ending(ran)))
         return;
     else if (ran->signal != 0 && ending != INTERRUPTED)
         note("%s was killed by signal %d (%s)", job->command[0], ran->signal,

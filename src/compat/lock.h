@@ -6,19 +6,19 @@
 
 #if PMK_HOSTED
 
-#include <pthread.h>
+#include "os/lib/mutex.h"
 
-typedef pthread_mutex_t compat_lock;
-#define COMPAT_LOCK_FREE PTHREAD_MUTEX_INITIALIZER
+typedef pmk_mutex compat_lock;
+#define COMPAT_LOCK_FREE PMK_MUTEX_FREE
 
 static inline void compat_take(compat_lock *lock)
 {
-    pthread_mutex_lock(lock);
+    pmk_mutex_lock(lock);
 }
 
 static inline void compat_give(compat_lock *lock)
 {
-    pthread_mutex_unlock(lock);
+    pmk_mutex_unlock(lock);
 }
 
 #else

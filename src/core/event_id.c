@@ -68,15 +68,14 @@ void pmk_write_event_id(pmk_writer *writer, const pmk_slot *slot)
 {
     const pmk_unit *unit = slot->unit;
     const pmk_request *request = &slot->request;
-    bool as_typed = slot->label != NULL && slot->dead == PMK_WHY(NO_EVENT);
 #if PMK_HOSTED
-    as_typed |= slot->label != NULL && unit->kind != NULL && unit->kind->resolve != NULL;
+    if (unit->kind != NULL && unit->kind->write_id != NULL) {
+        unit->kind->write_id(slot, writer);
+        return;
+    }
 #endif
-    if (as_typed) {
+    if (slot->label != NULL && slot->dead == PMK_WHY(NO_EVENT)) {
         pmk_write_bytes(writer, slot->label, slot->label_length);
-#if PMK_HOSTED
-        pmk_write_modes(writer, slot->modes_unwritten ? request->modes : 0);
-#endif
         return;
     }
     const char *name = known_name(slot);

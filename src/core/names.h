@@ -55,6 +55,9 @@ struct pmk_kind {
 #if PMK_HOSTED
     /* Replaces pmk_resolve() for a unit whose names are not in tables: the Linux kernel's. */
     int (*resolve)(const pmk_spec *spec, pmk_request *request);
+    /* With resolve(): a slot's id, and the `unit` and `scale` members of its record, if any. */
+    void (*write_id)(const pmk_slot *slot, pmk_writer *writer);
+    void (*write_unit)(const pmk_slot *slot, pmk_writer *writer);
     /* The reverse of read_notation(); writes nothing if the event has no such form. */
     void (*write_notation)(const pmk_request *request, pmk_writer *writer);
     const pmk_metric_name *metrics;

@@ -50,6 +50,10 @@ static void write_count(pmk_writer *writer, pmk_set *set, pmk_region *account, s
     if (id[0] != '\0' && !pmk_same_name(label, id))
         pmk_json_string(writer, "id", id);
     pmk_json_string(writer, "pmu", slot->unit->name);
+#if PMK_HOSTED
+    if (slot->unit->kind != NULL && slot->unit->kind->write_unit != NULL)
+        slot->unit->kind->write_unit(slot, writer);
+#endif
     pmk_record_count(writer, &count, count.reason != 0 ? pmk_strerror(count.reason) : NULL,
                      account != NULL && account->kind != PMK_ACCOUNT_TASK);
     if (account != NULL && account->watcher != NULL && count.status != PMK_UNAVAILABLE)

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "core/self_test.h"
+#include "targets/linux/lib/available.h"
 #include "targets/linux/lib/environment.h"
 #include "targets/linux/lib/machine.h"
-#include "targets/linux/lib/survey.h"
 
 typedef struct linux_check {
     pmk_examiner base;
@@ -45,9 +45,9 @@ static bool check_permission(linux_check *self)
     pmk_problem why;
     int level;
     const char *container = pmk_linux_container();
-    enum pmk_linux_access access = pmk_linux_try_event("page-faults", false, &why);
+    enum pmk_linux_access access = pmk_linux_try_event("page-faults", &why);
     bool permitted = access <= PMK_LINUX_USER_ONLY;
-    if (!pmk_linux_paranoia(&level) &&
+    if (!pmk_linux_paranoid_level(&level) &&
         (!permitted || pmk_linux_option("PERF_EVENTS") == PMK_OPTION_OFF)) {
         found(self->into, self->if_uncounted, "kernel", NULL,
               "use a kernel built with CONFIG_PERF_EVENTS, and mount /proc",
@@ -151,7 +151,7 @@ static void tell(pmk_examiner *base, pmk_unit *unit, const pmk_verdict *verdict)
     else if (self->cycles_counted && (self->hypervisor != NULL || self->into->emulated))
         found(self->into, self->if_uncounted, "icount", NULL, ICOUNT_FIX,
               "instructions are not counted, as on an emulator without instruction counting");
-    else if (pmk_linux_try_event(verdict->event, false, &why) > PMK_LINUX_USER_ONLY)
+    else if (pmk_linux_try_event(verdict->event, &why) > PMK_LINUX_USER_ONLY)
         found_sentence(self->into, self->if_uncounted, "self-test", NULL, verdict->event, why.text);
     else
         found(self->into, self->if_uncounted, "stuck", NULL,

@@ -18,8 +18,7 @@ static void move_text(pmk_text *part, const char *from, const char *to)
     part->at = to + (part->length != 0 ? part->at - from : 0);
 }
 
-/* Gives the event a lasting copy of its text. */
-static void keep(pmk_spec *event)
+void event_keep(pmk_spec *event)
 {
     const char *from = event->whole.at;
     kept_text *copy = allocate(1, sizeof *copy + event->whole.length + 1);
@@ -65,7 +64,7 @@ int event_list_parse(event_list *into, const char *text, pmk_problem *problem)
         if (into->count == MOST_EVENTS)
             return refuse_many_events(problem);
         event.group += event.group != 0 ? earlier_groups : 0;
-        keep(&event);
+        event_keep(&event);
         event_list_add(into, &event);
     }
     return 0;

@@ -24,6 +24,9 @@ int event_list_parse(event_list *into, const char *text, pmk_problem *problem);
 /* The same for each value of a repeated -e. */
 int event_list_parse_all(event_list *into, const string_list *texts, pmk_problem *problem);
 
+/* Gives the event a lasting copy of its text. */
+void event_keep(pmk_spec *event);
+
 /* Appends an event of another list. */
 void event_list_add(event_list *into, const pmk_spec *event);
 

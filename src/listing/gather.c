@@ -7,8 +7,8 @@
 #include "listing/listing.h"
 
 #ifdef PMK_WITH_LINUX
+#include "targets/linux/lib/available.h"
 #include "targets/linux/lib/machine.h"
-#include "targets/linux/lib/survey.h"
 #endif
 
 entry *listing_add(listing *to, enum entry_type type, const char *name, const char *help)
@@ -287,7 +287,7 @@ int list_kernel(listing *into, bool with_tracepoints, pmk_problem *problem)
         char code[24];
         snprintf(code, sizeof code, "r%x", (unsigned)row->code);
         if (pmk_portable_index(pmk_text_of(row->name)) < 0 &&
-            pmk_linux_try_event(code, false, &why) != PMK_LINUX_ABSENT)
+            pmk_linux_try_event(code, &why) != PMK_LINUX_ABSENT)
             add_kernel_event(into, &(pmk_linux_listing){row->name, "core", code, row->help});
     }
     pmk_linux_list_events(PMK_LINUX_LIST_MODEL |
@@ -298,9 +298,9 @@ int list_kernel(listing *into, bool with_tracepoints, pmk_problem *problem)
     listing_add_metrics(into, core != NULL ? core->metrics : NULL);
     PMK_EACH_PMU (pmu, &machine)
         listing_add_metrics(into, pmu->kind != NULL ? pmu->kind->metrics : NULL);
-    if (pmk_linux_try_event("cycles", false, &why) >= PMK_LINUX_FORBIDDEN)
+    if (pmk_linux_try_event("cycles", &why) >= PMK_LINUX_FORBIDDEN)
         into->absence = copy_string(why.text);
-    bool partial = machine.partial || pmk_file_shortages() != 0;
+    bool partial = machine.incomplete || pmk_file_shortages() != 0;
     pmk_linux_machine_free(&machine);
     return partial ? pmk_fail(problem, PMK_FAILED, PMK_SHORTAGE) : 0;
 }

@@ -207,6 +207,11 @@ void child_end(child *self)
     released = NULL;
 }
 
+bool child_died_of_ending(const child *self)
+{
+    return self->signal == SIGTERM || self->signal == SIGKILL;
+}
+
 int child_wait_for_released(void)
 {
     if (released == NULL)

@@ -36,6 +36,9 @@ bool child_wait(child *self, uint64_t deadline_ns);
  * runs. Does nothing if it has ended. */
 void child_end(child *self);
 
+/* Whether the signal that killed it is one that child_end() sends. */
+bool child_died_of_ending(const child *self);
+
 /* For a sudden exit: the status of a command that was released and not yet ended, or 0. */
 int child_wait_for_released(void);
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -24,11 +25,23 @@ static struct {
     off_t notes_seen;
 } held;
 
-bool tty_is_interactive(void)
+bool tty_can_draw(void)
 {
     const char *kind = getenv("TERM");
-    return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) && kind != NULL && *kind != '\0' &&
-           strcmp(kind, "dumb") != 0;
+    return isatty(STDOUT_FILENO) && kind != NULL && *kind != '\0' && strcmp(kind, "dumb") != 0;
+}
+
+bool tty_is_interactive(void)
+{
+    return isatty(STDIN_FILENO) && tty_can_draw();
+}
+
+void tty_size(unsigned *columns, unsigned *lines)
+{
+    struct winsize size;
+    bool known = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col;
+    *columns = known ? size.ws_col : 80;
+    *lines = known ? size.ws_row : 24;
 }
 
 void tty_save_modes(void)

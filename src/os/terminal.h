@@ -9,6 +9,12 @@
 /* Whether both standard streams are a terminal that can do more than print lines. */
 bool tty_is_interactive(void);
 
+/* The same of standard output alone. */
+bool tty_can_draw(void);
+
+/* The size of standard output's terminal, or 80 by 24 if it tells none. */
+void tty_size(unsigned *columns, unsigned *lines);
+
 /* Call before changing the terminal's modes. */
 void tty_save_modes(void);
 

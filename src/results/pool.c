@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "events/list.h"
 
 static void add_field(buffer *key, const char *text)
 {
@@ -27,11 +28,24 @@ const char *record_key(const record *of, bool with_origin, buffer *key)
     return key->text;
 }
 
+/* Release 1.0 left out the id of some Linux events, such as the library's `faults`. They match an
+ * event that was typed alike, unless that one's id shows modes that were imposed on it. */
+static bool lacks_id_of(const count *bare, const count *other)
+{
+    pmk_spec typed;
+    pmk_spec canonical;
+    return bare->id == NULL && other->id != NULL && strcmp(bare->event, other->event) == 0 &&
+           event_parse(other->event, &typed) && event_parse(other->id, &canonical) &&
+           typed.modes == canonical.modes;
+}
+
 static bool measure_the_same(const count *one, const count *other)
 {
     const char *id = count_id(one);
-    return (strcmp(id, count_id(other)) == 0 || pmk_same_name(pmk_text_of(id), count_id(other))) &&
-           (one->scale == other->scale || !count_has_value(one) || !count_has_value(other));
+    bool same = strcmp(id, count_id(other)) == 0 ||
+                pmk_same_name(pmk_text_of(id), count_id(other)) || lacks_id_of(one, other) ||
+                lacks_id_of(other, one);
+    return same && (one->scale == other->scale || !count_has_value(one) || !count_has_value(other));
 }
 
 count *record_match_count(const record *in, const count *like, size_t hint, bool *taken)

@@ -75,3 +75,18 @@ def test_an_edge_is_one_read_of_the_group():
     # Each of the 20 passes maps 101 pages. Between two of those lie an end and a begin.
     between_passes = trace.split(f"mmap(NULL, {101 * mmap.PAGESIZE},")[-20:-1]
     assert [piece.count("perf_event") for piece in between_passes] == [2] * 19
+
+
+def test_the_library_and_stat_name_an_event_alike_field_case_47(tmp_path):
+    events = ("faults,cs,task-clock,software/config=2/,software/config=5/u,{minor-faults}:u,"
+              "cpu-cycles")
+    library, command = tmp_path / "library.json", tmp_path / "stat.json"
+    library.write_text(run(SCENES, "pages", events).stdout)
+    pmukit("stat", "--format", "json", "-o", command, "-e", events, "true")
+    names = [[(count["event"], count.get("id"), count.get("unit"))
+              for count in records(path.read_text())[0]["counts"]] for path in (library, command)]
+    assert names[0] == names[1]
+    assert [id_ for _, id_, _ in names[0]] == [
+        "page-faults", "context-switches", None, "page-faults", "minor-faults:u", "minor-faults:u",
+        "cycles"]
+    assert names[0][2][2] == "ns"

@@ -62,7 +62,7 @@ def test_user_and_kernel_mode_add_up_in_a_group():
 
 def test_a_groups_modes_show_in_the_id():
     seen = counts(stat("-e", "{Faults,software/config=2/}:u", "true"))
-    assert [count["id"] for count in seen.values()] == ["page-faults:u", "software/config=2/:u"]
+    assert [count["id"] for count in seen.values()] == ["page-faults:u", "page-faults:u"]
 
 
 def test_an_unsupported_member_or_leader_leaves_its_group_counting():

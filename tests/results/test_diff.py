@@ -132,6 +132,13 @@ def test_events_match_by_id_and_the_last_cumulative_record_counts(diff):
     assert "3.00%" in diff(old, new, "--fail-above", "instructions=2%", status=1).stderr
 
 
+def test_a_baseline_with_no_id_matches_the_same_spelling_unless_modes_differ(diff):
+    old, gate = steady(100, event="faults"), ("--fail-above", "faults=2%")
+    assert "3.00%" in diff(old, record("fir", count("faults", 103, id="page-faults")), *gate,
+                           status=1).stderr
+    assert "3.00%" not in diff(old, record("fir", count("faults", 103, id="page-faults:u"))).stdout
+
+
 def test_chips_warn_and_an_emulator_against_silicon_is_refused(diff):
     assert "different chips" in diff(steady(1, chip="a"), steady(1, chip="b")).stderr
     done = diff(steady(1, emulated=True), steady(1), status=2)

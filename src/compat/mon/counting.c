@@ -6,7 +6,7 @@
 #include "core/writer.h"
 
 #if PMK_HOSTED
-#include <time.h>
+#include "os/lib/clock.h"
 #endif
 
 enum {
@@ -41,7 +41,7 @@ unsigned int MON_get_loading(MON_Load_Stats *stats_p)
 #if PMK_HOSTED
     /* Straight after the start, the kernel has yet to account for any time. */
     for (int step = 0; stats.reason == PMK_WHY(NO_PASS) && step < MOST_KERNEL_STEPS; step++) {
-        nanosleep(&(struct timespec){0, KERNEL_STEP_NS}, NULL);
+        pmk_sleep_ns(KERNEL_STEP_NS);
         code = read_load(&stats);
         if (code != 0)
             return code;
@@ -79,7 +79,7 @@ static void finish(uint64_t elapsed_us)
     int error = events->set->count != 0 ? pmk_read(events->set, counts, events->set->count) : 0;
     pmk_mon.last.elapsed_us = elapsed_us;
 #ifdef PMK_WITH_LINUX
-    pmk_mon.last.user_only = pmk_mon.setup.context == NULL && pmk_mon.scope.narrowed;
+    pmk_mon.last.user_only = pmk_mon.setup.context == NULL && pmk_mon.kernel.user_only;
 #endif
     for (int counter = 0; counter < MON_COUNTERS; counter++) {
         unsigned position = events->position[counter];
@@ -254,7 +254,7 @@ static uint64_t least(uint64_t one, uint64_t other)
 }
 
 /* Brings everything up to date, and returns when that is due again. */
-static unsigned tend(void)
+static unsigned poll_started(void)
 {
     uint64_t wait_us = PMK_US_PER_SECOND;
     uint64_t clock_hz = pmk_mon.context->config.clock_hz;
@@ -273,7 +273,7 @@ unsigned int MON_poll(void)
 {
     mon_callback next = {NULL, NULL};
     compat_take(&pmk_mon.lock);
-    unsigned wait_us = pmk_mon.state == MON_STATE_STARTED ? tend() : WAIT_UNLESS_STARTED_US;
+    unsigned wait_us = pmk_mon.state == MON_STATE_STARTED ? poll_started() : WAIT_UNLESS_STARTED_US;
     if (pmk_mon.state == MON_STATE_STARTED && pmk_mon.due_count > 0) {
         next.function = pmk_mon.due[pmk_mon.first_due].function;
         next.parameter = pmk_mon.due[pmk_mon.first_due].parameter;

@@ -9,7 +9,7 @@
 #include "pmukit/load.h"
 
 #ifdef PMK_WITH_LINUX
-#include "targets/linux/lib/scope.h"
+#include "targets/linux/lib/unit.h"
 #endif
 
 enum {
@@ -64,7 +64,7 @@ typedef struct mon_state {
     uint64_t context_memory[PMK_CONTEXT_WORDS(0)];
 #endif
 #ifdef PMK_WITH_LINUX
-    pmk_linux_scope scope; /* the whole process, as the nearest thing to the whole CPU */
+    pmk_linux_wide_unit kernel; /* the whole process, as the nearest thing to the whole CPU */
 #endif
 } mon_state;
 

@@ -4,10 +4,9 @@
 
 #if PMK_HOSTED
 
-#include <sched.h>
 #include <stdio.h>
 
-#include "compat/worker.h"
+#include "os/lib/worker.h"
 
 enum {
     LEAST_URGENT = 255,
@@ -39,8 +38,10 @@ void pmk_mon_stop_host_timer(void)
  * first, so that a busy callback never outranks it. */
 static void set_priorities(int priority)
 {
-    int lowest = sched_get_priority_min(SCHED_FIFO);
-    int highest = sched_get_priority_max(SCHED_FIFO) - 1;
+    int lowest;
+    int highest;
+    pmk_worker_priorities(&lowest, &highest);
+    highest--; /* leaves room for the timer */
     int level = highest - priority * (highest - lowest) / LEAST_URGENT;
     if (pmk_worker_set_priority(&timer, level + 1) == 0)
         (void)pmk_worker_set_priority(&poll_task, level);

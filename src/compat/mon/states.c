@@ -104,8 +104,8 @@ static int make_host_context(void)
 {
     pmk_arena arena = {pmk_mon.context_memory, PMK_LENGTH(pmk_mon.context_memory)};
 #ifdef PMK_WITH_LINUX
-    pmk_mon.scope.cpu = -1;
-    return pmk_linux_scope_context(&pmk_mon.context, &pmk_mon.scope, arena);
+    pmk_mon.kernel.cpu = -1;
+    return pmk_linux_wide_context(&pmk_mon.context, &pmk_mon.kernel, arena);
 #else
     pmk_config config = {
         .size = sizeof config, .clock = pmk_host_clock, .clock_hz = PMK_NS_PER_SECOND};

@@ -5,15 +5,15 @@
 #include <strings.h>
 
 #include "compat/pmc/library.h"
-#include "compat/worker.h"
 #include "core/follow.h"
 #include "drivers/dmc620.h"
+#include "os/lib/worker.h"
 
 #define LOG_FLAGS (PMC_F_LOG_PROCCSW | PMC_F_LOG_PROCEXIT)
 #define KNOWN_FLAGS (PMC_F_DESCENDANTS | LOG_FLAGS | PMC_F_CALLCHAIN | PMC_F_USERCALLCHAIN)
 
 /* Stands in for hwpmc's overflow interrupt: reads mapped units before a counter can wrap. */
-static unsigned tend(void)
+static unsigned poll_units(void)
 {
     uint64_t wait_us = UINT32_MAX;
     (void)pmk_pmc_enter();
@@ -30,9 +30,9 @@ static unsigned tend(void)
     return (unsigned)wait_us;
 }
 
-static pmk_worker tender = PMK_WORKER(tend);
+static pmk_worker poller = PMK_WORKER(poll_units);
 
-void pmk_pmc_disown(void)
+void pmk_pmc_forget_inherited(void)
 {
     /* Closing would stop the parent's counters, so they are only kept out of reach. */
     static pmc_counter *inherited;
@@ -48,7 +48,7 @@ void pmk_pmc_disown(void)
         unit->claimed = 0;
         unit->acquired = false;
     }
-    tender = (pmk_worker)PMK_WORKER(tend);
+    poller = (pmk_worker)PMK_WORKER(poll_units);
 }
 
 static int open_on_unit(const pmc_counter *counter, pmc_source *source)
@@ -67,7 +67,7 @@ static int open_on_unit(const pmc_counter *counter, pmc_source *source)
     if (error != 0)
         return pmk_pmc_fail(error == PMK_WHY(NO_FILTER) ? EOPNOTSUPP : EINVAL, "%s: %s",
                             slot->unit->name, pmk_strerror(error));
-    error = pmk_worker_start(&tender, "pmc", 0);
+    error = pmk_worker_start(&poller, "pmc", 0);
     return error == 0 ? 0 : pmk_pmc_fail(error, "cannot start the thread that watches for wraps");
 }
 

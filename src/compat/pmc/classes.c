@@ -3,10 +3,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "compat/pmc/library.h"
 #include "drivers/dmc620.h"
+#include "os/lib/process.h"
 
 /* As the manual page has them; FreeBSD's driver differs. */
 #define DMC620_CAPS                                                                                \
@@ -18,7 +18,7 @@ enum {
     MOST_CPUS = 0xFFF /* all that a handle can tell from PMC_CPU_ANY */
 };
 
-pmc_library pmk_pmc = {.lock = PTHREAD_MUTEX_INITIALIZER};
+pmc_library pmk_pmc = {.lock = PMK_MUTEX_FREE};
 static _Thread_local char explanation[320];
 
 int pmk_pmc_fail(int error, const char *format, ...)
@@ -37,12 +37,12 @@ const char *pmc_explain(void)
 
 static void lock(void)
 {
-    pthread_mutex_lock(&pmk_pmc.lock);
+    pmk_mutex_lock(&pmk_pmc.lock);
 }
 
 static void unlock(void)
 {
-    pthread_mutex_unlock(&pmk_pmc.lock);
+    pmk_mutex_unlock(&pmk_pmc.lock);
 }
 
 int pmk_pmc_enter(void)
@@ -90,17 +90,17 @@ const struct pmc_classinfo *pmk_pmc_class(unsigned class, unsigned *first_row)
 
 static void after_fork_in_child(void)
 {
-    pmk_pmc_disown();
+    pmk_pmc_forget_inherited();
     unlock();
 }
 
-static int survey(void)
+static int initialize(void)
 {
-    long cpus = sysconf(_SC_NPROCESSORS_CONF);
-    if (pthread_atfork(lock, unlock, after_fork_in_child) != 0)
+    unsigned cpus = pmk_configured_cpus();
+    if (!pmk_on_fork(lock, unlock, after_fork_in_child))
         return pmk_pmc_fail(ENOMEM, "out of memory");
     pmk_pmc.info.pm_cputype = PMC_CPU_GENERIC;
-    pmk_pmc.info.pm_ncpu = cpus < 1 ? 1 : cpus > MOST_CPUS ? MOST_CPUS : (uint32_t)cpus;
+    pmk_pmc.info.pm_ncpu = cpus > MOST_CPUS ? MOST_CPUS : cpus;
     pmk_pmc.cpu_class = PMC_CLASS_GENERIC;
     for (pmk_unit *unit = pmk_pmc.context ? pmk_pmc.context->units : NULL; unit;
          unit = unit->next) {
@@ -108,7 +108,7 @@ static int survey(void)
             pmk_pmc.controller_count < PMC_MOST_CONTROLLERS)
             pmk_pmc.controllers[pmk_pmc.controller_count++] = (pmc_controller){unit->name, unit};
     }
-    pmk_pmc_survey_kernel();
+    pmk_pmc_add_kernel_classes();
     unsigned controllers = pmk_pmc.controller_count;
     if (controllers != 0) {
         pmk_pmc_add_class(PMC_CLASS_DMC620_PMU_CD2, DMC620_CAPS, 32, controllers * PMC_CD2_ROWS);
@@ -123,7 +123,7 @@ static int survey(void)
 int pmc_init(void)
 {
     lock();
-    return pmk_pmc_leave(pmk_pmc.ready ? 0 : survey());
+    return pmk_pmc_leave(pmk_pmc.ready ? 0 : initialize());
 }
 
 static int refuse_null(const void *pointer)

@@ -1,9 +1,8 @@
 /* The calls on an allocated counter. */
 #include <errno.h>
-#include <signal.h>
-#include <unistd.h>
 
 #include "compat/pmc/library.h"
+#include "os/lib/process.h"
 
 /* Takes the lock whatever it returns. Null leaves the errno value in *error. */
 static pmc_counter *enter(pmc_id_t id, int *error)
@@ -54,7 +53,7 @@ int pmc_start(pmc_id_t id)
     if (counter == NULL || counter->running || (error = refuse_offline(counter)) != 0)
         return pmk_pmc_leave(error);
     if (counter->sources == NULL)
-        error = pmk_pmc_open_source(counter, getpid());
+        error = pmk_pmc_open_source(counter, pmk_own_process());
     for (pmc_source *source = counter->sources; source != NULL; source = source->next) {
         int failure = pmk_reset(source->set);
         if (failure != 0 || (failure = pmk_start(source->set)) != 0)
@@ -139,7 +138,7 @@ static int change_targets(pmc_counter *counter, pid_t pid, bool attach)
         link = &(*link)->next;
     if (attach && counter->running)
         return pmk_pmc_fail(EBUSY, "the counter is running: stop it first");
-    if (*link == NULL && kill(pid, 0) != 0 && errno == ESRCH)
+    if (*link == NULL && !pmk_process_exists(pid))
         return pmk_pmc_fail(ESRCH, "there is no process %ld", (long)pid);
     if (attach)
         return *link == NULL ? pmk_pmc_open_source(counter, pid)
@@ -158,7 +157,7 @@ static int target(pmc_id_t id, pid_t pid, bool attach)
     int error;
     pmc_counter *counter = enter(id, &error);
     if (counter != NULL)
-        error = change_targets(counter, pid != 0 ? pid : getpid(), attach);
+        error = change_targets(counter, pid != 0 ? pid : pmk_own_process(), attach);
     return pmk_pmc_leave(error);
 }
 

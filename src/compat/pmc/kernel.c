@@ -6,41 +6,25 @@
 #ifdef PMK_WITH_LINUX
 
 #include <string.h>
-#include <unistd.h>
 
 #include "drivers/arm_pmu.h"
 #include "drivers/e500.h"
+#include "targets/linux/lib/available.h"
 #include "targets/linux/lib/built_in.h"
+#include "targets/linux/lib/resolve.h"
 
 enum {
     SOFT_ROWS = 16,
     MOST_CPU_ROWS = 32
 };
 
-/* The kernel does not publish how many counters a CPU has, but it refuses a group with more. */
-static void add_kernel_class(enum pmc_class class, const char *name, uint32_t rows)
+static void add_kernel_class(enum pmc_class class, const char *event, unsigned most_rows)
 {
-    pmk_spec spec = {.whole = pmk_text_of(name), .name = pmk_text_of(name)};
-    pmk_linux_place place = {.cpu = -1, .leader = -1};
-    pmk_linux_refusal refusal;
-    pmk_linux_event event;
-    int descriptors[MOST_CPU_ROWS];
-    uint32_t fitted = 0;
-    if (pmk_linux_resolve(&pmk_pmc.machine, &spec, &event, &refusal.why) != 0)
-        rows = 0;
-    for (; fitted < rows && event.code_count != 0; fitted++) {
-        descriptors[fitted] =
-            pmk_linux_open(&pmk_pmc.machine, &event, event.codes, &place, &refusal);
-        if (descriptors[fitted] < 0)
-            break;
-        place.leader = descriptors[0];
-    }
+    bool user_only;
+    unsigned rows = pmk_linux_group_capacity(event, most_rows, &user_only);
     uint32_t caps = PMC_CAP_USER | PMC_CAP_READ | PMC_CAP_WRITE;
-    if (fitted != 0)
-        pmk_pmc_add_class(class, caps | (event.narrowed ? 0 : PMC_CAP_SYSTEM), 64, fitted);
-    while (fitted > 0)
-        close(descriptors[--fitted]);
-    pmk_linux_event_free(&event);
+    if (rows != 0)
+        pmk_pmc_add_class(class, caps | (user_only ? 0 : PMC_CAP_SYSTEM), 64, rows);
 }
 
 static void identify_cpu(const pmk_chip_names *chip)
@@ -65,7 +49,7 @@ static void identify_cpu(const pmk_chip_names *chip)
     }
 }
 
-void pmk_pmc_survey_kernel(void)
+void pmk_pmc_add_kernel_classes(void)
 {
     pmk_linux_machine_load(&pmk_pmc.machine);
     identify_cpu(pmk_pmc.machine.chip);
@@ -102,17 +86,17 @@ int pmk_pmc_classify_on_kernel(pmc_counter *counter)
     return error == 0 ? 0 : pmk_pmc_fail(EINVAL, "%s", problem.text);
 }
 
-static int errno_of(enum pmk_linux_cause cause, bool on_cpu)
+static int errno_of(int refusal, bool on_cpu)
 {
-    switch (cause) {
-    case PMK_CAUSE_FORBIDDEN:
+    switch (refusal) {
+    case PMK_WHY(FORBIDDEN):
         return EPERM;
-    case PMK_CAUSE_NO_FILTER:
-    case PMK_CAUSE_KERNEL_SIDE:
+    case PMK_WHY(NO_FILTER):
+    case PMK_WHY(KERNEL_SIDE):
         return EOPNOTSUPP;
-    case PMK_CAUSE_TASK_GONE:
+    case PMK_E_ACCESS:
         return on_cpu ? ENXIO : ESRCH;
-    case PMK_CAUSE_RESOURCES:
+    case PMK_WHY(NO_DESCRIPTORS):
         return ENOMEM;
     default:
         return EINVAL;
@@ -121,15 +105,15 @@ static int errno_of(enum pmk_linux_cause cause, bool on_cpu)
 
 int pmk_pmc_open_on_kernel(const pmc_counter *counter, pmc_source *source)
 {
-    pmk_linux_scope *scope = &source->scope;
+    pmk_linux_wide_unit *unit = &source->kernel;
     pmk_context *context;
     pmk_set *set = NULL;
-    scope->cpu = counter->cpu;
-    scope->process = source->process;
-    scope->threads_only = !counter->descendants;
-    scope->event = &counter->spec;
+    unit->cpu = counter->cpu;
+    unit->process = source->process;
+    unit->threads_only = !counter->descendants;
+    unit->event = &counter->spec;
     size_t words = PMK_CONTEXT_WORDS(0);
-    if (pmk_linux_scope_context(&context, scope, (pmk_arena){source->memory, words}) == 0)
+    if (pmk_linux_wide_context(&context, unit, (pmk_arena){source->memory, words}) == 0)
         pmk_set_make(&set, context, source->memory + words, sizeof source->memory - 8 * words);
     pmk_slot *slot = set != NULL ? pmk_set_append(set) : NULL;
     if (slot == NULL)
@@ -139,8 +123,7 @@ int pmk_pmc_open_on_kernel(const pmc_counter *counter, pmc_source *source)
     source->set = set;
     if (error == 0 && slot->dead == 0)
         return 0;
-    return pmk_pmc_fail(errno_of(scope->refusal.cause, counter->cpu >= 0), "%s",
-                        scope->refusal.why.text);
+    return pmk_pmc_fail(errno_of(unit->refusal.code, counter->cpu >= 0), "%s", unit->refusal.text);
 }
 
 bool pmk_pmc_is_online(int cpu)
@@ -152,19 +135,18 @@ bool pmk_pmc_is_online(int cpu)
 
 const char *pmk_pmc_next_kernel_event(enum pmc_class class, size_t *position)
 {
-    pmk_built_in event;
-    while (pmk_built_in_at(*position, &event)) {
-        const char *name = pmk_built_in_name((*position)++);
-        enum pmc_class own = event.class == PMK_LINUX_HARDWARE ? pmk_pmc.cpu_class : PMC_CLASS_SOFT;
-        if (name != NULL && own == class && event.class != PMK_LINUX_TIME)
-            return name;
+    for (const pmk_built_in *event; (event = pmk_built_in_at((*position)++)) != NULL;) {
+        enum pmc_class own =
+            event->class == PMK_LINUX_HARDWARE ? pmk_pmc.cpu_class : PMC_CLASS_SOFT;
+        if (own == class && event->class != PMK_LINUX_TIME && !pmk_built_in_is_cache_event(event))
+            return event->name;
     }
     return NULL;
 }
 
 #else
 
-void pmk_pmc_survey_kernel(void)
+void pmk_pmc_add_kernel_classes(void)
 {
 }
 

@@ -3,12 +3,12 @@
 #define PMK_COMPAT_PMC_LIBRARY_H
 
 #include <pmc.h>
-#include <pthread.h>
 
 #include "core/names.h"
+#include "os/lib/mutex.h"
 
 #ifdef PMK_WITH_LINUX
-#include "targets/linux/lib/scope.h"
+#include "targets/linux/lib/unit.h"
 #endif
 
 enum {
@@ -25,7 +25,7 @@ typedef struct pmc_source {
     struct pmc_source *next;
     uint64_t memory[PMK_SET_WORDS(1, 0)];
 #ifdef PMK_WITH_LINUX
-    pmk_linux_scope scope;
+    pmk_linux_wide_unit kernel;
 #endif
 } pmc_source;
 
@@ -51,7 +51,7 @@ typedef struct pmc_controller {
 
 /* The lock guards all of it. */
 typedef struct pmc_library {
-    pthread_mutex_t lock;
+    pmk_mutex lock;
     bool ready;
     pmk_context *context;
     struct pmc_cpuinfo info;
@@ -87,10 +87,10 @@ void pmk_pmc_close_source(pmc_source **link);
 void pmk_pmc_free_counter(pmc_counter *counter);
 
 /* For a forked child, which owns no counters. */
-void pmk_pmc_disown(void);
+void pmk_pmc_forget_inherited(void);
 
 /* kernel.c: the kernel's part of the above. */
-void pmk_pmc_survey_kernel(void);
+void pmk_pmc_add_kernel_classes(void);
 int pmk_pmc_classify_on_kernel(pmc_counter *counter);
 int pmk_pmc_open_on_kernel(const pmc_counter *counter, pmc_source *source);
 bool pmk_pmc_is_online(int cpu);

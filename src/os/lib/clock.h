@@ -28,6 +28,14 @@ static inline uint64_t pmk_now_ns(void)
     return (uint64_t)now.tv_sec * PMK_NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
+/* A signal may end it early. */
+static inline void pmk_sleep_ns(uint64_t span_ns)
+{
+    struct timespec span = {(time_t)(span_ns / PMK_NS_PER_SECOND),
+                            (long)(span_ns % PMK_NS_PER_SECOND)};
+    nanosleep(&span, NULL);
+}
+
 /* For pmk_config.clock, at PMK_NS_PER_SECOND. */
 static inline uint64_t pmk_host_clock(void *user)
 {

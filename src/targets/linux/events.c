@@ -7,9 +7,9 @@
 #include <string.h>
 
 #include "hosted/meaning.h"
+#include "targets/linux/lib/available.h"
+#include "targets/linux/lib/resolve.h"
 #include "targets/linux/lib/tracepoints.h"
-
-#define TEXT(text) (int)(text).length, (text).at
 
 typedef struct sorter {
     linux_events *into;
@@ -20,29 +20,21 @@ typedef struct sorter {
     int result;
 } sorter;
 
-static void add_event(linux_events *self, pmk_text typed, pmk_text terms, bool mapped)
+static void note_place(linux_events *self, bool mapped)
 {
-    self->all = reallocate(self->all, self->count + 1, sizeof *self->all);
-    self->all[self->count++] = (linux_event){.typed = copy_text(typed.at, typed.length),
-                                             .terms = copy_text(terms.at, terms.length),
-                                             .mapped = mapped};
+    self->is_mapped = reallocate(self->is_mapped, self->count + 1, sizeof *self->is_mapped);
+    self->is_mapped[self->count++] = mapped;
 }
 
 static int add_kernel_event(sorter *job, const pmk_spec *spec)
 {
     linux_events *self = job->into;
-    pmk_linux_counters *counters = &self->counters;
     if (self->count >= MOST_EVENTS)
         return refuse_many_events(job->problem);
-    counters->tallies =
-        reallocate(counters->tallies, counters->tally_count + 1, sizeof *counters->tallies);
-    pmk_linux_tally *tally = &counters->tallies[counters->tally_count++];
-    *tally = (pmk_linux_tally){0};
-    int error = pmk_linux_resolve(&self->machine, spec, &tally->event, job->problem);
+    int error = pmk_linux_counters_add(&self->counters, spec, job->problem);
     if (error == PMK_E_EVENT)
-        pmk_linux_suggest(&self->machine, spec, job->problem);
-    add_event(self, tally->event.label.length != 0 ? tally->event.label : spec->whole, spec->terms,
-              false);
+        pmk_linux_suggest(&self->counters.machine, spec, job->problem);
+    note_place(self, false);
     return error == 0 ? 0 : -1;
 }
 
@@ -50,9 +42,13 @@ static void add_if_matching(void *user, const pmk_linux_listing *tracepoint)
 {
     sorter *job = user;
     pmk_spec spec = job->spec;
+    if (job->result != 0 || fnmatch(job->pattern, tracepoint->name, 0) != 0)
+        return;
     spec.whole = spec.name = pmk_text_of(tracepoint->name);
-    if (job->result == 0 && fnmatch(job->pattern, tracepoint->name, 0) == 0)
-        job->result = add_kernel_event(job, &spec);
+    spec.terms = (pmk_text){0};
+    event_keep(&spec);
+    spec.terms = job->spec.terms;
+    job->result = add_kernel_event(job, &spec);
 }
 
 /* Returns whether it was a pattern, such as sched:*, that matched something. */
@@ -89,16 +85,16 @@ static int add_mapped_event(sorter *job, const pmk_unit *unit)
     pmk_linux_event event = {0};
     pmk_problem ignored;
     int error = spec->unit.length == 0
-                    ? pmk_linux_resolve(&job->into->machine, spec, &event, &ignored)
+                    ? pmk_linux_resolve(&job->into->counters.machine, spec, &event, &ignored)
                     : PMK_E_EVENT;
     bool on_core_too = error == PMK_WHY(AMBIGUOUS) ||
                        (error == 0 && event.class != PMK_LINUX_KERNEL_SIDE && !event.whole_system);
     pmk_linux_event_free(&event);
     if (on_core_too) {
         pmk_describe(job->problem, PMK_BAD_INPUT, "%.*s: it fits more than one unit: write ",
-                     TEXT(spec->whole));
-        pmk_append_meaning(job->problem, "core", pmk_linux_core_kind(job->into->machine.chip),
-                           spec);
+                     PMK_TEXT(spec->whole));
+        pmk_append_meaning(job->problem, "core",
+                           pmk_linux_core_kind(job->into->counters.machine.chip), spec);
         pmk_problem_append(job->problem, ", or ");
         pmk_append_meaning(job->problem, unit->name, unit->kind, spec);
         return -1;
@@ -106,9 +102,9 @@ static int add_mapped_event(sorter *job, const pmk_unit *unit)
     if (spec->group != 0 && spec->modes != 0)
         return pmk_fail(job->problem, PMK_BAD_INPUT,
                         "%.*s is on a unit of --pmu: take it out of the group with modes",
-                        TEXT(spec->whole));
+                        PMK_TEXT(spec->whole));
     event_list_add(&job->into->mapped, spec);
-    add_event(job->into, spec->whole, spec->terms, true);
+    note_place(job->into, true);
     return 0;
 }
 
@@ -116,9 +112,9 @@ int linux_events_resolve(linux_events *self, const target *on, const event_list 
                          pmk_problem *problem)
 {
     sorter job = {.into = self, .on = on, .problem = problem};
-    *self = (linux_events){
-        .machine = {.chip = on->chip, .chip_at = catalogue_chip_at, .kind_at = catalogue_kind_at},
-        .counters = {.machine = &self->machine}};
+    *self = (linux_events){0};
+    self->counters.machine = (pmk_linux_machine){
+        .chip = on->chip, .chip_at = catalogue_chip_at, .kind_at = catalogue_kind_at};
     for (size_t index = 0; job.result == 0 && index < list->count; index++) {
         job.spec = list->items[index];
         const pmk_unit *unit = mapped_unit(&job);
@@ -128,7 +124,7 @@ int linux_events_resolve(linux_events *self, const target *on, const event_list 
             job.result = add_kernel_event(&job, &job.spec);
     }
     /* This also covers the search for the chip, and for the tracepoints of a pattern. */
-    if (self->machine.partial || pmk_file_shortages() != 0)
+    if (self->counters.machine.incomplete || pmk_file_shortages() != 0)
         return pmk_fail(problem, PMK_FAILED, PMK_SHORTAGE);
     return job.result;
 }
@@ -136,12 +132,7 @@ int linux_events_resolve(linux_events *self, const target *on, const event_list 
 void linux_events_free(linux_events *self)
 {
     pmk_linux_counters_close(&self->counters);
-    pmk_linux_machine_free(&self->machine);
-    for (size_t index = 0; index < self->count; index++) {
-        free(self->all[index].typed);
-        free(self->all[index].terms);
-    }
-    free(self->all);
+    free(self->is_mapped);
     event_list_free(&self->mapped);
 }
 
@@ -150,8 +141,8 @@ bool linux_is_about_cores(const target *on, const event_list *list)
     linux_events events;
     pmk_problem ignored;
     bool found = linux_events_resolve(&events, on, list, &ignored) != 0;
-    for (size_t index = 0; index < events.counters.tally_count; index++) {
-        const pmk_linux_event *event = &events.counters.tallies[index].event;
+    for (size_t index = 0; index < events.counters.count; index++) {
+        const pmk_linux_event *event = &events.counters.items[index].event;
         found |= !event->whole_system && event->class != PMK_LINUX_TIME;
     }
     linux_events_free(&events);

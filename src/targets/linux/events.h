@@ -5,17 +5,11 @@
 #include "targets/linux/lib/counters.h"
 #include "targets/meter.h"
 
-typedef struct linux_event {
-    char *typed, *terms;
-    bool mapped; /* on a unit of --pmu; otherwise it has the next of the tallies */
-} linux_event;
-
 typedef struct linux_events {
-    pmk_linux_machine machine;
-    pmk_linux_counters counters; /* with their tallies resolved, and not yet open */
-    linux_event *all;
+    pmk_linux_counters counters; /* the kernel's, resolved and not yet open */
+    event_list mapped;           /* those on units of --pmu */
+    bool *is_mapped;             /* for each event in the user's order: which of the two has it */
     size_t count;
-    event_list mapped; /* those on units of --pmu */
 } linux_events;
 
 /* Free it after a failure too. It must not move. */

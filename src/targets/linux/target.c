@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "targets/linux/events.h"
-#include "targets/linux/lib/survey.h"
+#include "targets/linux/lib/available.h"
 #include "targets/linux/meter.h"
 #include "targets/mem/kernel.h"
 #include "targets/offer.h"
@@ -26,8 +26,8 @@ typedef struct linux_link {
 static void watch_processes(linux_link *link, const char *pids)
 {
     pmk_task_list list = {0};
-    pmk_problem told_by_the_meter;
-    pmk_task_list_parse(&list, pids, &told_by_the_meter);
+    pmk_problem ignored; /* opening the meter reports it */
+    pmk_task_list_parse(&list, pids, &ignored);
     link->processes = allocate(list.count, sizeof *link->processes);
     for (size_t index = 0; index < list.count; index++)
         link->processes[link->process_count++] = pmk_process_open(list.ids[index]);
@@ -137,9 +137,8 @@ static char *lack(target *on, const pmk_spec *event)
             return units_lack(on, event);
     }
     bool by_cpu = on->options->scope.pids == NULL;
-    return pmk_linux_try_event(event->whole.at, by_cpu, &why) > PMK_LINUX_USER_ONLY
-               ? copy_string(why.text)
-               : NULL;
+    return pmk_linux_try_spec(event, by_cpu, &why) > PMK_LINUX_USER_ONLY ? copy_string(why.text)
+                                                                         : NULL;
 }
 
 static const counter_operations counters = {kinds, add_defaults, linux_meter_open, offer, lack};

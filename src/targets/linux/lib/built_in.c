@@ -3,23 +3,36 @@
 #include <linux/perf_event.h>
 
 #define HARDWARE(name) PMK_LINUX_HARDWARE, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
-#define CACHE(cache, result)                                                                       \
-    PMK_LINUX_HARDWARE, PERF_TYPE_HW_CACHE, PMK_CACHE_CONFIG(cache, READ, result)
+#define CACHE(cache, operation, result)                                                            \
+    PMK_LINUX_HARDWARE, PERF_TYPE_HW_CACHE,                                                        \
+        PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8 |                    \
+            PERF_COUNT_HW_CACHE_RESULT_##result << 16
 #define SOFTWARE(class, name) PMK_LINUX_##class, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name
 #define TIME(name) PMK_LINUX_TIME, 0, PMK_TIME_##name
 
+static const char cache_help[] = "A generic cache event, as the kernel maps it";
+
 /* clang-format off */
+#define CACHE_EVENTS(name, cache) \
+    {name "-loads", CACHE(cache, READ, ACCESS), cache_help}, \
+    {name "-load-misses", CACHE(cache, READ, MISS), cache_help}, \
+    {name "-stores", CACHE(cache, WRITE, ACCESS), cache_help}, \
+    {name "-store-misses", CACHE(cache, WRITE, MISS), cache_help}, \
+    {name "-prefetches", CACHE(cache, PREFETCH, ACCESS), cache_help}, \
+    {name "-prefetch-misses", CACHE(cache, PREFETCH, MISS), cache_help}
+
+/* The portable events come first, in their order. */
 static const pmk_built_in table[] = {
     {"cycles", HARDWARE(CPU_CYCLES), "Core clock cycles"},
     {"instructions", HARDWARE(INSTRUCTIONS), "Instructions executed"},
     {"branches", HARDWARE(BRANCH_INSTRUCTIONS), "Branch instructions"},
     {"branch-misses", HARDWARE(BRANCH_MISSES), "Mispredicted branches"},
-    {"l1i-misses", CACHE(L1I, MISS), "L1 instruction cache misses"},
-    {"l1d-accesses", CACHE(L1D, ACCESS), "L1 data cache accesses (on some cores, loads only)"},
-    {"l1d-misses", CACHE(L1D, MISS), "L1 data cache misses (on some cores, loads only)"},
+    {"l1i-misses", CACHE(L1I, READ, MISS), "L1 instruction cache misses"},
+    {"l1d-accesses", CACHE(L1D, READ, ACCESS), "L1 data cache accesses (on some cores, loads only)"},
+    {"l1d-misses", CACHE(L1D, READ, MISS), "L1 data cache misses (on some cores, loads only)"},
     {"l2-misses", PMK_LINUX_HARDWARE, PMK_NO_GENERIC, 0, "L2 cache misses"},
-    {"itlb-misses", CACHE(ITLB, MISS), "Instruction TLB misses"},
-    {"dtlb-misses", CACHE(DTLB, MISS), "Data TLB misses (on some cores, loads only)"},
+    {"itlb-misses", CACHE(ITLB, READ, MISS), "Instruction TLB misses"},
+    {"dtlb-misses", CACHE(DTLB, READ, MISS), "Data TLB misses (on some cores, loads only)"},
     {"cache-references", HARDWARE(CACHE_REFERENCES), "Accesses to a cache that the kernel picks"},
     {"cache-misses", HARDWARE(CACHE_MISSES), "Misses in that cache"},
     {"bus-cycles", HARDWARE(BUS_CYCLES), "Bus clock cycles"},
@@ -40,6 +53,13 @@ static const pmk_built_in table[] = {
     {"duration_time", TIME(ELAPSED), "Time that passed"},
     {"user_time", TIME(USER), "A finished command's time in user mode"},
     {"system_time", TIME(SYSTEM), "A finished command's time in kernel mode"},
+    CACHE_EVENTS("L1-dcache", L1D),
+    CACHE_EVENTS("L1-icache", L1I),
+    CACHE_EVENTS("LLC", LL),
+    CACHE_EVENTS("dTLB", DTLB),
+    CACHE_EVENTS("iTLB", ITLB),
+    CACHE_EVENTS("branch", BPU),
+    CACHE_EVENTS("node", NODE),
 };
 
 static const char *const other_spellings[][2] = {
@@ -51,49 +71,37 @@ static const char *const other_spellings[][2] = {
 };
 /* clang-format on */
 
-/* In the order of the kernel's numbers. */
-static const char *const caches[] = {"L1-dcache", "L1-icache", "LLC", "dTLB",
-                                     "iTLB",      "branch",    "node"};
-static const char *const outcomes[] = {"loads",        "load-misses", "stores",
-                                       "store-misses", "prefetches",  "prefetch-misses"};
-
-bool pmk_built_in_at(size_t index, pmk_built_in *event)
+const pmk_built_in *pmk_built_in_at(size_t index)
 {
-    if (index < PMK_LENGTH(table)) {
-        *event = table[index];
-        return true;
-    }
-    size_t cache = (index - PMK_LENGTH(table)) / PMK_LENGTH(outcomes);
-    size_t outcome = (index - PMK_LENGTH(table)) % PMK_LENGTH(outcomes);
-    if (cache >= PMK_LENGTH(caches))
-        return false;
-    *event = (pmk_built_in){.class = PMK_LINUX_HARDWARE,
-                            .type = PERF_TYPE_HW_CACHE,
-                            .config = (uint32_t)(cache | outcome / 2 << 8 | outcome % 2 << 16),
-                            .help = "A generic cache event, as the kernel maps it"};
-    snprintf(event->name, sizeof event->name, "%s-%s", caches[cache], outcomes[outcome]);
-    return true;
+    return index < PMK_LENGTH(table) ? &table[index] : NULL;
 }
 
-const char *pmk_built_in_name(size_t index)
-{
-    return index < PMK_LENGTH(table) ? table[index].name : NULL;
-}
-
-int pmk_built_in_find(pmk_text name, pmk_built_in *event)
+const pmk_built_in *pmk_built_in_find(pmk_text name)
 {
     int portable = pmk_portable_index(name);
-    if (portable >= 0) {
-        *event = table[portable];
-        return portable;
-    }
+    if (portable >= 0)
+        return &table[portable];
     for (size_t index = 0; index < PMK_LENGTH(other_spellings); index++) {
         if (pmk_same_name(name, other_spellings[index][0]))
             name = pmk_text_of(other_spellings[index][1]);
     }
-    for (size_t index = 0; pmk_built_in_at(index, event); index++) {
-        if (pmk_same_name(name, event->name))
-            return (int)index;
+    for (size_t index = 0; index < PMK_LENGTH(table); index++) {
+        if (pmk_same_name(name, table[index].name))
+            return &table[index];
     }
-    return -1;
+    return NULL;
+}
+
+const pmk_built_in *pmk_built_in_of(uint32_t type, uint64_t config)
+{
+    for (size_t index = 0; index < PMK_LENGTH(table); index++) {
+        if (table[index].type == type && table[index].config == config)
+            return &table[index];
+    }
+    return NULL;
+}
+
+bool pmk_built_in_is_cache_event(const pmk_built_in *event)
+{
+    return event->help == cache_help;
 }

@@ -12,20 +12,17 @@ typedef struct pmk_built_in {
     const char *help;
 } pmk_built_in;
 
-/* False past the last one. The first PMK_PORTABLE_COUNT are the portable events, in order. */
-bool pmk_built_in_at(size_t index, pmk_built_in *event);
+/* Null past the last one. */
+const pmk_built_in *pmk_built_in_at(size_t index);
 
-/* Its name as a constant, or null for one of the cache events, whose names are put together. */
-const char *pmk_built_in_name(size_t index);
+/* By name, in any of perf's spellings; and by number. Null if there is none. */
+const pmk_built_in *pmk_built_in_find(pmk_text name);
+const pmk_built_in *pmk_built_in_of(uint32_t type, uint64_t config);
 
-/* Takes perf's other spellings too. Returns the index, or -1. */
-int pmk_built_in_find(pmk_text name, pmk_built_in *event);
+/* Whether it is one of the cache events that only perf's scheme names, such as LLC-stores. */
+bool pmk_built_in_is_cache_event(const pmk_built_in *event);
 
 /* The type of a portable event for which the kernel has no generic one. */
 #define PMK_NO_GENERIC UINT32_MAX
-
-#define PMK_CACHE_CONFIG(cache, operation, result)                                                 \
-    (PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8 |                       \
-     PERF_COUNT_HW_CACHE_RESULT_##result << 16)
 
 #endif

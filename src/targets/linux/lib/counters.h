@@ -1,68 +1,85 @@
-/* Events counting on a command, on processes or on CPUs, and what they read. */
+/* A list of events, counting on a thread, a command, processes or CPUs. The library, the
+ * compatibility interfaces and the command all open their events here. */
 #ifndef PMK_TARGETS_LINUX_LIB_COUNTERS_H
 #define PMK_TARGETS_LINUX_LIB_COUNTERS_H
 
 #include "targets/linux/lib/open.h"
 #include "targets/linux/lib/tasks.h"
 
-/* One descriptor, with what it read last. */
-typedef struct pmk_linux_counter {
-    int descriptor;
-    int leader; /* -1 if it leads */
+enum pmk_linux_scope_kind {
+    PMK_SCOPE_OWN_THREAD, /* one pinned group, to be read as a whole: see thread_group.h */
+    PMK_SCOPE_COMMAND,    /* one task, from its exec */
+    PMK_SCOPE_PROCESSES,  /* with all their threads */
+    PMK_SCOPE_CPUS
+};
+
+/* Whose work counts. */
+typedef struct pmk_linux_scope {
+    enum pmk_linux_scope_kind kind;
+    enum pmk_linux_inheritance inheritance;
+    pmk_task_list tasks; /* borrowed until the counters are open */
+    pmk_cpu_list cpus;   /* leave it empty for all CPUs */
+} pmk_linux_scope;
+
+/* What read() gives for one descriptor. */
+typedef struct pmk_linux_values {
+    uint64_t count, enabled_ns, running_ns;
+} pmk_linux_values;
+
+/* One of an event's codes, open on one task or CPU. */
+typedef struct pmk_linux_descriptor {
+    int fd;
+    int leader; /* its group's descriptor, or -1 if it leads */
     pid_t task;
     int cpu;
-    bool from_exec;
-    size_t code; /* its position among the event's */
-    uint64_t value, enabled_ns, running_ns;
-    uint64_t read_at_ns; /* by the host's clock, just after that read */
+    size_t code;             /* an index into the event's codes */
+    pmk_linux_values total;  /* at the last read */
+    pmk_linux_values change; /* since the read before */
+    uint64_t read_at_ns;     /* on a CPU: the host's clock, just after the last read */
+} pmk_linux_descriptor;
+
+/* Why a count lacks some of its events. */
+enum pmk_linux_loss {
+    PMK_LOSS_NONE,
+    PMK_LOSS_CPU_OFFLINE, /* the detail is the CPU */
+    PMK_LOSS_CPU_ONLINE,  /* the same */
+    PMK_LOSS_NEW_THREADS,
+    PMK_LOSS_NOT_STARTED, /* the detail is an errno value */
+    PMK_LOSS_REFUSED,     /* on some of its tasks, CPUs or units: see the event's refusal */
+    PMK_LOSS_UNREADABLE,
+    PMK_LOSS_BACKWARDS
+};
+
+/* One event with its descriptors. Those of one task are adjacent. */
+typedef struct pmk_linux_counter {
+    pmk_linux_event event;
+    pmk_linux_descriptor *descriptors;
+    size_t descriptor_count;
+    enum pmk_linux_loss loss; /* the first one; it holds from then on */
+    int loss_detail;
+    bool has_counted; /* some read found it above 0 */
 } pmk_linux_counter;
 
-/* One event with its counters. Those of one task are adjacent. */
-typedef struct pmk_linux_tally {
-    pmk_linux_event event;
-    pmk_linux_counter *counters;
-    size_t counter_count;
-    char *refusal; /* why nothing counts it */
-    enum pmk_linux_cause cause;
-    char *doubt; /* why its total is incomplete, from now on */
-    bool has_moved;
-} pmk_linux_tally;
-
-/* Start it zeroed, and fill in the machine, the tallies' events and one way of choosing. */
+/* Start it zeroed. Add the events, fill in the scope, open it, and at last close it. */
 typedef struct pmk_linux_counters {
-    pmk_linux_machine *machine;
-    pmk_linux_tally *tallies; /* from malloc */
-    size_t tally_count;
-    pid_t command;     /* counted from its exec, with its threads and children */
-    const char *pids;  /* or these processes, with their threads and new children */
-    const char *cpus;  /* or these CPUs; with none of the three, every CPU */
-    bool threads_only; /* as in pmk_linux_place */
-    bool keep_limit;   /* on descriptors, for a process that is not pmukit's own */
-
-    pmk_cpu_list chosen, online;
-    uint64_t usual_descriptors; /* the limit to put back, if it was raised */
+    pmk_linux_machine machine;
+    pmk_linux_scope scope;
+    pmk_linux_counter *items;
+    size_t count;
+    bool on_all_cpus;    /* scope.cpus was empty, and holds those that were online then */
+    pmk_cpu_list online; /* when last looked at */
 } pmk_linux_counters;
 
-/* Opens and starts them. An event that cannot count is no failure. Close them either way. */
+/* Appends an event, and returns what pmk_linux_resolve() does. */
+int pmk_linux_counters_add(pmk_linux_counters *self, const pmk_spec *spec, pmk_problem *problem);
+
+/* Starts counting. An event that cannot count is no failure: it has no descriptors, and a refusal.
+ * Returns 0; or, with the problem, NO_DESCRIPTORS, or PMK_E_ACCESS for a missing process or CPU. */
 int pmk_linux_counters_open(pmk_linux_counters *self, pmk_problem *problem);
+
+/* Frees everything, and leaves it zeroed. */
 void pmk_linux_counters_close(pmk_linux_counters *self);
 
-/* Keeps the first doubt. */
-void pmk_linux_tally_doubt(pmk_linux_tally *tally, const char *format, ...) PMK_PRINTF(2);
-
-/* What happened since the last reading. */
-typedef struct pmk_linux_reading {
-    uint64_t value;
-    uint64_t running_ns;
-    double coverage;
-    int status;
-    const char *reason; /* lasts as long as the tally */
-} pmk_linux_reading;
-
-/* Call before each round of readings: notices CPUs that went or came. */
-void pmk_linux_counters_check(pmk_linux_counters *self);
-
-/* `parts` gets the share of each of the event's codes. */
-void pmk_linux_tally_read(pmk_linux_tally *tally, pmk_linux_reading *reading, uint64_t *parts);
+void pmk_linux_counter_note_loss(pmk_linux_counter *counter, enum pmk_linux_loss loss, int detail);
 
 #endif

@@ -1,5 +1,6 @@
 #include "targets/linux/lib/cpu_list.h"
 
+#include <assert.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -65,6 +66,12 @@ void pmk_cpu_list_online(pmk_cpu_list *cpus)
     long count = sysconf(_SC_NPROCESSORS_ONLN);
     *cpus = (pmk_cpu_list){{0}};
     add_range(cpus, 0, count > 0 ? (unsigned)count - 1 : 0);
+}
+
+void pmk_cpu_list_add(pmk_cpu_list *cpus, int cpu)
+{
+    assert(cpu >= 0 && cpu < PMK_MOST_CPUS);
+    add_range(cpus, (unsigned)cpu, (unsigned)cpu);
 }
 
 bool pmk_cpu_list_has(const pmk_cpu_list *cpus, int cpu)

@@ -24,9 +24,12 @@ bool pmk_cpu_list_of_pmu(pmk_cpu_list *cpus, const char *pmu, const char *file);
 /* Without sysfs, as many CPUs as libc knows of. */
 void pmk_cpu_list_online(pmk_cpu_list *cpus);
 
+void pmk_cpu_list_add(pmk_cpu_list *cpus, int cpu);
 bool pmk_cpu_list_has(const pmk_cpu_list *cpus, int cpu);
 
 /* The first CPU after `cpu`, or -1. Start with -1. */
 int pmk_cpu_list_next(const pmk_cpu_list *cpus, int cpu);
+
+#define PMK_EACH_CPU(cpu, cpus) for (int(cpu) = -1; ((cpu) = pmk_cpu_list_next(cpus, cpu)) >= 0;)
 
 #endif

@@ -20,6 +20,8 @@ typedef struct encoding {
     pmk_problem *problem;
 } encoding;
 
+#define LACKS(job, ...) pmk_linux_refuse(&(job)->event->refusal, PMK_WHY(NO_EVENT), __VA_ARGS__)
+
 bool pmk_linux_raw_code(pmk_text name, uint64_t *code)
 {
     return pmk_skip_prefix(&name, "r") && pmk_parse_unsigned(name, 16, code);
@@ -41,7 +43,7 @@ bool pmk_linux_kind_has(const pmk_kind *kind, pmk_text name)
     return look_up(kind, name, &request) == 0;
 }
 
-/* The kernel programs any raw code without a word, so look for a sign that this one exists. */
+/* The kernel accepts any raw code, so check whether it lists this one. */
 static int check_number(const encoding *job, uint64_t number)
 {
     const pmk_linux_pmu *pmu = job->pmu;
@@ -50,9 +52,7 @@ static int check_number(const encoding *job, uint64_t number)
     job->code->unproven = listed != 1;
     if (listed != 0 || !by_id_bits || number >= ARM_COMMON_EVENTS)
         return 0;
-    snprintf(job->event->absence, sizeof job->event->absence,
-             "%.64s does not implement it: pmukit list shows what it has", pmu->name);
-    return PMK_WHY(NO_EVENT);
+    return LACKS(job, "%.64s does not implement it: pmukit list shows what it has", pmu->name);
 }
 
 static int encode_number(const encoding *job, uint64_t number)
@@ -61,37 +61,40 @@ static int encode_number(const encoding *job, uint64_t number)
     return job->pmu->role == PMK_PMU_CORE ? check_number(job, number) : 0;
 }
 
-static int encode_built_in(const encoding *job, int index, const pmk_built_in *built_in)
+static int encode_generic(const encoding *job, const pmk_built_in *built_in)
 {
-    const pmk_kind *kind = job->pmu->kind;
-    bool alone = job->machine->core_count <= 1;
-    pmk_request request = {0};
-    if (kind != NULL && index < PMK_PORTABLE_COUNT) {
-        bool known = pmk_request_portable(kind->type, (unsigned)index, &request) == 0;
-        /* Only the generic event is sure to get the dedicated cycle counter. */
-        if (known && (index != PMK_PORTABLE_CYCLES || !alone))
-            return encode_number(job, request.code);
-        /* Under perf's spelling, the kernel's nearest event will do. */
-        if (!known && pmk_same_name(job->spec->name, built_in->name)) {
-            snprintf(job->event->absence, sizeof job->event->absence,
-                     "the %s has no true equivalent: pmukit list shows what it has", kind->title);
-            return PMK_WHY(NO_EVENT);
-        }
-        if (!known)
-            job->event->canonical = NULL;
-    }
-    if (built_in->type == PMK_NO_GENERIC) {
-        snprintf(
-            job->event->absence, sizeof job->event->absence, "%s",
-            job->machine->core_count == 0
-                ? pmk_strerror(PMK_WHY(NO_CORE_UNIT))
-                : "the kernel has no generic event for it: pmukit list l2 shows this CPU's own");
-        return PMK_WHY(NO_EVENT);
-    }
+    size_t kinds_of_core = job->machine->core_count;
+    if (built_in->type == PMK_NO_GENERIC && kinds_of_core == 0)
+        return LACKS(job, "%s", pmk_strerror(PMK_WHY(NO_CORE_UNIT)));
+    if (built_in->type == PMK_NO_GENERIC)
+        return LACKS(job,
+                     "the kernel has no generic event for it: pmukit list l2 shows this CPU's own");
     job->code->type = built_in->type;
     job->code->config[0] =
-        built_in->config | (alone ? 0 : (uint64_t)job->pmu->type << GENERIC_PMU_SHIFT);
+        built_in->config | (kinds_of_core > 1 ? (uint64_t)job->pmu->type << GENERIC_PMU_SHIFT : 0);
     return 0;
+}
+
+/* A portable event gets the catalogue's code where there is one. */
+static int encode_built_in(const encoding *job, const pmk_built_in *built_in)
+{
+    const pmk_kind *kind = job->pmu->kind;
+    int portable = pmk_portable_index(pmk_text_of(built_in->name));
+    pmk_request request = {0};
+    job->event->naming.name = built_in->name;
+    if (kind == NULL || portable < 0)
+        return encode_generic(job, built_in);
+    if (pmk_request_portable(kind->type, (unsigned)portable, &request) == 0) {
+        /* Only the generic event is sure to get the dedicated cycle counter. */
+        bool generic = portable == PMK_PORTABLE_CYCLES && job->machine->core_count <= 1;
+        return generic ? encode_generic(job, built_in) : encode_number(job, request.code);
+    }
+    if (pmk_same_name(job->spec->name, built_in->name))
+        return LACKS(job, "the %s has no true equivalent: pmukit list shows what it has",
+                     kind->title);
+    /* Under perf's spelling the kernel's nearest event will do, but not under the portable id. */
+    job->event->naming.name = NULL;
+    return encode_generic(job, built_in);
 }
 
 /* A system unit's fields are its driver's choice, so go by the driver's name for the event. */
@@ -108,22 +111,19 @@ static int encode_by_any_spelling(const encoding *job, const pmk_request *reques
         if (error != PMK_E_EVENT)
             return error;
     }
-    snprintf(job->event->absence, sizeof job->event->absence,
-             "the kernel's driver does not list it: give its code, as in %.64s/event=N/",
-             job->pmu->name);
-    return PMK_WHY(NO_EVENT);
+    return LACKS(job, "the kernel's driver does not list it: give its code, as in %.64s/event=N/",
+                 job->pmu->name);
 }
 
 static int encode_name(const encoding *job)
 {
     pmk_text name = job->spec->name;
     bool on_core = job->pmu->role == PMK_PMU_CORE;
-    pmk_built_in built_in;
     pmk_request request;
     uint64_t number;
-    int index = on_core ? pmk_built_in_find(name, &built_in) : -1;
-    if (index >= 0 && built_in.class == PMK_LINUX_HARDWARE)
-        return encode_built_in(job, index, &built_in);
+    const pmk_built_in *built_in = on_core ? pmk_built_in_find(name) : NULL;
+    if (built_in != NULL && built_in->class == PMK_LINUX_HARDWARE)
+        return encode_built_in(job, built_in);
     int error = pmk_format_apply_event(job->code, name, job->spec->terms, job->event, job->problem);
     if (error != PMK_E_EVENT)
         return error;
@@ -144,7 +144,7 @@ static int encode_name(const encoding *job)
     return PMK_E_EVENT;
 }
 
-const char *pmk_linux_usual_name(const pmk_linux_code *code, pmk_text name)
+const char *pmk_linux_catalogue_name(const pmk_linux_code *code, pmk_text name)
 {
     const pmk_kind *kind = code->pmu != NULL ? code->pmu->kind : NULL;
     pmk_request request = {.code = (uint32_t)code->config[0]};

@@ -30,7 +30,7 @@ static bool has_item(FILE *file, int delimiter, const char *start, const char *w
     return found;
 }
 
-static bool says(const char *path, const char *word)
+static bool file_mentions(const char *path, const char *word)
 {
     return has_item(pmk_open_file("%s", path), '\n', "", word);
 }
@@ -69,7 +69,7 @@ const char *pmk_linux_container(void)
     if (exists("/run/.containerenv"))
         return "Podman";
     for (size_t index = 0; index < PMK_LENGTH(groups); index++) {
-        if (says("/proc/1/cgroup", groups[index][0]))
+        if (file_mentions("/proc/1/cgroup", groups[index][0]))
             return groups[index][1];
     }
     return exists("/run/systemd/container") ? "known to systemd" : NULL;
@@ -79,10 +79,10 @@ const char *pmk_linux_hypervisor(void)
 {
     static const char *const vendors[] = {"QEMU", "VMware", "Xen", "Parallels"};
     for (size_t index = 0; index < PMK_LENGTH(vendors); index++) {
-        if (says("/sys/class/dmi/id/sys_vendor", vendors[index]))
+        if (file_mentions("/sys/class/dmi/id/sys_vendor", vendors[index]))
             return vendors[index];
     }
-    if (says("/sys/hypervisor/type", "xen"))
+    if (file_mentions("/sys/hypervisor/type", "xen"))
         return "Xen";
     if (has_item(pmk_open_file(DEVICE_TREE "/compatible"), '\0', "linux,dummy-virt", ""))
         return "QEMU's virt board, or its like";
@@ -106,6 +106,14 @@ static bool has_capability(unsigned number)
     return (effective >> number & 1) != 0;
 }
 
+bool pmk_linux_paranoid_level(int *level)
+{
+    char text[32];
+    bool known = pmk_read_file(text, sizeof text, "/proc/sys/kernel/perf_event_paranoid");
+    *level = (int)strtol(text, NULL, 10);
+    return known;
+}
+
 bool pmk_linux_is_privileged(void)
 {
     return has_capability(CAP_SYS_ADMIN) || has_capability(CAPABILITY_PERFMON);
@@ -113,7 +121,7 @@ bool pmk_linux_is_privileged(void)
 
 bool pmk_linux_watchdog_counts(void)
 {
-    return says("/proc/sys/kernel/nmi_watchdog", "1");
+    return file_mentions("/proc/sys/kernel/nmi_watchdog", "1");
 }
 
 /* Interconnects and power controllers have nodes called pmu too. */
@@ -157,7 +165,7 @@ static enum pmk_pmu_node search_nodes(const char *parent, unsigned depth, char *
 
 enum pmk_pmu_node pmk_linux_pmu_node(char name[PMK_FILE_NAME_SIZE])
 {
-    if (!exists(DEVICE_TREE "/cpus") || !says("/proc/cpuinfo", "CPU implementer"))
+    if (!exists(DEVICE_TREE "/cpus") || !file_mentions("/proc/cpuinfo", "CPU implementer"))
         return PMK_NODE_NEEDLESS;
     return search_nodes(DEVICE_TREE, NODE_DEPTH, name);
 }
@@ -183,7 +191,7 @@ enum pmk_dev_mem pmk_linux_dev_mem(void)
     struct stat device;
     if (!pmk_stat_file(&device, "/dev/mem"))
         return PMK_DEV_MEM_ABSENT;
-    if (says(lockdown, "[integrity]") || says(lockdown, "[confidentiality]"))
+    if (file_mentions(lockdown, "[integrity]") || file_mentions(lockdown, "[confidentiality]"))
         return PMK_DEV_MEM_LOCKED_DOWN;
     mode_t writable = device.st_uid == geteuid()   ? S_IWUSR
                       : device.st_gid == getegid() ? S_IWGRP
@@ -192,7 +200,7 @@ enum pmk_dev_mem pmk_linux_dev_mem(void)
         ((device.st_mode & writable) == 0 && !has_capability(CAP_DAC_OVERRIDE)))
         return PMK_DEV_MEM_DENIED;
     return pmk_linux_option("IO_STRICT_DEVMEM") == PMK_OPTION_ON &&
-                   !says("/proc/cmdline", "iomem=relaxed")
+                   !file_mentions("/proc/cmdline", "iomem=relaxed")
                ? PMK_DEV_MEM_UNCLAIMED_ONLY
                : PMK_DEV_MEM_OPEN;
 }

@@ -1,5 +1,5 @@
-/* What around the kernel's events decides whether they count. Only files are read, and /dev/mem is
- * never opened. */
+/* The settings and surroundings that decide whether the kernel's events count. Only files are read,
+ * and /dev/mem is never opened. */
 #ifndef PMK_TARGETS_LINUX_LIB_ENVIRONMENT_H
 #define PMK_TARGETS_LINUX_LIB_ENVIRONMENT_H
 
@@ -18,6 +18,9 @@ enum pmk_kernel_option pmk_linux_option(const char *name);
 /* The kind of container or of virtual machine, or null outside one. */
 const char *pmk_linux_container(void);
 const char *pmk_linux_hypervisor(void);
+
+/* Reads kernel.perf_event_paranoid; false if the kernel has no perf events. */
+bool pmk_linux_paranoid_level(int *level);
 
 /* Whether this process has the capability that lifts perf_event_paranoid. */
 bool pmk_linux_is_privileged(void);

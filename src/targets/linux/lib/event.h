@@ -1,9 +1,10 @@
-/* From an event as typed to what perf_event_open() takes. */
+/* An event as the kernel knows it: what perf_event_open() takes, and what results call it. */
 #ifndef PMK_TARGETS_LINUX_LIB_EVENT_H
 #define PMK_TARGETS_LINUX_LIB_EVENT_H
 
 #include "hosted/problem.h"
 #include "targets/linux/lib/machine.h"
+#include "targets/linux/lib/naming.h"
 
 enum pmk_linux_class {
     PMK_LINUX_HARDWARE,
@@ -20,40 +21,49 @@ enum {
     PMK_TIME_SYSTEM
 };
 
-/* An event on one unit. */
+/* An event's encoding on one unit. */
 typedef struct pmk_linux_code {
-    const pmk_linux_pmu *pmu; /* null where the type says it all */
+    const pmk_linux_pmu *pmu; /* null for software events and tracepoints, or without sysfs */
     uint32_t type;
     uint64_t config[3];
-    bool unproven; /* the kernel takes any such code, so a total of 0 proves nothing */
+    bool unproven; /* the kernel accepts such a code even if the CPU lacks it, and then counts 0 */
 } pmk_linux_code;
 
+/* Why an event does not count. The text says more than the code's own sentence can. */
+typedef struct pmk_linux_refusal {
+    int code; /* 0 for none; PMK_E_ACCESS if the task or CPU is gone */
+    char text[256];
+} pmk_linux_refusal;
+
 typedef struct pmk_linux_event {
+    pmk_event_naming naming;
     enum pmk_linux_class class;
     pmk_linux_code *codes; /* one for each kind of core, or for each instance of a system unit */
     size_t code_count;
-    unsigned group;        /* as in pmk_spec */
-    uint8_t modes;         /* PMK_MODE_*; 0 for all */
-    bool narrowed;         /* all modes were asked for, and only user mode is allowed */
-    bool modes_unwritten;  /* they are its group's, so its own text lacks them */
-    bool whole_system;     /* no task can own it */
-    bool some_cores;       /* it counts on only some of the machine's kinds of core */
-    const char *canonical; /* its usual name, if it has several */
-    pmk_text label;        /* from a name= term */
-    char unit[32];
     double scale;
-    char absence[256]; /* with no codes: why it cannot count here */
+    bool user_only;            /* all modes were asked for, and only user mode is permitted */
+    bool whole_system;         /* its unit cannot tell tasks apart */
+    bool some_cores;           /* it counts on only some of the machine's kinds of core */
+    pmk_linux_refusal refusal; /* why it has no codes, or the first open that failed */
 } pmk_linux_event;
 
-/* Returns 0, or PMK_E_EVENT or a refusal with the problem described. An event that this machine
- * lacks is no failure. Free the event either way. */
-int pmk_linux_resolve(pmk_linux_machine *machine, const pmk_spec *spec, pmk_linux_event *event,
-                      pmk_problem *problem);
+/* Frees the codes. */
 void pmk_linux_event_free(pmk_linux_event *event);
 
-bool pmk_linux_is_tracepoint(const pmk_linux_event *event);
+/* Fills in the refusal, and returns its code. */
+int pmk_linux_refuse(pmk_linux_refusal *refusal, int code, const char *format, ...) PMK_PRINTF(3);
 
-/* Adds the nearest known names to the problem of a spec that gave PMK_E_EVENT. */
-void pmk_linux_suggest(pmk_linux_machine *machine, const pmk_spec *spec, pmk_problem *problem);
+/* The spec of a name with no unit, terms or modes. */
+pmk_spec pmk_linux_plain_spec(const char *name);
+
+/* An event in a list. The strings last only for the visit. */
+typedef struct pmk_linux_listing {
+    const char *name;     /* as -e takes it */
+    const char *pmu;      /* "software", "tracepoint", "cpu", "arm_dmc620_10008c000", ... */
+    const char *encoding; /* "event=0x12,clkdiv2=0x1"; null if there is none to show */
+    const char *help;     /* may be null */
+} pmk_linux_listing;
+
+typedef void (*pmk_linux_visitor)(void *user, const pmk_linux_listing *event);
 
 #endif

@@ -10,6 +10,9 @@
 #include "core/text.h"
 
 #define PMK_PMU_FOLDER "/sys/bus/event_source/devices"
+/* The arguments that "%.*s" takes for a pmk_text. */
+#define PMK_TEXT(text) (int)(text).length, (text).at
+
 #define PMK_PRINTF(position) __attribute__((format(printf, (position), (position) + 1)))
 
 enum {

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TEXT(text) (int)(text).length, (text).at
-
 static int config_word(pmk_text name)
 {
     static const char *const words[] = {"config", "config1", "config2"};
@@ -50,7 +48,7 @@ static bool find_field(const pmk_linux_pmu *pmu, pmk_text key, char *format, siz
     const pmk_qualifier *rows = pmu->kind != NULL ? pmu->kind->qualifiers : NULL;
     const pmk_qualifier *typed = rows;
     if (config_word(key) >= 0)
-        return snprintf(format, size, "%.*s:0-63", TEXT(key)) > 0;
+        return snprintf(format, size, "%.*s:0-63", PMK_TEXT(key)) > 0;
     if (read_field(pmu, key, format, size))
         return true;
     /* Some drivers of cores publish no format, and take the plain number. */
@@ -70,7 +68,7 @@ static int refuse_field(const pmk_linux_pmu *pmu, pmk_text key, pmk_problem *pro
 {
     pmk_folder fields;
     pmk_describe(problem, PMK_BAD_INPUT, "the kernel's unit %s has no term '%.*s'; it takes config",
-                 pmu->name, TEXT(key));
+                 pmu->name, PMK_TEXT(key));
     pmk_folder_open(&fields, PMK_PMU_FOLDER "/%s/format", pmu->name);
     for (size_t index = 0; index < fields.count; index++)
         pmk_problem_append(problem, ", %s", fields.entries[index]->d_name);
@@ -85,17 +83,17 @@ static int apply_term(pmk_linux_code *code, const pmk_term *term, pmk_problem *p
     if (!find_field(code->pmu, term->key, format, sizeof format))
         return refuse_field(code->pmu, term->key, problem);
     if (term->value.at != NULL && !pmk_parse_unsigned(term->value, 0, &value)) {
-        pmk_describe(problem, PMK_BAD_INPUT, "%.*s takes a number, not '%.*s'", TEXT(term->key),
-                     TEXT(term->value));
+        pmk_describe(problem, PMK_BAD_INPUT, "%.*s takes a number, not '%.*s'", PMK_TEXT(term->key),
+                     PMK_TEXT(term->value));
         return PMK_WHY(RANGE);
     }
     int error = pmk_format_store(format, value, code->config);
     if (error == PMK_WHY(RANGE))
         pmk_describe(problem, PMK_BAD_INPUT, "0x%" PRIx64 " does not fit in %.*s, which is %s",
-                     value, TEXT(term->key), format);
+                     value, PMK_TEXT(term->key), format);
     else if (error != 0)
         pmk_describe(problem, PMK_BAD_INPUT, "pmukit cannot set %.*s, which is '%s': drop it",
-                     TEXT(term->key), format);
+                     PMK_TEXT(term->key), format);
     return error;
 }
 
@@ -121,7 +119,7 @@ bool pmk_format_is_event(const char *file)
     return true;
 }
 
-static bool gives(pmk_text terms, pmk_text key)
+static bool has_term(pmk_text terms, pmk_text key)
 {
     for (pmk_term term; pmk_next_term(&terms, &term);) {
         if (pmk_same_text(term.key, key) && !pmk_same_name(term.value, "?"))
@@ -130,14 +128,19 @@ static bool gives(pmk_text terms, pmk_text key)
     return false;
 }
 
-/* The program's locale may have a decimal comma. Returns 0 for anything but a number. */
-static double parse_scale(const char *text)
+/* Returns 0 for anything but a number, and rewrites a number as JSON would have it. The program's
+ * locale may have a decimal comma. */
+static double parse_scale(char *text, size_t size)
 {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     char *end = NULL;
     if (plain == (locale_t)0)
         return 0;
     double scale = strtod_l(text, &end, plain);
+    locale_t usual = uselocale(plain);
+    if (*end == '\0')
+        end = text + snprintf(text, size, "%.17g", scale);
+    uselocale(usual);
     freelocale(plain);
     return *end == '\0' && scale > 0 && scale < 1e100 ? scale : 0;
 }
@@ -148,22 +151,24 @@ int pmk_format_apply_event(pmk_linux_code *code, pmk_text name, pmk_text terms,
     const char *pmu = code->pmu->name;
     char file[PMK_FILE_NAME_SIZE];
     char encoding[1024];
-    char scale[128];
+    char *scale = event->naming.scale;
     if (!pmk_find_file(file, name, PMK_PMU_FOLDER "/%s/events", pmu) ||
         !pmk_format_is_event(file) ||
         !pmk_read_file(encoding, sizeof encoding, PMK_PMU_FOLDER "/%s/events/%s", pmu, file))
         return PMK_E_EVENT;
     pmk_text rest = pmk_text_of(encoding);
     for (pmk_term term; pmk_next_term(&rest, &term);) {
-        if (pmk_same_name(term.value, "?") && !gives(terms, term.key)) {
+        if (pmk_same_name(term.value, "?") && !has_term(terms, term.key)) {
             pmk_describe(problem, PMK_BAD_INPUT, "the event needs a parameter: write %s/%s,%.*s=N/",
-                         pmu, file, TEXT(term.key));
+                         pmu, file, PMK_TEXT(term.key));
             return PMK_WHY(QUALIFIER);
         }
     }
-    pmk_read_file(event->unit, sizeof event->unit, PMK_PMU_FOLDER "/%s/events/%s.unit", pmu, file);
-    if (pmk_read_file(scale, sizeof scale, PMK_PMU_FOLDER "/%s/events/%s.scale", pmu, file) &&
-        (event->scale = parse_scale(scale)) == 0) {
+    pmk_read_file(event->naming.unit, sizeof event->naming.unit,
+                  PMK_PMU_FOLDER "/%s/events/%s.unit", pmu, file);
+    if (pmk_read_file(scale, sizeof event->naming.scale, PMK_PMU_FOLDER "/%s/events/%s.scale", pmu,
+                      file) &&
+        (event->scale = parse_scale(scale, sizeof event->naming.scale)) == 0) {
         pmk_describe(problem, PMK_FAILED, "the kernel gives '%s' as its scale: write %s/%s/", scale,
                      pmu, encoding);
         return PMK_WHY(RANGE);

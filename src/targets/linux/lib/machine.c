@@ -146,9 +146,9 @@ static void name_cores(pmk_linux_machine *machine)
             pmk_linux_identify(machine, pmu->has_cpus ? pmk_cpu_list_next(&pmu->cpus, -1) : -1);
         /* A code of one family means something else on another, and the kernel would not mind. */
         if (has_codes && found != NULL)
-            machine->foreign |= driver_of(given) != driver_of(found);
+            machine->wrong_chip |= driver_of(given) != driver_of(found);
         else if (has_codes)
-            machine->foreign |= !MAY_BE_CATALOGUED && !pmk_has_sysroot();
+            machine->wrong_chip |= !MAY_BE_CATALOGUED && !pmk_has_sysroot();
         bool trusted = has_codes && (machine->core_count == 1 || found == NULL);
         pmu->kind = pmk_linux_core_kind(trusted ? given : found);
         if (machine->chip == NULL)
@@ -177,7 +177,7 @@ void pmk_linux_machine_load(pmk_linux_machine *machine)
     }
     pmk_folder_close(&folder);
     name_cores(machine);
-    machine->partial = pmk_file_shortages() != shortages;
+    machine->incomplete = pmk_file_shortages() != shortages;
 }
 
 void pmk_linux_machine_free(pmk_linux_machine *machine)

@@ -28,9 +28,9 @@ typedef struct pmk_linux_machine {
     const pmk_kind *(*kind_at)(size_t index);
 
     bool loaded;
-    bool partial;  /* memory or descriptors ran out while it was loaded */
-    bool emulated; /* the CPU says that it is QEMU's own */
-    bool foreign;  /* the user's chip is not this machine's */
+    bool incomplete; /* memory or descriptors ran out while it was loaded */
+    bool emulated;   /* the CPU says that it is QEMU's own */
+    bool wrong_chip; /* the user's chip is not this machine's */
     pmk_linux_pmu *pmus;
     size_t pmu_count, core_count;
 } pmk_linux_machine;

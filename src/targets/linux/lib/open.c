@@ -1,16 +1,14 @@
 #include "targets/linux/lib/open.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "targets/linux/lib/environment.h"
 #include "targets/linux/lib/kernel.h"
-#include "targets/linux/lib/survey.h"
 
-#define REFUSE(refusal, because, ...)                                                              \
-    ((refusal)->cause = PMK_CAUSE_##because, pmk_fail(&(refusal)->why, PMK_FAILED, __VA_ARGS__))
+#define REFUSE(refusal, because, ...) pmk_linux_refuse(refusal, PMK_WHY(because), __VA_ARGS__)
 
 /* The highest perf_event_paranoid at which anybody may count each of these. */
 enum {
@@ -19,40 +17,15 @@ enum {
     LEVEL_FOR_USER_MODE = 2
 };
 
-bool pmk_linux_paranoia(int *level)
+static int refuse_plainly(pmk_linux_refusal *refusal, int code)
 {
-    char text[32];
-    bool known = pmk_read_file(text, sizeof text, "/proc/sys/kernel/perf_event_paranoid");
-    *level = (int)strtol(text, NULL, 10);
-    return known;
-}
-
-int pmk_linux_reason_of(enum pmk_linux_cause cause)
-{
-    static const int reasons[] = {
-        [PMK_CAUSE_FORBIDDEN] = PMK_WHY(FORBIDDEN),
-        [PMK_CAUSE_NO_PERF] = PMK_WHY(NO_PERF),
-        [PMK_CAUSE_NO_CORE_UNIT] = PMK_WHY(NO_CORE_UNIT),
-        [PMK_CAUSE_NO_EVENT] = PMK_WHY(NO_EVENT),
-        [PMK_CAUSE_NO_FILTER] = PMK_WHY(NO_FILTER),
-        [PMK_CAUSE_KERNEL_SIDE] = PMK_WHY(KERNEL_SIDE),
-        [PMK_CAUSE_GROUP_FULL] = PMK_WHY(COLLISION),
-        [PMK_CAUSE_BUSY] = PMK_E_BUSY,
-        [PMK_CAUSE_TASK_GONE] = PMK_E_ACCESS,
-        [PMK_CAUSE_RESOURCES] = PMK_WHY(NO_DESCRIPTORS),
-    };
-    return reasons[cause];
-}
-
-const char *pmk_linux_no_core_unit(void)
-{
-    return pmk_strerror(PMK_WHY(NO_CORE_UNIT));
+    return pmk_linux_refuse(refusal, code, "%s", pmk_strerror(code));
 }
 
 void pmk_linux_explain_user_only(pmk_problem *why)
 {
     int level;
-    pmk_linux_paranoia(&level);
+    pmk_linux_paranoid_level(&level);
     pmk_describe(why, PMK_FAILED,
                  "only user mode is counted (:u), since kernel.perf_event_paranoid is %d: run as "
                  "root, or sysctl kernel.perf_event_paranoid=%d",
@@ -60,7 +33,7 @@ void pmk_linux_explain_user_only(pmk_problem *why)
 }
 
 /* Returns a descriptor or -errno. */
-static int attempt(const pmk_linux_code *code, unsigned modes, const pmk_linux_place *place)
+static int open_code(const pmk_linux_code *code, unsigned modes, const pmk_linux_place *place)
 {
     struct perf_event_attr attr = {
         .type = code->type,
@@ -69,10 +42,10 @@ static int attempt(const pmk_linux_code *code, unsigned modes, const pmk_linux_p
         .config1 = code->config[1],
         .config2 = code->config[2],
         .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
-                       (place->read_group ? PERF_FORMAT_GROUP : 0),
+                       (place->read_as_group ? PERF_FORMAT_GROUP : 0),
         .disabled = place->leader < 0,
-        .inherit = place->inherit,
-        .pinned = place->pinned && place->leader < 0,
+        .inherit = place->inheritance != PMK_INHERIT_NONE,
+        .pinned = place->read_as_group && place->leader < 0,
         /* Without this, Arm's driver leaves a disabled leader out when it checks that a group
          * fits. */
         .enable_on_exec = place->leader < 0,
@@ -81,22 +54,22 @@ static int attempt(const pmk_linux_code *code, unsigned modes, const pmk_linux_p
         .exclude_hv = modes != 0 && (modes & PMK_MODE_HYPERVISOR) == 0,
     };
 #ifdef PERF_ATTR_SIZE_VER7
-    attr.inherit_thread = place->inherit && place->threads_only;
+    attr.inherit_thread = place->inheritance == PMK_INHERIT_THREADS;
 #endif
     int counter = pmk_kernel_open(&attr, place->task, place->cpu, place->leader);
-    if (counter < 0 && errno == EINVAL && place->threads_only) {
+    if (counter < 0 && errno == EINVAL && place->inheritance == PMK_INHERIT_THREADS) {
         pmk_linux_place older = *place;
-        older.threads_only = false;
-        return attempt(code, modes, &older);
+        older.inheritance = PMK_INHERIT_ALL;
+        return open_code(code, modes, &older);
     }
     return counter >= 0 ? counter : -errno;
 }
 
 /* Returns 0 if it would open, or the errno. */
-static int trial(const pmk_linux_code *code, unsigned modes, pmk_linux_place place)
+static int try_open(const pmk_linux_code *code, unsigned modes, pmk_linux_place place)
 {
     place.leader = -1;
-    int counter = attempt(code, modes, &place);
+    int counter = open_code(code, modes, &place);
     if (counter < 0)
         return -counter;
     close(counter);
@@ -113,14 +86,15 @@ static bool is_rejection(int error)
     return error == EINVAL || error == EOPNOTSUPP;
 }
 
-bool pmk_linux_shuns_tasks(const pmk_linux_code *code)
+bool pmk_linux_needs_cpu(const pmk_linux_code *code)
 {
     pmk_cpu_list online;
-    if (code->type < PERF_TYPE_MAX || !is_rejection(trial(code, 0, (pmk_linux_place){.cpu = -1})))
+    if (code->type < PERF_TYPE_MAX ||
+        !is_rejection(try_open(code, 0, (pmk_linux_place){.cpu = -1})))
         return false;
     pmk_cpu_list_online(&online);
-    return trial(code, 0, (pmk_linux_place){.task = -1, .cpu = pmk_cpu_list_next(&online, -1)}) ==
-           0;
+    return try_open(code, 0,
+                    (pmk_linux_place){.task = -1, .cpu = pmk_cpu_list_next(&online, -1)}) == 0;
 }
 
 static int refuse_denied(const pmk_linux_place *place, bool in_kernel, pmk_linux_refusal *refusal)
@@ -131,7 +105,7 @@ static int refuse_denied(const pmk_linux_place *place, bool in_kernel, pmk_linux
     int needed = place->task < 0 ? LEVEL_FOR_CPUS
                  : in_kernel     ? LEVEL_FOR_KERNEL_MODE
                                  : LEVEL_FOR_USER_MODE;
-    bool known = pmk_linux_paranoia(&level);
+    bool known = pmk_linux_paranoid_level(&level);
     if (known && level > needed && geteuid() != 0)
         return REFUSE(refusal, FORBIDDEN,
                       "kernel.perf_event_paranoid is %d, which forbids %s: run as root, or sysctl "
@@ -139,8 +113,8 @@ static int refuse_denied(const pmk_linux_place *place, bool in_kernel, pmk_linux
                       level, what[level > LEVEL_FOR_USER_MODE ? LEVEL_FOR_USER_MODE : needed],
                       needed);
     pmk_linux_code any = {.type = PERF_TYPE_SOFTWARE};
-    if (place->task > 0 && trial(&any, PMK_MODE_USER, (pmk_linux_place){.cpu = -1}) == 0 &&
-        trial(&any, PMK_MODE_USER, *place) != 0)
+    if (place->task > 0 && try_open(&any, PMK_MODE_USER, (pmk_linux_place){.cpu = -1}) == 0 &&
+        try_open(&any, PMK_MODE_USER, *place) != 0)
         return REFUSE(refusal, FORBIDDEN,
                       "task %ld is another user's, or is protected: run as its owner or as root",
                       (long)place->task);
@@ -155,13 +129,13 @@ static int refuse_unsupported(pmk_linux_machine *machine, const pmk_linux_event 
                               pmk_linux_refusal *refusal)
 {
     const char *unit = code->pmu != NULL ? code->pmu->name : "the kernel";
-    if (place->leader >= 0 && trial(code, event->modes, *place) == 0)
+    if (place->leader >= 0 && try_open(code, event->naming.spec.modes, *place) == 0)
         return REFUSE(
-            refusal, GROUP_FULL,
+            refusal, COLLISION,
             "it does not fit on the counters with the rest of its group: split the group");
-    if (event->modes != 0 && is_rejection(error)) {
-        int unfiltered = trial(code, 0, *place);
-        if (is_denial(unfiltered) && event->narrowed)
+    if (event->naming.spec.modes != 0 && is_rejection(error)) {
+        int unfiltered = try_open(code, 0, *place);
+        if (is_denial(unfiltered) && event->user_only)
             return refuse_denied(place, true, refusal);
         if (unfiltered == 0)
             return REFUSE(refusal, NO_FILTER, "%s cannot filter by mode: drop :u, :k or :h", unit);
@@ -169,7 +143,7 @@ static int refuse_unsupported(pmk_linux_machine *machine, const pmk_linux_event 
     if (event->class == PMK_LINUX_HARDWARE && code->pmu == NULL) {
         pmk_linux_machine_load(machine);
         if (machine->core_count == 0)
-            return REFUSE(refusal, NO_CORE_UNIT, "%s", pmk_linux_no_core_unit());
+            return refuse_plainly(refusal, PMK_WHY(NO_CORE_UNIT));
     }
     if (error == ENOENT)
         return REFUSE(refusal, NO_EVENT, "%s has no such event: pmukit list shows what it has",
@@ -186,54 +160,68 @@ static int refuse(pmk_linux_machine *machine, const pmk_linux_event *event,
     switch (error) {
     case EACCES:
     case EPERM:
-        return refuse_denied(
-            place, (event->modes & PMK_MODE_KERNEL) != 0 || event->class == PMK_LINUX_KERNEL_SIDE,
-            refusal);
+        return refuse_denied(place,
+                             (event->naming.spec.modes & PMK_MODE_KERNEL) != 0 ||
+                                 event->class == PMK_LINUX_KERNEL_SIDE,
+                             refusal);
     case ENOSYS:
-        return REFUSE(refusal, NO_PERF, "%s", pmk_strerror(PMK_WHY(NO_PERF)));
+        return refuse_plainly(refusal, PMK_WHY(NO_PERF));
     case ESRCH:
-        return REFUSE(refusal, TASK_GONE, "the process has ended");
+        return pmk_linux_refuse(refusal, PMK_E_ACCESS, "the process has ended");
     case EBUSY:
-        return REFUSE(refusal, BUSY, "another program has the unit to itself: stop that first");
+        return pmk_linux_refuse(refusal, PMK_E_BUSY,
+                                "another program has the unit to itself: stop that first");
     case EMFILE:
         getrlimit(RLIMIT_NOFILE, &limit);
         return REFUSE(
-            refusal, RESOURCES,
+            refusal, NO_DESCRIPTORS,
             "each event takes a descriptor for each thread or CPU, and the limit is %llu: "
             "raise it with ulimit -n, or count fewer events",
             (unsigned long long)limit.rlim_cur);
     case ENFILE:
     case ENOMEM:
-        return REFUSE(refusal, RESOURCES, "cannot open a counter (%s): count fewer events",
+        return REFUSE(refusal, NO_DESCRIPTORS, "cannot open a counter (%s): count fewer events",
                       strerror(error));
     default:
         return refuse_unsupported(machine, event, code, place, error, refusal);
     }
 }
 
-int pmk_linux_open(pmk_linux_machine *machine, pmk_linux_event *event, const pmk_linux_code *code,
-                   const pmk_linux_place *place, pmk_linux_refusal *refusal)
+/* The kernel accepts these filters, and then gives a wrong number. */
+static int check_modes(const pmk_linux_event *event, pmk_linux_refusal *refusal)
 {
-    bool kernel_side = event->class == PMK_LINUX_KERNEL_SIDE;
-    bool clock = event->class == PMK_LINUX_CLOCK;
-    /* The kernel accepts both of these, and gives a wrong number. */
-    if (clock && event->modes != 0)
+    unsigned modes = event->naming.spec.modes;
+    if (modes != 0 && event->class == PMK_LINUX_CLOCK)
         return REFUSE(refusal, NO_FILTER,
                       "a clock runs in all modes: drop the filter, or count user_time and "
                       "system_time");
-    if (kernel_side && event->modes != 0 && (event->modes & PMK_MODE_KERNEL) == 0)
-        return REFUSE(refusal, KERNEL_SIDE, "%s", pmk_strerror(PMK_WHY(KERNEL_SIDE)));
-    int counter = attempt(code, event->modes, place);
-    if (is_denial(-counter) && event->modes == 0 && !kernel_side && place->task >= 0) {
-        counter = attempt(code, PMK_MODE_USER, place);
-        event->narrowed = !clock;
-        event->modes = clock ? 0 : PMK_MODE_USER;
-        if (counter < 0) {
-            refuse(machine, event, code, place, -counter, refusal);
-            event->narrowed = false;
-            event->modes = 0;
-            return -1;
-        }
+    if (modes != 0 && (modes & PMK_MODE_KERNEL) == 0 && event->class == PMK_LINUX_KERNEL_SIDE)
+        return refuse_plainly(refusal, PMK_WHY(KERNEL_SIDE));
+    return 0;
+}
+
+int pmk_linux_open(pmk_linux_machine *machine, pmk_linux_event *event, const pmk_linux_code *code,
+                   const pmk_linux_place *place, pmk_linux_refusal *refusal)
+{
+    uint8_t *modes = &event->naming.spec.modes;
+    if (check_modes(event, refusal) != 0)
+        return -1;
+    int opened = open_code(code, *modes, place);
+    bool falls_back = is_denial(-opened) && *modes == 0 && place->task >= 0 &&
+                      event->class != PMK_LINUX_KERNEL_SIDE;
+    if (falls_back)
+        opened = open_code(code, PMK_MODE_USER, place);
+    /* A clock ignores the filter, so it still counts all modes. */
+    if (falls_back && event->class != PMK_LINUX_CLOCK) {
+        event->user_only = true;
+        *modes = PMK_MODE_USER;
     }
-    return counter >= 0 ? counter : refuse(machine, event, code, place, -counter, refusal);
+    if (opened >= 0)
+        return opened;
+    refuse(machine, event, code, place, -opened, refusal);
+    if (falls_back) {
+        event->user_only = false;
+        *modes = 0;
+    }
+    return -1;
 }

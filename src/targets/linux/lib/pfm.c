@@ -44,12 +44,9 @@ static bool initialize(void)
 
 static void load(void)
 {
+    errno = 0;
     void *handle = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL);
-    const char *why = handle == NULL ? dlerror() : NULL;
-    /* Only the loader's words tell a want of memory from a missing library. */
-    if (why != NULL &&
-        (strstr(why, "memory") || strstr(why, "cannot allocate") || strstr(why, "cannot create")))
-        (void)succeeded(PFM_ERR_NOMEM);
+    pmk_note_shortage_unless(handle != NULL);
     library.ready = handle != NULL && BIND(pfm_initialize) && BIND(pfm_strerror) &&
                     BIND(pfm_get_os_event_encoding) && BIND(pfm_get_pmu_info) &&
                     BIND(pfm_get_event_next) && BIND(pfm_get_event_info) &&

@@ -3,7 +3,6 @@
 #define PMK_TARGETS_LINUX_LIB_PFM_H
 
 #include "targets/linux/lib/event.h"
-#include "targets/linux/lib/survey.h"
 
 /* Fills in the type and config. Returns 0, PMK_E_EVENT, or a refusal with the problem. */
 int pmk_pfm_encode(const pmk_spec *spec, pmk_linux_code *code, pmk_problem *problem);

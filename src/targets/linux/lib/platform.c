@@ -1,66 +1,12 @@
-/* The library's platform on Linux: the kernel as unit 0, in place of a driver and a route.
- *
- * Its counters are only places in a group. The kernel keeps them 64 bits wide. */
+/* The library's platform on Linux: unit 0 is the kernel, counting the calling thread. A snapshot
+ * reads the counters from user space where it can, and otherwise with one system call. */
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "os/lib/clock.h"
 #include "targets/linux/lib/thread_group.h"
+#include "targets/linux/lib/unit.h"
 #include "targets/linux/lib/user_read.h"
-
-static int probe(pmk_unit *unit)
-{
-    unit->counters = UINT32_MAX;
-    return 0;
-}
-
-static int plan(pmk_slot *slot)
-{
-    slot->allowed = UINT32_MAX;
-    slot->width = 64;
-    slot->request.counters = 0;
-    return slot->request.pinned ? PMK_WHY(QUALIFIER) : 0;
-}
-
-static int acquire(pmk_unit *unit)
-{
-    (void)unit;
-    return 0;
-}
-
-static void release(pmk_unit *unit)
-{
-    unit->link = NULL;
-}
-
-/* The first call opens the whole group, so that all of it starts together. */
-static int program(pmk_slot *slot)
-{
-    if (!pmk_thread_counter_of(slot)->settled)
-        slot->unit->fault = pmk_thread_group_open(slot->set, slot->unit);
-    return pmk_thread_counter_of(slot)->refusal;
-}
-
-/* Slots are read in order, and the leader comes first. */
-static uint64_t read_slot(pmk_slot *slot)
-{
-    if (pmk_thread_counter_of(slot)->leads) {
-        pmk_thread_group_read(slot);
-        slot->unit->link = slot;
-    }
-    return pmk_thread_counter_of(slot)->value;
-}
-
-static int status(pmk_unit *unit, uint32_t counters, uint32_t *wrapped)
-{
-    pmk_thread_counter *group = pmk_thread_counter_of(unit->link);
-    bool forked = group->owner != pmk_thread_token && group->process != getpid();
-    int doubt = forked && group->doubt == 0 ? PMK_WHY(OTHER_THREAD) : group->doubt;
-    (void)counters;
-    *wrapped = 0;
-    group->doubt = 0;
-    return doubt;
-}
 
 static PMK_NOINLINE pmk_word snapshot_by_call(pmk_set *set, pmk_word *values)
 {
@@ -76,8 +22,8 @@ static PMK_NOINLINE pmk_word snapshot_by_call(pmk_set *set, pmk_word *values)
     if (PMK_UNLIKELY(group->owner != pmk_thread_token) && group->doubt == 0 &&
         (begins_pass || set->innermost != NULL || group->process != getpid()))
         group->doubt = (int8_t)PMK_WHY(OTHER_THREAD);
-    /* A pass cannot begin while its snapshot asks for a fold, and a doubt may last. So the doubt
-     * waits for the end of the pass. */
+    /* pmk_begin() repeats a snapshot for as long as that asks for a fold, and this doubt may
+     * recur at every read. So it is reported at the end of the pass. */
     return group->doubt != 0 && !begins_pass;
 }
 
@@ -136,45 +82,6 @@ static pmk_snapshot choose_snapshot(pmk_set *set)
     return snapshot_by_call;
 }
 
-static int resolve(const pmk_spec *spec, pmk_request *request)
-{
-    pmk_linux_machine machine = {0};
-    pmk_linux_event event;
-    pmk_problem problem;
-    (void)request;
-    int error = pmk_linux_resolve(&machine, spec, &event, &problem);
-    if (error == 0)
-        error = pmk_thread_event_check(&event);
-    pmk_linux_event_free(&event);
-    pmk_linux_machine_free(&machine);
-    return error;
-}
-
-static const pmk_driver driver = {.probe = probe,
-                                  .plan = plan,
-                                  .acquire = acquire,
-                                  .program = program,
-                                  .read = read_slot,
-                                  .status = status,
-                                  .restore = pmk_thread_counter_close,
-                                  .release = release};
-
-static const pmk_route route = {.choose_snapshot = choose_snapshot};
-
-/* Every portable event is looked up by its name when the set opens. The mask of counters only
- * keeps a raw code of 0 from being taken for one of them. */
-#define BY_NAME                                                                                    \
-    {                                                                                              \
-        0, 1                                                                                       \
-    }
-static const pmk_portable_code portable[PMK_PORTABLE_COUNT] = {
-    BY_NAME, BY_NAME, BY_NAME, BY_NAME, BY_NAME, BY_NAME, BY_NAME, BY_NAME, BY_NAME, BY_NAME};
-
-static const pmk_unit_type type = {.driver = &driver, .portable = portable, .counters = UINT32_MAX};
-
-static const pmk_kind kind = {
-    .type = &type, .name = "linux", .title = "Linux kernel", .resolve = resolve};
-
 /* Unlike a thread's id, these numbers recur in the next run, so results can be compared. */
 static unsigned thread_number(void)
 {
@@ -189,12 +96,9 @@ static unsigned thread_number(void)
 
 int pmk_platform_add_units(pmk_context *context)
 {
-    pmk_unit *unit = pmk_context_append(context, &type);
-    if (unit == NULL)
+    static const pmk_route route = {.choose_snapshot = choose_snapshot};
+    if (pmk_linux_add_unit(context, &route) == NULL)
         return PMK_E_STORAGE;
-    unit->route = &route;
-    unit->kind = &kind;
-    unit->name = kind.name;
     context->thread = thread_number();
     if (context->config.clock == NULL) {
         context->config.clock = pmk_host_clock;

@@ -1,14 +1,14 @@
 #include "targets/linux/lib/thread_group.h"
 
-#include <inttypes.h>
+#include <assert.h>
 #include <pthread.h>
 #include <sched.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "targets/linux/lib/counters.h"
 #include "targets/linux/lib/kernel.h"
-#include "targets/linux/lib/open.h"
+#include "targets/linux/lib/slot_event.h"
 #include "targets/linux/lib/user_read.h"
 
 enum {
@@ -18,13 +18,6 @@ enum {
 };
 
 _Thread_local uint64_t pmk_thread_token __attribute__((tls_model("initial-exec")));
-
-typedef struct opening {
-    pmk_linux_machine machine;
-    pmk_slot *leader;
-    int cpu;
-    bool user_reads;
-} opening;
 
 static void forget_token(void)
 {
@@ -46,49 +39,6 @@ static uint64_t own_token(void)
     return pmk_thread_token;
 }
 
-int pmk_thread_event_check(const pmk_linux_event *event)
-{
-    if (event->whole_system)
-        return PMK_WHY(WHOLE_SYSTEM);
-    if (event->code_count == 0 && event->class == PMK_LINUX_KERNEL_SIDE)
-        return PMK_WHY(NO_TRACEFS);
-    return event->code_count == 0 || event->class == PMK_LINUX_TIME ? PMK_WHY(NO_EVENT) : 0;
-}
-
-/* A slot has no room for a whole event, so it is looked up again. */
-static int resolve_again(opening *job, pmk_slot *slot, pmk_linux_event *event)
-{
-    char text[512];
-    pmk_spec_reader reader;
-    pmk_spec spec;
-    pmk_problem problem;
-    if (slot->label_length >= sizeof text)
-        return PMK_WHY(SYNTAX);
-    if (slot->label != NULL)
-        snprintf(text, sizeof text, "%.*s", (int)slot->label_length, slot->label);
-    else if (slot->portable != 0)
-        snprintf(text, sizeof text, "%s", pmk_portable_name(slot->portable - 1U));
-    else
-        snprintf(text, sizeof text, "r%" PRIx32, slot->request.code);
-    pmk_spec_reader_start(&reader, text);
-    if (pmk_next_spec(&reader, &spec) != 1)
-        return PMK_WHY(SYNTAX);
-    slot->modes_unwritten = spec.modes != slot->request.modes;
-    spec.modes = slot->request.modes;
-    int error = pmk_linux_resolve(&job->machine, &spec, event, &problem);
-    return error != 0 ? error : pmk_thread_event_check(event);
-}
-
-/* A group is on one unit, so of several kinds of core it gets the one that the thread is on. */
-static pmk_linux_code choose_code(const opening *job, const pmk_linux_event *event)
-{
-    for (size_t index = 1; index < event->code_count; index++) {
-        if (pmk_cpu_list_has(&event->codes[index].pmu->cpus, job->cpu))
-            return event->codes[index];
-    }
-    return event->codes[0];
-}
-
 static bool allows_user_reads(void)
 {
 #ifdef __aarch64__
@@ -100,74 +50,118 @@ static bool allows_user_reads(void)
 #endif
 }
 
-static int open_event(opening *job, pmk_slot *slot, pmk_linux_event *event)
+static bool is_user_readable(const pmk_linux_code *code)
 {
-    pmk_thread_counter *counter = pmk_thread_counter_of(slot);
-    pmk_linux_code code = choose_code(job, event);
-    pmk_linux_refusal refusal;
-    pmk_linux_place place = {.cpu = -1, .leader = -1, .pinned = true, .read_group = true};
-    bool readable = job->user_reads && code.pmu != NULL && code.pmu->role == PMK_PMU_CORE;
-    if (job->leader != NULL)
-        place.leader = pmk_thread_counter_of(job->leader)->descriptor;
+    if (code->pmu == NULL || code->pmu->role != PMK_PMU_CORE)
+        return false;
 #ifdef __aarch64__
     /* Two chained counters cannot be read as one. */
-    readable &= (code.config[1] & ARM_ASKS_64_BITS) == 0;
-    code.config[1] |= readable ? ARM_ASKS_USER_READ : 0;
+    if ((code->config[1] & ARM_ASKS_64_BITS) != 0)
+        return false;
 #endif
-    counter->descriptor = pmk_linux_open(&job->machine, event, &code, &place, &refusal);
-    if (counter->descriptor < 0)
-        return pmk_linux_reason_of(refusal.cause);
-    void *page = !readable ? MAP_FAILED
-                           : mmap(NULL, (size_t)sysconf(_SC_PAGESIZE), PROT_READ, MAP_SHARED,
-                                  counter->descriptor, 0);
-    counter->page = page != MAP_FAILED ? page : NULL;
-    counter->leads = job->leader == NULL;
-    job->leader = counter->leads ? slot : job->leader;
-    slot->unproven = code.unproven;
-    slot->modes_unwritten |= event->narrowed;
-    slot->request.modes = event->modes;
+    return allows_user_reads();
+}
+
+/* A group is on one unit, so of several kinds of core it gets the one that the thread is on. */
+static void keep_one_code(pmk_linux_event *event, int cpu)
+{
+    for (size_t index = 1; index < event->code_count; index++) {
+        if (pmk_cpu_list_has(&event->codes[index].pmu->cpus, cpu))
+            event->codes[0] = event->codes[index];
+    }
+    event->code_count = 1;
+#ifdef __aarch64__
+    event->codes->config[1] |= is_user_readable(event->codes) ? ARM_ASKS_USER_READ : 0;
+#endif
+}
+
+static int add_events(pmk_slot *first, pmk_linux_counters *counters,
+                      char raw_names[][PMK_RAW_NAME_SIZE])
+{
+    int cpu = sched_getcpu();
+    pmk_problem ignored;
+    PMK_EACH_SLOT (slot, first->set) {
+        if (!pmk_slot_is_on(slot, first->unit))
+            continue;
+        assert(counters->count < PMK_MAX_COUNTERS);
+        pmk_spec spec = pmk_linux_slot_spec(slot, raw_names[counters->count]);
+        int error = pmk_linux_counters_add(counters, &spec, &ignored);
+        if (error != 0)
+            return pmk_set_fail(slot->set, slot, error);
+        pmk_linux_event *event = &counters->items[counters->count - 1].event;
+        if (event->code_count > 0)
+            keep_one_code(event, cpu);
+    }
     return 0;
 }
 
-static int open_slot(opening *job, pmk_slot *slot)
+static void *map_page(const pmk_linux_counter *from)
+{
+    if (!is_user_readable(from->event.codes))
+        return NULL;
+    void *page =
+        mmap(NULL, (size_t)sysconf(_SC_PAGESIZE), PROT_READ, MAP_SHARED, from->descriptors->fd, 0);
+    return page != MAP_FAILED ? page : NULL;
+}
+
+/* Moves the descriptor into the slot. A refusal fails the set unless it is a gap in the hardware.
+ */
+static int adopt(pmk_slot *slot, pmk_linux_counter *from)
 {
     pmk_thread_counter *counter = pmk_thread_counter_of(slot);
-    pmk_linux_event event = {0};
+    int refusal = from->event.refusal.code;
     *counter = (pmk_thread_counter){
-        .owner = own_token(), .descriptor = -1, .process = getpid(), .settled = true};
-    int error = resolve_again(job, slot, &event);
-    if (error == 0)
-        error = open_event(job, slot, &event);
-    pmk_linux_event_free(&event);
-    counter->refusal = (int8_t)error;
-    return error == 0 || pmk_means_unavailable(error) ? 0 : pmk_set_fail(slot->set, slot, error);
+        .owner = own_token(), .process = getpid(), .tried = true, .refusal = (int8_t)refusal};
+    pmk_linux_slot_update(slot, &from->event);
+    if (from->descriptor_count == 0)
+        return pmk_means_unavailable(refusal) ? 0 : pmk_set_fail(slot->set, slot, refusal);
+    assert(from->descriptor_count == 1 && refusal == 0);
+    counter->page = map_page(from);
+    counter->descriptor = from->descriptors->fd;
+    counter->leads = from->descriptors->leader < 0;
+    counter->is_open = true;
+    from->descriptor_count = 0;
+    return from->loss == PMK_LOSS_NOT_STARTED ? PMK_E_ACCESS : 0;
 }
 
 /* A pinned group that finds no room on the counters stops, and reads as the end of a file. */
-static int start(pmk_slot *leader)
+static bool found_room(pmk_slot *leader)
 {
     pmk_thread_counter *counter = pmk_thread_counter_of(leader);
-    if (pmk_kernel_enable(counter->descriptor) != 0)
-        return PMK_E_ACCESS;
     pmk_thread_group_read(leader);
     bool placed = counter->doubt != PMK_WHY(OFF_COUNTERS) || counter->lost_ns != 0;
     counter->doubt = 0;
-    return placed ? 0 : PMK_E_BUSY;
+    return placed;
 }
 
-int pmk_thread_group_open(pmk_set *set, const pmk_unit *unit)
+static int adopt_all(pmk_slot *first, pmk_linux_counters *counters)
 {
-    opening job = {.cpu = sched_getcpu(), .user_reads = allows_user_reads()};
-    int error = 0;
-    PMK_EACH_SLOT (slot, set) {
-        if (error == 0 && pmk_slot_is_on(slot, unit))
-            error = open_slot(&job, slot);
+    pmk_linux_counter *next = counters->items;
+    pmk_slot *leader = NULL;
+    PMK_EACH_SLOT (slot, first->set) {
+        if (!pmk_slot_is_on(slot, first->unit))
+            continue;
+        int error = adopt(slot, next++);
+        if (error != 0)
+            return error;
+        leader = pmk_thread_counter_of(slot)->leads ? slot : leader;
     }
-    pmk_linux_machine_free(&job.machine);
-    if (error == 0 && job.leader != NULL)
-        error = start(job.leader);
-    PMK_EACH_SLOT (slot, set) {
-        if (error != 0 && slot->unit == unit)
+    return leader == NULL || found_room(leader) ? 0 : PMK_E_BUSY;
+}
+
+int pmk_thread_group_open(pmk_slot *first)
+{
+    pmk_linux_counters counters = {.scope = {.kind = PMK_SCOPE_OWN_THREAD}};
+    char raw_names[PMK_MAX_COUNTERS][PMK_RAW_NAME_SIZE];
+    pmk_problem ignored;
+    int error = add_events(first, &counters, raw_names);
+    if (error == 0)
+        error = pmk_linux_counters_open(&counters, &ignored);
+    if (error == 0)
+        error = adopt_all(first, &counters);
+    pmk_linux_counters_close(&counters);
+    PMK_EACH_SLOT (slot, first->set) {
+        if (error != 0 && slot->unit == first->unit)
             pmk_thread_counter_close(slot);
     }
     return error;
@@ -189,7 +183,7 @@ void pmk_thread_group_read(pmk_slot *leader)
     const uint64_t *end = words + (size_t)length / sizeof *words;
     pmk_slot *slots_end = leader->set->slots + leader->set->count;
     for (pmk_slot *slot = leader; slot != slots_end && value != end; slot++) {
-        if (pmk_slot_is_on(slot, leader->unit) && pmk_thread_counter_of(slot)->refusal == 0)
+        if (slot->unit == leader->unit && pmk_thread_counter_of(slot)->is_open)
             pmk_thread_counter_of(slot)->value = *value++;
     }
 }
@@ -200,7 +194,7 @@ void pmk_thread_counter_close(pmk_slot *slot)
     /* A forked child has no such page, and may have put something else at its address. */
     if (counter->page != NULL && counter->process == getpid())
         munmap(counter->page, (size_t)sysconf(_SC_PAGESIZE));
-    if (counter->settled && counter->descriptor >= 0)
+    if (counter->is_open)
         close(counter->descriptor);
     *counter = (pmk_thread_counter){0};
 }

@@ -1,11 +1,12 @@
-/* A set's events on Linux: one pinned group on the thread that opened it. */
+/* A set that counts the thread that opened it, as one pinned group. Once open, it lives in its
+ * slots alone, since the library keeps no memory of its own. */
 #ifndef PMK_TARGETS_LINUX_LIB_THREAD_GROUP_H
 #define PMK_TARGETS_LINUX_LIB_THREAD_GROUP_H
 
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
-#include "targets/linux/lib/event.h"
+#include "core/set.h"
 
 /* Lives in pmk_slot.saved. */
 typedef struct __attribute__((may_alias)) pmk_thread_counter {
@@ -14,8 +15,9 @@ typedef struct __attribute__((may_alias)) pmk_thread_counter {
     uint64_t value;                    /* from the last group read */
     int descriptor;
     pid_t process;
-    bool settled; /* it was opened, or `refusal` says why not */
-    int8_t refusal;
+    bool tried;     /* its group has been opened, with or without it */
+    int8_t refusal; /* why without */
+    bool is_open;
     bool leads;
 
     /* The leader's. */
@@ -33,11 +35,9 @@ static inline pmk_thread_counter *pmk_thread_counter_of(pmk_slot *slot)
 /* Unique to a thread that has opened a set; 0 in any other, and in a forked child. */
 extern _Thread_local uint64_t pmk_thread_token __attribute__((tls_model("initial-exec")));
 
-/* 0 if a set can hold the event, or the reason why not. */
-int pmk_thread_event_check(const pmk_linux_event *event);
-
-/* Opens and starts all of the set's slots on the unit. Returns 0, or a refusal of the whole set. */
-int pmk_thread_group_open(pmk_set *set, const pmk_unit *unit);
+/* Opens the live slots of `first`'s unit. One that cannot count gets a refusal, and is no failure.
+ * Returns 0, or a refusal of the whole set. */
+int pmk_thread_group_open(pmk_slot *first);
 
 /* Reads the whole group with one system call, and keeps any doubt in the leader. */
 void pmk_thread_group_read(pmk_slot *leader);

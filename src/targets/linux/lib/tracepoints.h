@@ -2,7 +2,7 @@
 #ifndef PMK_TARGETS_LINUX_LIB_TRACEPOINTS_H
 #define PMK_TARGETS_LINUX_LIB_TRACEPOINTS_H
 
-#include "targets/linux/lib/survey.h"
+#include "targets/linux/lib/event.h"
 
 /* Looks up "system:name". Returns 0; PMK_E_EVENT; or PMK_E_ACCESS, with *why, if it cannot tell. */
 int pmk_tracepoint_find(pmk_text name, uint64_t *id, const char **why);

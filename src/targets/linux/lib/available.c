@@ -1,5 +1,6 @@
-#include "targets/linux/lib/survey.h"
+#include "targets/linux/lib/available.h"
 
+#include <assert.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 #include "targets/linux/lib/format.h"
 #include "targets/linux/lib/open.h"
 #include "targets/linux/lib/pfm.h"
+#include "targets/linux/lib/resolve.h"
 #include "targets/linux/lib/tracepoints.h"
 
 static enum pmk_linux_access try_code(pmk_linux_machine *machine, pmk_linux_event *event,
@@ -24,62 +26,89 @@ static enum pmk_linux_access try_code(pmk_linux_machine *machine, pmk_linux_even
     }
     int counter = pmk_linux_open(machine, event, event->codes, &place, &refusal);
     if (counter < 0) {
-        *why = refusal.why;
-        return refusal.cause == PMK_CAUSE_FORBIDDEN ? PMK_LINUX_FORBIDDEN : PMK_LINUX_ABSENT;
+        pmk_describe(why, PMK_FAILED, "%s", refusal.text);
+        return refusal.code == PMK_WHY(FORBIDDEN) ? PMK_LINUX_FORBIDDEN : PMK_LINUX_ABSENT;
     }
     close(counter);
-    if (event->narrowed)
+    if (event->user_only)
         pmk_linux_explain_user_only(why);
-    return event->narrowed ? PMK_LINUX_USER_ONLY : PMK_LINUX_ALL_MODES;
+    return event->user_only ? PMK_LINUX_USER_ONLY : PMK_LINUX_ALL_MODES;
 }
 
-static enum pmk_linux_access try_event(pmk_linux_machine *machine, const char *name, bool on_cpu,
-                                       pmk_problem *why)
+static enum pmk_linux_access try_spec(pmk_linux_machine *machine, const pmk_spec *spec, bool on_cpu,
+                                      pmk_problem *why)
 {
     enum pmk_linux_access access = PMK_LINUX_ABSENT;
-    pmk_linux_event event = {0};
-    pmk_spec_reader reader;
-    pmk_spec spec;
-    pmk_spec_reader_start(&reader, name);
-    if (pmk_next_spec(&reader, &spec) != 1)
-        pmk_describe(why, PMK_BAD_INPUT, "%s", pmk_strerror(PMK_WHY(SYNTAX)));
-    else if (pmk_linux_resolve(machine, &spec, &event, why) != 0)
-        access = PMK_LINUX_ABSENT;
-    else if (event.code_count == 0)
-        pmk_describe(why, PMK_FAILED, "%s", event.absence);
-    else if (event.class == PMK_LINUX_TIME)
+    pmk_linux_event event;
+    bool resolved = pmk_linux_resolve(machine, spec, &event, why) == 0;
+    if (resolved && event.code_count == 0)
+        pmk_describe(why, PMK_FAILED, "%s", event.refusal.text);
+    else if (resolved && event.class == PMK_LINUX_TIME)
         access = PMK_LINUX_ALL_MODES;
-    else
+    else if (resolved)
         access = try_code(machine, &event, on_cpu, why);
     pmk_linux_event_free(&event);
     return access;
 }
 
-enum pmk_linux_access pmk_linux_try_event(const char *name, bool on_cpu, pmk_problem *why)
+enum pmk_linux_access pmk_linux_try_spec(const pmk_spec *spec, bool on_cpu, pmk_problem *why)
 {
     pmk_linux_machine machine = {0};
-    enum pmk_linux_access access = try_event(&machine, name, on_cpu, why);
+    enum pmk_linux_access access = try_spec(&machine, spec, on_cpu, why);
     pmk_linux_machine_free(&machine);
     return access;
+}
+
+enum pmk_linux_access pmk_linux_try_event(const char *name, pmk_problem *why)
+{
+    pmk_spec spec = pmk_linux_plain_spec(name);
+    return pmk_linux_try_spec(&spec, false, why);
+}
+
+unsigned pmk_linux_group_capacity(const char *name, unsigned most, bool *user_only)
+{
+    pmk_linux_machine machine = {0};
+    pmk_spec spec = pmk_linux_plain_spec(name);
+    pmk_linux_place place = {.cpu = -1, .leader = -1};
+    pmk_linux_refusal refusal;
+    pmk_linux_event event;
+    pmk_problem ignored;
+    int descriptors[PMK_MAX_COUNTERS];
+    unsigned fitted = 0;
+    assert(most <= PMK_LENGTH(descriptors));
+    bool exists = pmk_linux_resolve(&machine, &spec, &event, &ignored) == 0 && event.code_count > 0;
+    for (; exists && fitted < most; fitted++) {
+        descriptors[fitted] = pmk_linux_open(&machine, &event, event.codes, &place, &refusal);
+        if (descriptors[fitted] < 0)
+            break;
+        place.leader = descriptors[0];
+    }
+    for (unsigned index = fitted; index > 0; index--)
+        close(descriptors[index - 1]);
+    *user_only = event.user_only;
+    pmk_linux_event_free(&event);
+    pmk_linux_machine_free(&machine);
+    return fitted;
 }
 
 static void list_built_in(pmk_linux_machine *machine, pmk_linux_visitor visit, void *user)
 {
     const char *core = "cpu";
-    pmk_built_in event;
+    const pmk_built_in *event;
     pmk_problem why;
     PMK_EACH_PMU (pmu, machine) {
         if (pmu->role == PMK_PMU_CORE && machine->core_count == 1)
             core = pmu->name;
     }
-    for (size_t index = 0; pmk_built_in_at(index, &event); index++) {
-        bool hardware = event.class == PMK_LINUX_HARDWARE;
-        /* Where the kernel will not say, the unit's being there is all that there is to go by. */
+    for (size_t index = 0; (event = pmk_built_in_at(index)) != NULL; index++) {
+        pmk_spec spec = pmk_linux_plain_spec(event->name);
+        bool hardware = event->class == PMK_LINUX_HARDWARE;
+        /* A kernel that forbids the test gives no answer, so also check that the unit exists. */
         if ((hardware && machine->core_count == 0) ||
-            try_event(machine, event.name, false, &why) == PMK_LINUX_ABSENT)
+            try_spec(machine, &spec, false, &why) == PMK_LINUX_ABSENT)
             continue;
         visit(user,
-              &(pmk_linux_listing){event.name, hardware ? core : "software", NULL, event.help});
+              &(pmk_linux_listing){event->name, hardware ? core : "software", NULL, event->help});
     }
 }
 
@@ -138,11 +167,10 @@ static void offer_kind(pmk_nearest *nearest, const pmk_kind *kind)
 void pmk_linux_suggest(pmk_linux_machine *machine, const pmk_spec *spec, pmk_problem *problem)
 {
     pmk_nearest nearest;
-    pmk_built_in event;
     const pmk_kind *kind;
     pmk_nearest_start(&nearest, spec->name);
-    for (size_t index = 0; pmk_built_in_at(index, &event); index++)
-        pmk_nearest_offer(&nearest, event.name);
+    for (size_t index = 0; pmk_built_in_at(index) != NULL; index++)
+        pmk_nearest_offer(&nearest, pmk_built_in_at(index)->name);
     offer_kind(&nearest, pmk_linux_core_kind(machine->chip));
     for (size_t index = 0; (kind = pmk_linux_kind_at(machine, index)) != NULL; index++)
         offer_kind(&nearest, kind->linux_pmu != NULL ? kind : NULL);

@@ -1,4 +1,4 @@
-#include "compat/worker.h"
+#include "os/lib/worker.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -92,6 +92,12 @@ int pmk_worker_set_priority(pmk_worker *worker, int priority)
         worker->running ? pthread_setschedparam(worker->thread, SCHED_FIFO, &wanted) : ESRCH;
     pthread_mutex_unlock(&worker->lock);
     return error;
+}
+
+void pmk_worker_priorities(int *lowest, int *highest)
+{
+    *lowest = sched_get_priority_min(SCHED_FIFO);
+    *highest = sched_get_priority_max(SCHED_FIFO);
 }
 
 void pmk_worker_stop(pmk_worker *worker)

@@ -1,6 +1,6 @@
 /* A thread that repeats one job, and sleeps for as long as the job says. */
-#ifndef PMK_COMPAT_WORKER_H
-#define PMK_COMPAT_WORKER_H
+#ifndef PMK_OS_LIB_WORKER_H
+#define PMK_OS_LIB_WORKER_H
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -24,6 +24,7 @@ int pmk_worker_start(pmk_worker *worker, const char *name, size_t stack_size);
 
 /* Gives a running worker that SCHED_FIFO priority. Returns 0 or an errno value. */
 int pmk_worker_set_priority(pmk_worker *worker, int priority);
+void pmk_worker_priorities(int *lowest, int *highest);
 
 /* Waits for the job to return, unless it is the job that calls. */
 void pmk_worker_stop(pmk_worker *worker);
