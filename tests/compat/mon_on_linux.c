@@ -4,6 +4,7 @@
 #include <semaphore.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -129,6 +130,47 @@ static void check_exactly(void)
     EXPECT_WITHIN(load.avgmin, 6, 11);
 }
 
+/* Another process, which is older than the count, spins on the guest's one CPU. */
+static void check_cpu_count(void)
+{
+    MON_Perf_Config config = {.event_1 = MON_EVENT_1_INST_CMPLT};
+    int gate[2];
+    char byte;
+    EXPECT(pipe(gate), 0);
+    pid_t other = fork();
+    close(gate[other == 0]);
+    if (other == 0)
+        _Exit(read(gate[0], &byte, 1) != 0 || spin((void *)10000000) != NULL);
+    unsigned code = MON_start_perf_mon(&config);
+    close(gate[1]);
+    EXPECT(waitpid(other, NULL, 0), other);
+    if (geteuid() != 0) {
+        EXPECT(strstr(MON_strerror(code), "perf_event_paranoid") != NULL, true);
+        return;
+    }
+    EXPECT(code | MON_stop_perf_mon(&stats), 0);
+    EXPECT_WITHIN(stats.count[0], 20000000, 22000000);
+}
+
+static void check_cpu(bool exact)
+{
+    MON_Setup setup = {.size = sizeof setup, .cpu = MON_CPU(-2)};
+    MON_Load_Stats load;
+    EXPECT(MON_configure(&setup), MON_E_ARGUMENT);
+    setup.cpu = MON_CPU(99999);
+    EXPECT(MON_configure(&setup) | MON_initialize(), 0);
+    EXPECT(strstr(MON_strerror(MON_start(NULL, NULL)), "does not exist") != NULL, true);
+    EXPECT(MON_stop() | MON_shutdown(), 0);
+    if (!exact)
+        return;
+    setup.cpu = MON_CPU(0);
+    EXPECT(MON_configure(&setup) | MON_initialize() | MON_start(NULL, NULL), 0);
+    check_cpu_count();
+    EXPECT(MON_get_loading(&load), 0);
+    EXPECT_WITHIN(load.avgsec, 80, 100);
+    EXPECT(MON_stop() | MON_shutdown(), 0);
+}
+
 int main(int argc, char **argv)
 {
     sem_init(&called, 0, 0);
@@ -146,6 +188,8 @@ int main(int argc, char **argv)
     check_timer(exact);
     EXPECT(MON_stop(), 0);
     EXPECT(MON_shutdown(), 0);
+
+    check_cpu(exact);
 
     polled = true;
     EXPECT(MON_configure(&(MON_Setup){.size = sizeof(MON_Setup), .port = MON_polled_port()}), 0);

@@ -43,7 +43,7 @@ def test_each_header_stands_alone(language, library, header, use):
                  *language.split())
 
 
-def test_mon_on_the_host():
+def test_mon_on_the_host_field_case_64():
     run(PROGRAMS / "mon_on_linux")
     shown = run(PROGRAMS / "example_mon").stdout
     assert numbers(shown, "collection")[0] >= 20000 and numbers(shown, "load")[0] <= 100

@@ -77,7 +77,12 @@ typedef struct MON_Setup {
     /* For MON_start_with_db(): changes the defaults in *attr, and returns 0. */
     int (*task_attributes)(void *user, MON_Task task, TASK_attr *attr);
     void *user;
+    /* On Linux, with no context: MON_CPU(n) counts all that runs on that CPU, and gives its load.
+     * The default counts the calling process, and gives the whole machine's load. */
+    unsigned int cpu;
 } MON_Setup;
+
+#define MON_CPU(n) ((unsigned int)(n) + 1U)
 
 /* Only in the state UNINITIALIZED. It copies the structures, and disarms a watchdog that
  * MON_set_watchdog() armed. Null brings the defaults back. */

@@ -19,7 +19,7 @@ const char *MON_strerror(unsigned int code)
     case MON_E_STATE:
         return "not allowed in this state: the order is initialize, start, stop, shutdown";
     case MON_E_ARGUMENT:
-        return "a pointer is null, or an event, threshold or priority is out of range";
+        return "a pointer is null, or an event, threshold, priority or CPU is out of range";
     case MON_E_COUNTING:
         return "counting is under way: call MON_stop_perf_mon first";
     case MON_E_EVENT:

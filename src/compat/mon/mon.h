@@ -64,7 +64,7 @@ typedef struct mon_state {
     uint64_t context_memory[PMK_CONTEXT_WORDS(0)];
 #endif
 #ifdef PMK_WITH_LINUX
-    pmk_linux_wide_unit kernel; /* the whole process, as the nearest thing to the whole CPU */
+    pmk_linux_wide_unit kernel; /* the whole process, or the chosen CPU */
 #endif
 } mon_state;
 

@@ -1,6 +1,8 @@
 /* MON's set-up and its state machine. */
 #include "compat/mon/mon.h"
 
+#include <limits.h>
+
 #include "core/context.h"
 
 #if PMK_HOSTED
@@ -73,6 +75,16 @@ static unsigned replace_watchdog(const pmk_watchdog_options *options)
     return code;
 }
 
+/* Only the kernel's counters can be those of a chosen CPU. */
+static bool is_cpu_allowed(const MON_Setup *setup)
+{
+#ifdef PMK_WITH_LINUX
+    if (setup->context == NULL)
+        return setup->cpu <= INT_MAX;
+#endif
+    return setup->cpu == 0;
+}
+
 unsigned int MON_configure(const MON_Setup *setup)
 {
     MON_Setup given;
@@ -80,7 +92,7 @@ unsigned int MON_configure(const MON_Setup *setup)
     pmk_watchdog_options watchdog;
     if (!copy_options(&given, sizeof given, setup) ||
         !copy_options(&port, sizeof port, given.port) ||
-        !copy_options(&watchdog, sizeof watchdog, given.watchdog))
+        !copy_options(&watchdog, sizeof watchdog, given.watchdog) || !is_cpu_allowed(&given))
         return MON_E_ARGUMENT;
     if (!begin_change(FROM(UNINITIALIZED)))
         return MON_E_STATE;
@@ -104,7 +116,7 @@ static int make_host_context(void)
 {
     pmk_arena arena = {pmk_mon.context_memory, PMK_LENGTH(pmk_mon.context_memory)};
 #ifdef PMK_WITH_LINUX
-    pmk_mon.kernel.cpu = -1;
+    pmk_mon.kernel.cpu = (int)pmk_mon.setup.cpu - 1;
     return pmk_linux_wide_context(&pmk_mon.context, &pmk_mon.kernel, arena);
 #else
     pmk_config config = {
@@ -175,6 +187,18 @@ static unsigned choose_attributes(MON_Task task, const TASK_attr *given, bool as
     return TASK_attr_priority_set(attr, attr->priority) == 0 ? 0 : MON_E_ARGUMENT;
 }
 
+static int open_load(void)
+{
+    const pmk_load_options *options = NULL;
+#ifdef PMK_WITH_LINUX
+    pmk_load_options one_cpu = {.size = sizeof one_cpu, .source = PMK_LOAD_CPU(pmk_mon.kernel.cpu)};
+    if (pmk_mon.setup.cpu != 0)
+        options = &one_cpu;
+#endif
+    return pmk_load_open(&pmk_mon.load, pmk_mon.context, options, pmk_mon.load_memory,
+                         sizeof pmk_mon.load_memory);
+}
+
 static unsigned start(const TASK_attr *idle, const TASK_attr *poll, bool ask)
 {
     const MON_Port *port = &pmk_mon.port;
@@ -187,8 +211,7 @@ static unsigned start(const TASK_attr *idle, const TASK_attr *poll, bool ask)
     if (code == 0) {
         compat_take(&pmk_mon.lock);
         pmk_mon_abandon_counting();
-        code = pmk_mon_code(pmk_load_open(&pmk_mon.load, pmk_mon.context, NULL, pmk_mon.load_memory,
-                                          sizeof pmk_mon.load_memory));
+        code = pmk_mon_code(open_load());
         compat_give(&pmk_mon.lock);
     }
 #if PMK_HOSTED
