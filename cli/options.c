@@ -6,6 +6,7 @@
 
 #include "events/file.h"
 #include "hosted/nearest.h"
+#include "os/destination.h"
 #include "os/lib/clock.h"
 
 typedef struct suffix {
@@ -59,6 +60,9 @@ static int store(const option_row *row, void *field, const char *value, pmk_prob
     case OPTION_STRING:
         *(const char **)field = value;
         break;
+    case OPTION_INPUT:
+        *(const char **)field = value;
+        return protect_input(value, problem);
     case OPTION_LIST:
         list->items = reallocate(list->items, list->count + 1, sizeof *list->items);
         list->items[list->count++] = value;
@@ -77,7 +81,7 @@ static int store(const option_row *row, void *field, const char *value, pmk_prob
             wanted = "a rate such as 600MHz";
         break;
     case OPTION_EVENTS:
-        return events_file_load(value, problem);
+        return protect_input(value, problem) == 0 ? events_file_load(value, problem) : -1;
     }
     if (wanted == NULL)
         return 0;
@@ -145,6 +149,17 @@ static int parse_one(const command *chosen, char ***cursor, void *settings, pmk_
     return 0;
 }
 
+static int protect_operands(const command *chosen, char **operands, pmk_problem *problem)
+{
+    if (chosen->stops_at_operand && *operands != NULL)
+        return protect_command(operands, problem);
+    for (; chosen->reads_operands && *operands != NULL; operands++) {
+        if (protect_input(*operands, problem) != 0)
+            return -1;
+    }
+    return 0;
+}
+
 int parse_options(const command *chosen, char **arguments, void *settings, pmk_problem *problem)
 {
     char **operands = arguments;
@@ -164,7 +179,7 @@ int parse_options(const command *chosen, char **arguments, void *settings, pmk_p
         }
     }
     *operands = NULL;
-    return 0;
+    return protect_operands(chosen, arguments, problem);
 }
 
 void free_options(const command *chosen, void *settings)

@@ -8,6 +8,7 @@
 enum option_type {
     OPTION_FLAG,     /* bool */
     OPTION_STRING,   /* const char * */
+    OPTION_INPUT,    /* the same, naming a file that is read: -o may not replace it */
     OPTION_LIST,     /* string_list; may repeat */
     OPTION_COUNT,    /* uint64_t, at least 1 */
     OPTION_TIME,     /* uint64_t nanoseconds, from "250ms", "2s", ... */
@@ -51,6 +52,7 @@ typedef struct command {
     const option_group *groups; /* ends with null rows */
     size_t settings_size;
     bool stops_at_operand; /* the first operand starts another program's arguments */
+    bool reads_operands;   /* they name files. -o may replace neither these nor a program's. */
     /* Returns the exit status. `operands` ends with null. */
     int (*run)(void *settings, char **operands);
 } command;

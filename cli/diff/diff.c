@@ -36,8 +36,7 @@ static int diff(diff_job *job, const diff_settings *settings, char **files, pmk_
     job->metrics = saved_metrics_open(&settings->metrics, problem);
     if (job->metrics != NULL)
         job->out = output_open(&settings->output, "text,markdown,csv,json", stdout, problem);
-    if (job->out == NULL || output_refuse_inputs(job->out, files, problem) != 0 ||
-        read_record_file(files[0], take_record, &job->older, problem) != 0 ||
+    if (job->out == NULL || read_record_file(files[0], take_record, &job->older, problem) != 0 ||
         read_record_file(files[1], take_record, &job->newer, problem) != 0 ||
         compare_pools(&job->changes, &job->older, &job->newer, job->metrics, problem) != 0)
         return -1;
@@ -117,5 +116,6 @@ const command diff_command = {
         "branch.log\n",
     .groups = diff_groups,
     .settings_size = sizeof(diff_settings),
+    .reads_operands = true,
     .run = run_diff,
 };

@@ -61,9 +61,6 @@ static int report(report_job *job, char **files, pmk_problem *problem)
     job->markdown = strcmp(output_format(job->out), "markdown") == 0;
     if (job->each && (job->html || job->markdown))
         return pmk_fail(problem, PMK_BAD_INPUT, "--each goes with --format text, csv or json");
-    if (strcmp(output_format(job->out), "json") != 0 &&
-        output_refuse_inputs(job->out, files, problem) != 0)
-        return -1;
     output_batch(job->out);
     for (; *files != NULL; files++) {
         if (read_record_file(*files, take_record, job, problem) != 0)
@@ -123,5 +120,6 @@ const command report_command = {
         "  pmukit report --format html -o report.html uart.log\n",
     .groups = report_groups,
     .settings_size = sizeof(report_settings),
+    .reads_operands = true,
     .run = run_report,
 };

@@ -18,6 +18,16 @@ enum {
 static const char *volatile open_temporary;
 static pid_t temporary_owner;
 
+typedef struct known_file {
+    dev_t device;
+    ino_t inode;
+    char *name;
+} known_file;
+
+static known_file *inputs;
+static size_t input_count;
+static known_file replaced; /* by the open destination; its name is null if there is none */
+
 static void remove_temporary(void)
 {
     const char *temporary = open_temporary;
@@ -130,6 +140,27 @@ static int open_descriptor(destination *made, const char *path)
                           : open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 }
 
+static bool is_file(const known_file *known, const struct stat *found)
+{
+    return known->device == found->st_dev && known->inode == found->st_ino;
+}
+
+static const known_file *find_input(const struct stat *found)
+{
+    for (size_t index = 0; index < input_count; index++) {
+        if (is_file(&inputs[index], found))
+            return &inputs[index];
+    }
+    return NULL;
+}
+
+static int refuse_input(const char *path, const known_file *input, pmk_problem *problem)
+{
+    return pmk_fail(problem, PMK_BAD_INPUT,
+                    "writing to %s would replace an input of this command (%s): name another file",
+                    path, input->name);
+}
+
 int destination_open(destination *made, const char *path, FILE *fallback, pmk_problem *problem)
 {
     *made = (destination){.name = path};
@@ -137,6 +168,12 @@ int destination_open(destination *made, const char *path, FILE *fallback, pmk_pr
         made->stream = path == NULL ? fallback : stdout;
         made->name = made->stream == stderr ? "standard error" : "standard output";
         return 0;
+    }
+    struct stat older;
+    if (stat(path, &older) == 0) {
+        if (find_input(&older) != NULL)
+            return refuse_input(path, find_input(&older), problem);
+        replaced = (known_file){older.st_dev, older.st_ino, copy_string(path)};
     }
     int descriptor = open_descriptor(made, path);
     made->stream = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
@@ -209,13 +246,41 @@ int destination_close(destination *gone, bool keep, pmk_problem *problem)
         release_temporary(gone);
     }
     free(gone->path);
+    free(replaced.name);
+    replaced.name = NULL;
     return result;
 }
 
-bool is_same_file(const char *one, const char *other)
+int protect_input(const char *path, pmk_problem *problem)
 {
-    struct stat first;
-    struct stat second;
-    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    struct stat found;
+    bool is_standard = strcmp(path, "-") == 0;
+    if ((is_standard ? fstat(STDIN_FILENO, &found) : stat(path, &found)) != 0 ||
+        !S_ISREG(found.st_mode))
+        return 0;
+    if (find_input(&found) == NULL) {
+        inputs = reallocate(inputs, input_count + 1, sizeof *inputs);
+        inputs[input_count++] = (known_file){found.st_dev, found.st_ino,
+                                             copy_string(is_standard ? "standard input" : path)};
+    }
+    if (replaced.name != NULL && is_file(&replaced, &found))
+        return refuse_input(replaced.name, find_input(&found), problem);
+    return 0;
+}
+
+int protect_command(char *const *arguments, pmk_problem *problem)
+{
+    assert(arguments[0] != NULL);
+    const char *folders = getenv("PATH");
+    int result = protect_input("-", problem);
+    for (char *const *each = arguments; result == 0 && *each != NULL; each++)
+        result = protect_input(*each, problem);
+    while (result == 0 && folders != NULL && strchr(arguments[0], '/') == NULL) {
+        int length = (int)strcspn(folders, ":");
+        char *program = format_string("%.*s/%s", length, folders, arguments[0]);
+        result = protect_input(program, problem);
+        free(program);
+        folders = folders[length] != '\0' ? folders + length + 1 : NULL;
+    }
+    return result;
 }

@@ -12,7 +12,8 @@ typedef struct destination {
     bool opened;      /* the stream is ours to close */
 } destination;
 
-/* A null path is `fallback`, and "-" standard output. One file may be open at a time. */
+/* A null path is `fallback`, and "-" standard output. One file may be open at a time.
+ * A protected input is refused. */
 int destination_open(destination *made, const char *path, FILE *fallback, pmk_problem *problem);
 
 /* Writes all of the bytes, even if a signal interrupts. If that fails, a file keeps none of them.
@@ -25,7 +26,11 @@ int destination_commit(destination *to, pmk_problem *problem);
 /* Commits the file if `keep`, and otherwise removes the temporary one. */
 int destination_close(destination *gone, bool keep, pmk_problem *problem);
 
-/* Whether both paths lead to one existing file. */
-bool is_same_file(const char *one, const char *other);
+/* Says that the command reads this file, so that no destination may be it, under any name. Fails
+ * if the open one is. "-" is standard input. */
+int protect_input(const char *path, pmk_problem *problem);
+
+/* The same for a program that is to be run, the files among its arguments, and its input. */
+int protect_command(char *const *arguments, pmk_problem *problem);
 
 #endif

@@ -47,16 +47,6 @@ output *output_open(const output_options *options, const char *formats, FILE *fa
     return NULL;
 }
 
-int output_refuse_inputs(const output *out, char **inputs, pmk_problem *problem)
-{
-    for (; *inputs != NULL; inputs++) {
-        if (out->to.path != NULL && is_same_file(out->to.path, *inputs))
-            return pmk_fail(problem, PMK_BAD_INPUT,
-                            "-o would replace the records in %s: give it another file", *inputs);
-    }
-    return 0;
-}
-
 void output_batch(output *out)
 {
     out->batched = true;

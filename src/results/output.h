@@ -15,12 +15,9 @@ typedef struct output output;
 /* `formats` lists those that the command offers: "text,json,csv". Without -o, results go to
  * `fallback`. A file replaces an older one only when it is closed, and only if all went well; but
  * a live series of intervals or load replaces it with its first record, so that it can be followed
- * and survives a kill. */
+ * and survives a kill. A file that was given to protect_input() is refused. */
 output *output_open(const output_options *options, const char *formats, FILE *fallback,
                     pmk_problem *problem);
-
-/* Refuses an -o that is one of the files to be read. */
-int output_refuse_inputs(const output *out, char **inputs, pmk_problem *problem);
 
 /* Writes one record, whole, and flushes it. */
 int output_record(output *out, const record *shown, pmk_problem *problem);

@@ -20,19 +20,6 @@ enum {
     GRID_STEPS = 4
 };
 
-void html_text(buffer *to, const char *text)
-{
-    buffer clean = {0};
-    buffer_sanitized(&clean, text);
-    for (size_t at = 0; at < clean.length; at++) {
-        if (strchr("<>&\"'", clean.text[at]) != NULL)
-            buffer_print(to, "&#%d;", clean.text[at]);
-        else
-            buffer_add(to, clean.text + at, 1);
-    }
-    buffer_free(&clean);
-}
-
 void plot_begin(buffer *to, const char *kind, const char *caption, int height)
 {
     buffer_print(to, "<figure class=\"%s\"><figcaption>", kind);

@@ -2,11 +2,8 @@
 #ifndef PMK_RESULTS_PLOTS_H
 #define PMK_RESULTS_PLOTS_H
 
+#include "results/html.h"
 #include "results/record.h"
-#include "util/buffer.h"
-
-/* Adds text so that HTML shows it as it is, also inside a quoted attribute. */
-void html_text(buffer *to, const char *text);
 
 /* Each of these writes a <figure> for every plot that it has. */
 void plot_bars(const record *const *records, size_t length, buffer *to);

@@ -3,17 +3,21 @@
 #include <math.h>
 
 #include "results/figures.h"
+#include "util/unicode.h"
 
-/* JSON allows the C1 controls as they are, but a terminal would obey them. */
+/* JSON allows the controls above ASCII as they are, but a terminal would obey them. */
 static int write_escaping(void *user, const char *bytes, size_t length)
 {
     size_t plain = 0;
-    for (size_t at = 0; at + 1 < length; at++) {
-        if ((unsigned char)bytes[at] == 0xC2 && (unsigned char)bytes[at + 1] < 0xA0) {
-            buffer_add(user, bytes + plain, at - plain);
-            buffer_print(user, "\\u%04x", (unsigned char)bytes[at + 1]);
-            plain = at + 2;
-        }
+    for (size_t at = 0; at < length; at++) {
+        pmk_text character = {bytes + at, length - at};
+        if ((unsigned char)bytes[at] < 0xC2 ||
+            (character.length = pmk_utf8_length(character)) == 0 ||
+            !is_control(code_point(character)))
+            continue;
+        buffer_add(user, bytes + plain, at - plain);
+        buffer_print(user, "\\u%04x", (unsigned)code_point(character));
+        plain = at + character.length;
     }
     return buffer_write(user, bytes + plain, length - plain);
 }

@@ -200,7 +200,8 @@ def test_no_locale_changes_a_byte_field_case_23(tmp_path):
         assert '"cpu/event=1,umask=2/"' in text and "0.875" in text
 
 
-NASTY = ['=cmd|"x",y', "\x1b[2J\x9b\nz", "<img src=x onerror=alert(1)>", "a|b *c* [d](e) `f` @all"]
+NASTY = ['=cmd|"x",y', "\x1b[2J\x9b\nz", "<img src=x onerror=alert(1)>", "a|b *c* [d](e) `f` @all",
+         "left\u202eright\u2028line\u2029\u2066\u200f\u061c"]
 
 
 def nasty_records():
@@ -212,7 +213,8 @@ def nasty_records():
 @pytest.mark.parametrize("form", FORMATS)
 def test_names_cannot_steer_a_terminal(form):
     text = report(*nasty_records(), options=("--format", form)).stdout
-    assert not re.search("[\0-\t\v-\x1f\x7f-\x9f]", text) and "\nz" not in text
+    assert not re.search("[\0-\t\v-\x1f\x7f-\x9f\u061c\u200f\u2028-\u202e\u2066]", text)
+    assert "\nz" not in text
 
 
 def test_names_stay_text_in_json_csv_and_markdown():
@@ -324,12 +326,11 @@ def test_a_signal_leaves_the_older_file(older):
     assert_untouched(older)
 
 
-def test_output_follows_a_link_keeps_the_mode_and_may_be_the_input(older):
-    older.write_text(as_lines(TIMED, TIMED))
+def test_output_follows_a_link_and_keeps_the_mode(older):
     older.chmod(0o640)
     link = older.with_name("link")
     link.symlink_to(older.name)
-    pmukit("report", "--format", "json", "-o", link, older)
+    report(TIMED, TIMED, options=("--format", "json", "-o", link))
     assert link.is_symlink() and older.stat().st_mode & 0o777 == 0o640
     assert counts(*records(older.read_text()))["cycles"]["value"] == 8000
 

@@ -173,16 +173,6 @@ def test_the_version_1_file_is_read_for_good():
         assert len(after.get("counts", [])) == len(before.get("counts", []))
 
 
-def test_an_input_is_not_written_over(tmp_path):
-    log = tmp_path / "log"
-    log.write_text(text := json.dumps(record("a", count("r1", 1))))
-    for words in (["report", log], ["diff", "--format=json", log, log]):
-        assert "another file" in pmukit(*words, "-o", log, status=2).stderr
-        assert log.read_text() == text
-    pmukit("report", "--format=json", "-o", log, log, log)
-    assert json.loads(log.read_text())["counts"][0]["samples"] == 2
-
-
 @pytest.mark.parametrize("formula", ["(" * 33 + "1" + ")" * 33, "1" + "+1" * 2048])
 def test_a_formula_past_its_limits(formula):
     said = pmukit("report", "-M", f"x={formula}", "-", status=2).stderr

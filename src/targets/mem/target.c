@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "os/destination.h"
 #include "os/mapping.h"
 #include "targets/mem/kernel.h"
 #include "targets/register_meter.h"
@@ -16,6 +17,8 @@ static int attach(target *self, const char *path, pmk_problem *problem)
     if (*path == '\0')
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "--target mem needs a path, as in mem:/dev/mem or mem:/dev/uio0");
+    if (protect_input(path, problem) != 0)
+        return -1;
     if (self->chip != NULL && target_add_chip(self, NULL, false, problem) != 0)
         return -1;
     if (link->mem == NULL && options->pmus.count == 0)
