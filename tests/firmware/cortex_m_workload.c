@@ -45,7 +45,7 @@ __asm__(
     FUNCTION(light, LOOP(49))
     FUNCTION(medium, LOOP(149))
     FUNCTION(heavy, LOOP(299))
-    FUNCTION(per_core, "1: subs r0, #1\n bne 1b\n bx lr")
+    FUNCTION(per_core, "subs r1, r0, #1\n1: subs r1, #1\n bne 1b\n nop\n bx lr")
     /* Gives 3 for an odd number and 12 for an even one. */
     FUNCTION(conditional, "lsls r1, r0, #31\n itte ne\n movne r0, #1\n addne r0, #2\n"
                           "moveq r0, #4\n nop\n it eq\n addeq r0, #8\n bx lr")

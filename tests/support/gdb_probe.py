@@ -110,9 +110,9 @@ class Probe(Server):
             return "E01"
 
     def monitor(self, command):
-        found = re.fullmatch(r"cp15 (\d+), (\d+), 0, (\d+)(?: = (0x\w+))?", command)
-        if self.kind == "j-link" and command == "go":
-            self.core.set_halted(False)
+        found = re.fullmatch(r"cp15 (\d+)[, ]+(\d+)[, ]+0[, ]+(\d+)(?: = (0x\w+))?", command)
+        if self.kind == "j-link" and command in ("go", "halt"):
+            self.core.set_halted(command == "halt")
             return ["OK"]
         if self.kind == "j-link" and found:
             crn, crm, op2 = map(int, found.groups()[:3])
