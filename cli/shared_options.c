@@ -16,6 +16,8 @@ const option_row target_option_rows[] = {
     {"core", 0, OPTION_STRING, FIELD(core), "WHICH", "One core or OpenOCD target of several"},
     {"halt", 0, OPTION_FLAG, FIELD(halt), NULL, "Allow the openocd target to stop the core"},
     {"elf", 0, OPTION_INPUT, FIELD(elf), "FILE", "The firmware that the target runs"},
+    {"elf-offset", 0, OPTION_STRING, FIELD(elf_offset), "OFFSET",
+     "How far from its linked address that firmware runs, such as 0x70000"},
     {"clock-hz", 0, OPTION_HERTZ, FIELD(clock_hz), "RATE",
      "The highest cycle rate, such as 600MHz: shows times, and spaces the polls"},
     {"timeout", 0, OPTION_TIME, FIELD(timeout_ns), "TIME", "Give up after this long"},

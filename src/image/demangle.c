@@ -6,6 +6,15 @@
 #include "os/library.h"
 #include "util/util.h"
 
+#ifdef PMK_WITH_IBERTY
+#define HAVE_DECL_BASENAME 1 /* or libiberty's header declares its own */
+#include <demangle.h>
+#endif
+
+enum {
+    HASH_DIGITS = 16
+};
+
 typedef char *(*demangler)(const char *symbol, char *buffer, size_t *size, int *status);
 
 static demangler find_demangler(void)
@@ -20,18 +29,60 @@ static demangler find_demangler(void)
     return found;
 }
 
-bool can_demangle(void)
+bool is_mangled(const char *symbol)
 {
-    return find_demangler() != NULL;
+    return symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R');
+}
+
+/* Rust's older mangling is C++'s with a hash for the last name, and it has dots within the names.
+ * Gives the end of that, or null for any other symbol. */
+static const char *end_of_legacy_rust(const char *symbol)
+{
+    const char *mark = strncmp(symbol, "_ZN", 3) == 0 ? symbol : NULL;
+    while (mark != NULL && (mark = strstr(mark + 1, "17h")) != NULL) {
+        if (strspn(mark + 3, "0123456789abcdef") == HASH_DIGITS && mark[3 + HASH_DIGITS] == 'E')
+            return mark + 3 + HASH_DIGITS + 1;
+    }
+    return NULL;
+}
+
+bool is_rust(const char *symbol)
+{
+    return (is_mangled(symbol) && symbol[1] == 'R') || end_of_legacy_rust(symbol) != NULL;
+}
+
+const char *symbol_suffix(const char *symbol)
+{
+    const char *from = end_of_legacy_rust(symbol);
+    from = from != NULL ? from : symbol + (symbol[0] != '\0');
+    return from + strcspn(from, ".");
+}
+
+#ifdef PMK_WITH_IBERTY
+#define RUST_REMEDY NULL
+#else
+#define RUST_REMEDY "Rust names need a pmukit built with libiberty and -DPMUKIT_IBERTY=ON"
+#define rust_demangle(symbol, options) NULL
+#endif
+
+const char *demangling_remedy(const char *symbol)
+{
+    if (is_rust(symbol))
+        return RUST_REMEDY;
+    return is_mangled(symbol) && find_demangler() == NULL
+               ? "C++ names need libstdc++ on this machine"
+               : NULL;
 }
 
 char *source_name(const char *symbol)
 {
-    char *plain = copy_text(symbol, 1 + strcspn(symbol + 1, "."));
+    char *plain = copy_text(symbol, (size_t)(symbol_suffix(symbol) - symbol));
+    char *demangled = NULL;
     int status;
-    char *demangled = strncmp(plain, "_Z", 2) == 0 && can_demangle()
-                          ? find_demangler()(plain, NULL, NULL, &status)
-                          : NULL;
+    if (is_rust(plain))
+        demangled = rust_demangle(plain, 0);
+    else if (is_mangled(plain) && find_demangler() != NULL)
+        demangled = find_demangler()(plain, NULL, NULL, &status);
     if (demangled == NULL)
         return plain;
     free(plain);
@@ -42,7 +93,8 @@ pmk_text qualified_name(const char *signature)
 {
     const char *end = strrchr(signature, ')');
     int depth = 0;
-    if (end == NULL)
+    /* In Rust, brackets belong to types, within angle brackets. */
+    if (end == NULL || strchr(end, '>') != NULL)
         return pmk_text_of(signature);
     for (; end > signature && (depth += (*end == ')') - (*end == '(')) > 0; end--)
         continue;

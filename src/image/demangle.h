@@ -5,12 +5,19 @@
 #include "core/text.h"
 
 /* The symbol without what a compiler adds to its copies, such as ".constprop.0"; and demangled, if
- * it is C++ and this machine has a C++ library. The caller frees it. */
+ * it is Rust, or C++ and this machine has a C++ library. The caller frees it. */
 char *source_name(const char *symbol);
 
-bool can_demangle(void);
+/* That addition, which may be empty. */
+const char *symbol_suffix(const char *symbol);
 
-/* Of "int dsp::fir<4>(int*) const", the part "dsp::fir<4>". */
+bool is_mangled(const char *symbol);
+bool is_rust(const char *symbol);
+
+/* What it takes to demangle such a symbol, as the end of a message; null if nothing is lacking. */
+const char *demangling_remedy(const char *symbol);
+
+/* Of "int dsp::fir<4>(int*) const", the part "dsp::fir<4>". A Rust name is all name. */
 pmk_text qualified_name(const char *signature);
 
 #endif

@@ -1,4 +1,4 @@
-/* A firmware's ELF file: what it is built for, its symbols and its bytes. */
+/* An ELF file: what it is built for, its symbols and its bytes. */
 #ifndef PMK_IMAGE_ELF_H
 #define PMK_IMAGE_ELF_H
 
@@ -16,10 +16,17 @@ typedef struct elf_symbol {
     const char *file; /* the source file of a local symbol, or null */
     uint64_t address; /* without the Thumb bit */
     uint64_t size;
-    bool is_code; /* a function, or a label among instructions */
+    uint32_t room; /* for code, the bytes from here to the end of its section */
+    bool is_code;  /* a function, or a label among instructions */
     bool is_function;
     bool is_thumb;
+    bool is_weak;
 } elf_symbol;
+
+typedef struct elf_bytes {
+    uint8_t *at;
+    size_t size;
+} elf_bytes;
 
 /* Bytes that the file puts in memory. */
 typedef struct elf_segment {
@@ -37,14 +44,35 @@ typedef struct elf_file {
     bool wide;           /* 64-bit addresses */
     elf_symbol *symbols; /* those defined, in order of address; none if it is stripped */
     size_t symbol_count;
+    bool exports_only; /* they come from the dynamic symbol table of a stripped file */
     elf_segment *segments;
     size_t segment_count;
+    elf_bytes contents; /* the whole file */
+    /* What was linked from moved_start to moved_end runs `offset` higher. Symbols and segments have
+     * the addresses at which they run. */
+    uint64_t offset, moved_start, moved_end;
     void *handle; /* libelf's */
 } elf_file;
 
 /* Keeps `path` by pointer. elf_close() takes null. */
 elf_file *elf_open(const char *path, pmk_problem *problem);
 void elf_close(elf_file *elf);
+
+/* The same for --elf with --elf-offset, whose text may be null. */
+elf_file *elf_open_at(const char *path, const char *offset, pmk_problem *problem);
+
+/* The same for a program of this machine, of which only a little may be needed: it is mapped, not
+ * read, and a stripped one gives the symbols that it exports. */
+elf_file *elf_map(const char *path, pmk_problem *problem);
+
+/* Between the addresses in the file and those at which it runs. The second is false for an address
+ * that the image was moved away from. */
+uint64_t elf_running_address(const elf_file *elf, uint64_t linked);
+bool elf_linked_address(const elf_file *elf, uint64_t running, uint64_t *linked);
+
+/* A section's bytes, in this process's own copy; none if it is absent or damaged. */
+elf_bytes elf_section(const elf_file *elf, const char *name);
+bool elf_has_section(const elf_file *elf, const char *name);
 
 /* The first symbol with exactly this name, or null. */
 const elf_symbol *elf_find_symbol(const elf_file *elf, const char *name);

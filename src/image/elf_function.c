@@ -48,8 +48,8 @@ static pmk_text without_template_arguments(pmk_text name)
     int depth = 0;
     for (size_t length = name.length; length > 0 && name.at[name.length - 1] == '>'; length--) {
         depth += (name.at[length - 1] == '>') - (name.at[length - 1] == '<');
-        if (depth == 0)
-            return (pmk_text){name.at, length - 1};
+        if (depth == 0) /* Rust writes name::<T> */
+            return (pmk_text){name.at, length - (length > 3 && name.at[length - 2] == ':' ? 3 : 1)};
     }
     return name;
 }
@@ -59,11 +59,11 @@ static enum match match_symbol(const char *symbol, const char *wanted)
     size_t length = strlen(wanted);
     if (strncmp(symbol, wanted, length) == 0 && (symbol[length] == '\0' || symbol[length] == '.'))
         return strchr(wanted, '.') != NULL && symbol[length] == '\0' ? SYMBOL : WHOLE;
-    if (strncmp(symbol, "_Z", 2) != 0)
+    if (!is_mangled(symbol))
         return NO_MATCH;
     char *signature = source_name(symbol);
     pmk_text name = qualified_name(signature);
-    char *listed = format_string("%s%s", signature, symbol + strcspn(symbol, "."));
+    char *listed = format_string("%s%s", signature, symbol_suffix(symbol));
     enum match found = compare(pmk_text_of(signature), wanted, WHOLE);
     if (found == NO_MATCH)
         found = compare(pmk_text_of(listed), wanted, SYMBOL);
@@ -86,13 +86,14 @@ static enum match match_symbol(const char *symbol, const char *wanted)
 /* The rarely run part of a function is jumped to, not called. */
 static bool is_entry(const elf_symbol *symbol)
 {
-    return symbol->is_code && strstr(symbol->name, ".cold") == NULL;
+    return symbol->is_code && strstr(symbol_suffix(symbol->name), ".cold") == NULL;
 }
 
 static int refuse_missing(const elf_file *elf, const char *wanted, pmk_problem *problem)
 {
     pmk_nearest nearest;
-    bool mangled = false;
+    const char *remedy = NULL;
+    bool has_rust = false;
     if (elf_find_symbol(elf, wanted) != NULL)
         return pmk_fail(problem, PMK_BAD_INPUT, "'%s' in %s is not a function that can be called",
                         wanted, elf->path);
@@ -103,7 +104,8 @@ static int refuse_missing(const elf_file *elf, const char *wanted, pmk_problem *
             continue;
         char *signature = source_name(each->name);
         pmk_text name = qualified_name(signature);
-        mangled |= strncmp(signature, "_Z", 2) == 0;
+        has_rust |= is_rust(each->name);
+        remedy = remedy != NULL ? remedy : demangling_remedy(each->name);
         if (strchr(wanted, '(') == NULL)
             signature[name.at - signature + (ptrdiff_t)name.length] = '\0';
         const char *last_colon = strchr(wanted, ':') == NULL ? strrchr(name.at, ':') : NULL;
@@ -112,10 +114,10 @@ static int refuse_missing(const elf_file *elf, const char *wanted, pmk_problem *
     }
     pmk_describe(problem, PMK_BAD_INPUT, "no function '%s' in %s", wanted, elf->path);
     bool suggested = pmk_nearest_suggest(&nearest, problem);
-    pmk_problem_append(problem, "%s it was inlined, mark it __attribute__((noinline))",
-                       suggested ? " If" : "; if");
-    if (mangled && !can_demangle())
-        pmk_problem_append(problem, "; C++ names need libstdc++ on this machine");
+    pmk_problem_append(problem, "%s it was inlined, mark it %s", suggested ? " If" : "; if",
+                       has_rust ? "#[inline(never)]" : "__attribute__((noinline))");
+    if (remedy != NULL)
+        pmk_problem_append(problem, "; %s", remedy);
     return -1;
 }
 
@@ -154,9 +156,8 @@ static int refuse_several(const elf_function *found, size_t total, const char *w
                  "'%s' fits %zu functions; give a full name or address:", wanted, total);
     for (const elf_symbol *each = found->entries; each != PMK_END(found->entries, listed); each++) {
         char *signature = source_name(each->name);
-        const char *suffix = strchr(each->name, '.');
         pmk_problem_append(problem, "%s '%s%s' at 0x%" PRIx64 "%s%s",
-                           each != found->entries ? "," : "", signature, suffix ? suffix : "",
+                           each != found->entries ? "," : "", signature, symbol_suffix(each->name),
                            each->address, each->file && !strchr(signature, '(') ? " in " : "",
                            each->file && !strchr(signature, '(') ? each->file : "");
         free(signature);
@@ -240,7 +241,8 @@ static void warn_if_misleading(const elf_file *elf, const elf_function *found, c
                  wanted, name);
             free(name);
         }
-        if (strstr(entry->name, ".part.") != NULL && strstr(wanted, ".part.") == NULL)
+        if (strstr(symbol_suffix(entry->name), ".part.") != NULL &&
+            strstr(wanted, ".part.") == NULL)
             note("%s is only the rest of %s, whose start the compiler may have inlined; "
                  "-fno-partial-inlining keeps it whole",
                  entry->name, wanted);
@@ -248,7 +250,7 @@ static void warn_if_misleading(const elf_file *elf, const elf_function *found, c
     if (found->count > 1)
         note("counting the calls of all %zu copies of %s; name one, such as %s, to count only that",
              found->count, wanted,
-             found->entries[strchr(found->entries[0].name, '.') == NULL].name);
+             found->entries[*symbol_suffix(found->entries[0].name) == '\0'].name);
 }
 
 int elf_find_function(const elf_file *elf, const char *wanted, elf_function *found,

@@ -14,8 +14,8 @@ typedef struct elf_function {
     size_t count;
 } elf_function;
 
-/* `wanted` is a symbol, a C++ name with or without its scope and parameters, or an address, for
- * which `elf` may be null. Prints a note about anything that would make the result mislead. */
+/* `wanted` is a symbol, a C++ or Rust name with or without its scope and parameters, or an address,
+ * for which `elf` may be null. Prints a note about anything that would make the result mislead. */
 int elf_find_function(const elf_file *elf, const char *wanted, elf_function *found,
                       pmk_problem *problem);
 

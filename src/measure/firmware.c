@@ -229,9 +229,9 @@ static void release(source *base)
     free(self->areas);
 }
 
-static int find_areas(live *self, const char *path, pmk_problem *problem)
+static int find_areas(live *self, const target_options *options, pmk_problem *problem)
 {
-    self->elf = elf_open(path, problem);
+    self->elf = elf_open_at(options->elf, options->elf_offset, problem);
     if (self->elf == NULL || elf_need_symbols(self->elf, problem) != 0)
         return -1;
     for (size_t index = 0; index < self->elf->symbol_count; index++) {
@@ -249,7 +249,7 @@ int firmware_source(source **made, const target_options *options, pmk_problem *p
     static const source_type type = {
         .read = read_records, .release = release, .awaited = "the firmware to reach PMK_LIVE"};
     live *self = allocate(1, sizeof *self);
-    int result = options->elf != NULL ? find_areas(self, options->elf, problem) : 0;
+    int result = options->elf != NULL ? find_areas(self, options, problem) : 0;
     self->base.type = &type;
     /* Unlike any that an earlier run has left there. */
     self->request = (uint32_t)(pmk_now_ns() >> 10);

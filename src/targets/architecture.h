@@ -4,6 +4,7 @@
 #define PMK_TARGETS_ARCHITECTURE_H
 
 #include "image/elf.h"
+#include "util/bytes.h"
 
 /* Where a core has its own counters. */
 enum core_counters {
@@ -58,9 +59,5 @@ static inline unsigned breakpoint_length(const architecture *of, bool thumb)
 
 /* Whether the code holds one of the architecture's exception_returns. */
 bool returns_from_exception(const architecture *of, const uint8_t *code, size_t size, bool thumb);
-
-/* Between a number and its bytes in a target's memory or registers. */
-uint64_t number_from_bytes(const uint8_t *bytes, size_t size, bool big_endian);
-void number_to_bytes(uint8_t *bytes, size_t size, bool big_endian, uint64_t value);
 
 #endif

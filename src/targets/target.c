@@ -183,7 +183,11 @@ static int attach(target *self, const char *address, pmk_problem *problem)
     self->memory = allocate(words, sizeof *self->memory);
     pmk_context_make(&self->context, &config, (pmk_arena){self->memory, words});
     self->entered = true;
-    if (options->elf != NULL && (self->elf = elf_open(options->elf, problem)) == NULL)
+    if (options->elf == NULL && options->elf_offset != NULL)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "--elf-offset needs the firmware's file: add --elf");
+    if (options->elf != NULL &&
+        (self->elf = elf_open_at(options->elf, options->elf_offset, problem)) == NULL)
         return -1;
     if (self->scheme->attach(self, address, problem) != 0)
         return -1;

@@ -16,7 +16,7 @@ typedef struct target_scope {
 
 typedef struct target_options {
     target_scope scope;
-    const char *target, *chip, *core, *elf;
+    const char *target, *chip, *core, *elf, *elf_offset;
     string_list pmus;
     bool halt;
     uint64_t clock_hz;

@@ -1,0 +1,4 @@
+add_executable(image_symbolize symbolize.c)
+pmukit_own_target(image_symbolize)
+target_link_libraries(image_symbolize PRIVATE pmukit_command)
+set_target_properties(image_symbolize PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
