@@ -16,7 +16,8 @@ UTIL = [*CORE, "hosted", "util"]
 OS = [*UTIL, "os/lib", "os"]
 EVENTS = [*OS, *CATALOGUE, "events"]
 RESULTS = [*EVENTS, "results"]
-TARGETS = [*RESULTS, "image", "targets"]
+PROFILE = [*RESULTS, "image", "profile"]
+TARGETS = [*PROFILE, "targets"]
 SCHEMES = ["targets/linux", "targets/gdb", "targets/openocd", "targets/mem"]
 FINDERS = ["registers", "listing", "doctor"]
 
@@ -38,6 +39,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "src/image": OS,
     "src/events": EVENTS,
     "src/results": RESULTS,
+    "src/profile": PROFILE,
     "src/targets": TARGETS,
     "src/targets/schemes.c": [*TARGETS, *SCHEMES],
     "src/targets/linux": [*TARGETS, *LINUX, "targets/mem"],  # --pmu units are mapped

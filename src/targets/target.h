@@ -26,6 +26,8 @@ typedef struct target_options {
 typedef struct target target;
 typedef struct counter_operations counter_operations; /* in meter.h */
 typedef struct run_control run_control;               /* in run_control.h */
+typedef struct sampler sampler;                       /* in sampler.h */
+typedef struct sample_request sample_request;
 
 /* One way of reaching a chip. Functions return 0 or -1; all but attach are optional, and
  * what a target can do is told by which of them it has. */
@@ -48,6 +50,8 @@ typedef struct target_scheme {
     /* The firmware's memory, between enter() and leave(). */
     int (*memory)(target *self, uint64_t address, void *bytes, size_t size, bool write,
                   pmk_problem *problem);
+    /* Starts sampling, on a target that does that by itself. Fails with null. */
+    sampler *(*open_sampler)(target *self, const sample_request *request, pmk_problem *problem);
     /* Whether what it was asked to watch is gone, such as the processes of -p. */
     bool (*has_ended)(const target *self);
     /* Restores the run state, disconnects and frees the link; also after a failed attach. */

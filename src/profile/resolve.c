@@ -1,0 +1,105 @@
+/* From stacks of addresses to stacks of functions and lines. */
+#include <assert.h>
+#include <stdlib.h>
+
+#include "profile/profile.h"
+
+/* The places at one address, the outermost first. */
+typedef struct span {
+    size_t first, count;
+} span;
+
+typedef struct resolver {
+    profile *into;
+    const stack_table *stacks;
+    call_tree seen; /* numbers the distinct addresses, so that each is looked up once */
+    span *spans;    /* by that number */
+    uint32_t *places;
+    size_t place_count;
+} resolver;
+
+static void add_place(resolver *self, const char *image, const code_place *found, bool inlined)
+{
+    profile *into = self->into;
+    profile_function function = {.name = profile_add_text(into, found->function)};
+    function.image = profile_add_text(into, image);
+    function.home = profile_add_text(into, found->home);
+    profile_place place = {profile_add_function(into, function), 0, found->line, inlined};
+    place.file = profile_add_text(into, found->file);
+    if ((self->place_count & (self->place_count - 1)) == 0)
+        self->places = reallocate(self->places, self->place_count * 2 + 1, sizeof *self->places);
+    self->places[self->place_count++] = profile_add_place(into, place);
+}
+
+static void add_special(resolver *self, enum special_row row)
+{
+    add_place(self, NULL, &(code_place){.function = special_row_name(row)}, false);
+}
+
+static void add_address(resolver *self, code_image *image, uint64_t address)
+{
+    code_place found[MOST_INLINED];
+    size_t count = image->describe(image, address, found, &self->into->facts);
+    assert(count <= MOST_INLINED);
+    if (count == 0)
+        add_special(self, ROW_OUTSIDE);
+    for (size_t index = count; index-- > 0;) {
+        char *unnamed = NULL;
+        if (found[index].function == NULL || found[index].function[0] == '\0')
+            found[index].function = unnamed = image->name != NULL
+                                                  ? format_string("[no symbol in %s]", image->name)
+                                                  : copy_string("[no symbol]");
+        add_place(self, image->name, &found[index], index + 1 < count);
+        free(unnamed);
+    }
+}
+
+static span places_of(resolver *self, const tree_node *node)
+{
+    uint32_t known = self->seen.count;
+    uint32_t number = tree_child(&self->seen, TREE_TOP, node->kind, node->value);
+    if (number < known)
+        return self->spans[number];
+    size_t first = self->place_count;
+    if (node->kind == STACK_SPECIAL)
+        add_special(self, (enum special_row)node->value);
+    else
+        add_address(self, self->stacks->images[node->kind], node->value);
+    if ((known & (known - 1)) == 0)
+        self->spans = reallocate(self->spans, (size_t)known * 2 + 1, sizeof *self->spans);
+    return self->spans[number] = (span){first, self->place_count - first};
+}
+
+/* Returns the innermost of the nodes that stand for it. */
+static uint32_t add_node(resolver *self, const tree_node *node, uint32_t parent)
+{
+    profile *into = self->into;
+    if (node->kind == STACK_TASK)
+        return tree_child(&into->tree, parent, NODE_TASK,
+                          profile_add_text(into, self->stacks->tasks.keys[node->value]));
+    span places = places_of(self, node);
+    for (size_t index = 0; index < places.count; index++) {
+        parent = tree_child(&into->tree, parent, NODE_PLACE, self->places[places.first + index]);
+        /* What was called is the function that holds the inlined ones. */
+        if (index == 0)
+            profile_add_amount(into, parent, &(amount){.calls = node->own.calls});
+    }
+    profile_add_amount(into, parent, &(amount){node->own.samples, node->own.weight, 0});
+    return parent;
+}
+
+void profile_resolve(profile *made, const stack_table *stacks)
+{
+    resolver self = {.into = made, .stacks = stacks};
+    uint32_t *resolved = allocate(stacks->tree.count, sizeof *resolved);
+    profile_start(made, &stacks->facts);
+    for (uint32_t index = 0; index < stacks->tree.count; index++) {
+        const tree_node *node = &stacks->tree.nodes[index];
+        resolved[index] =
+            add_node(&self, node, node->parent != TREE_TOP ? resolved[node->parent] : TREE_TOP);
+    }
+    free(resolved);
+    free(self.spans);
+    free(self.places);
+    tree_free(&self.seen);
+}
