@@ -111,10 +111,11 @@ def test_probe_rs_keeps_a_needless_interrupt_for_the_next_resume():
 
 def test_one_breakpoint_too_many_ends_probe_rs():
     chip = running_chip(breakpoints=2)
-    with ProbeRs(chip) as server:
-        said = real_gdb(server.gdb_target, "break light", "break medium", "break heavy", "continue",
-                        elf=chip.elf)
-    assert "no hardware breakpoint is free" in server.died, said
+    with ProbeRs(chip) as server, client(server) as ask:
+        assert [ask("Z1,8000000,2"), ask("Z1,8000004,2")] == ["OK", "OK"]
+        with pytest.raises(ConnectionError):
+            ask("Z1,8000008,2")
+    assert "no hardware breakpoint is free" in server.died
     assert chip.cores[0].breakpoints() == []
 
 

@@ -1,16 +1,19 @@
 """Models of chips as a debug port sees them: ROM tables, cores that halt, counters and RAM.
 
 A core runs only when told to: by run(cycles), or at `hz` cycles per second of the host's time.
+These execute nothing: running_chip.py has a core that does, and pc_sampling.py a made-up program.
 """
 import threading
 import time
 
 from support.debug_port import AHB_AP, APB_AP, WORD, BusFault, DebugPort, MemoryPort, Tap
+from support.pc_sampling import (ARMV7_DIDR, DIDR, NEW_PLACE, OLD_PLACE, OSLAR, PMPCSR, PRSR,
+                                 SCHEME_OF_PART, SCHEMES, Sampler, place_of)
 
 RAM = 0x20000000
 # Each event occurs once in this many cycles.
 PERIODS = {0x11: 1, 0x08: 2, 0x04: 4, 0x06: 5, 0x12: 10, 0x03: 100, 0x10: 200, 0x01: 500}
-KEY = 0xC5ACCE55
+KEY, THUMB = 0xC5ACCE55, 1 << 5
 
 
 class Registers:
@@ -62,7 +65,7 @@ class Core:
     def __init__(self):
         self.cycles = self.hz = self.halts = self.cycles_in_a_halt = 0
         self.halted = self.counts_while_halted = False
-        self.unit = None
+        self.unit, self.program, self.sampler = None, [], Sampler(self, SCHEMES["none"])
         self.since = time.monotonic()
 
     def run(self, cycles):
@@ -91,6 +94,7 @@ class Pmu(Registers):
         super().__init__()
         self.core, self.counters, self.v3 = core, counters, v3
         self.fixed = {**identity(9, 0x16, part), 0xE00: counters | (0xFF00 if v3 else 0xDF00)}
+        self.fixed.update(core.sampler.scheme.pmu_words)
         if v3:
             self.fixed.update({0xFBC: 0x47702A16, 0xE20: sum(1 << code for code in PERIODS) | 1})
         self.locked = None  # or whether the software lock is shut
@@ -124,6 +128,10 @@ class Pmu(Registers):
 
     def read(self, offset):
         self.core.catch_up()
+        if offset == PMPCSR:
+            return self.core.sampler.read(offset)
+        if offset in (PMPCSR + 4, PMPCSR + 8):
+            return self.core.sampler.latched.get(offset, 0)
         if offset < 0x400:
             counter, byte = divmod(offset, 8 if self.v3 else 4)
             return self.values.get(counter, 0) >> 8 * byte & WORD
@@ -163,15 +171,17 @@ class DebugBlock(Registers):
     """An Armv7 core's debug registers, with the instructions that OpenOCD feeds a halted core."""
     PMU_OFFSETS = {(12, 0): 0xE04, (12, 1): 0xC00, (12, 2): 0xC20, (12, 3): 0xC80, (12, 4): 0xCA0,
                    (13, 0): 0x7C, (14, 1): 0xC40, (14, 2): 0xC60}
+    # ldrb, ldrh and ldr of r1, which then add their size to r0.
+    LOADS = {0xE4D01001: 1, 0xE0D010B2: 2, 0xE4901004: 4}
 
-    def __init__(self, core, midr, memory):
-        super().__init__({**identity(9, 0x15, midr >> 4 & 0xFFF), 0: 0x35140000, 0xD00: midr,
-                          0xD28: 0x10305106, 0x314: 1})
-        self.core, self.memory = core, memory
-        self.registers = [0x1000 + number for number in range(16)]
+    def __init__(self, core, midr, memory, number=0):
+        super().__init__({**identity(9, 0x15, midr >> 4 & 0xFFF), DIDR: ARMV7_DIDR, 0xD00: midr,
+                          0xD28: 0x10305106, **core.sampler.scheme.debug_words})
+        self.core, self.memory, self.mpidr = core, memory, 0x80000000 | number
+        self.registers = [0x1000 * (number + 1) + 4 * each for each in range(16)]
         self.cpsr, self.selector = 0x1D3, 0
         self.received = self.to_send = self.repeated = None
-        self.violations = []
+        self.violations, self.aborted = [], False
 
     def fast(self):
         return self.words.get(0x88, 0) >> 20 & 3 == 2
@@ -179,17 +189,26 @@ class DebugBlock(Registers):
     def read(self, offset):
         if offset == 0x88:
             return (self.words.get(0x88, 0) & 0x30EC00 | 1 << 24 | 2 | self.core.halted
+                    | self.aborted << 6
                     | (self.to_send is not None) * 9 << 26 | (self.received is not None) * 9 << 27)
         if offset == 0x8C:
             value, self.to_send = self.to_send, None
             if self.fast():
                 self.execute(self.repeated)
             return value or 0
-        return super().read(offset)
+        if offset in (OLD_PLACE, NEW_PLACE):
+            return self.core.sampler.read(offset)
+        if offset == PRSR:
+            return self.core.sampler.status()
+        return self.core.sampler.latched.get(offset, super().read(offset))
 
     def write(self, offset, value, lanes=WORD):
-        if offset == 0x90 and value & 3:
-            self.core.set_halted(bool(value & 1))
+        if offset == 0x90:
+            self.aborted = self.aborted and not value & 4
+            if value & 3:
+                self.set_halted(bool(value & 1))
+        elif offset == OSLAR and self.core.sampler.scheme.armv8:
+            self.core.sampler.os_locked = bool(value & 1)
         elif offset == 0x80:
             self.received = value
             if self.fast():
@@ -201,11 +220,26 @@ class DebugBlock(Registers):
         else:
             super().write(offset, value, lanes)
 
+    def set_halted(self, halted):
+        stopping = halted and not self.core.halted
+        self.core.set_halted(halted)
+        if stopping and self.core.program:
+            stretch, self.registers[15] = place_of(self.core)
+            self.cpsr = self.cpsr & ~THUMB | THUMB * stretch.thumb
+
     def take(self):
         value, self.received = self.received, None
         return value or 0
 
     def execute(self, opcode):
+        """After a bad address the core executes nothing until the debugger clears the abort."""
+        try:
+            if not self.aborted:
+                self.interpret(opcode)
+        except BusFault:
+            self.aborted = True
+
+    def interpret(self, opcode):
         registers, number = self.registers, opcode >> 12 & 15
         if not self.core.halted:
             self.violations.append(f"{opcode:#x} on a running core")
@@ -221,10 +255,14 @@ class DebugBlock(Registers):
         elif opcode == 0xECA05E01:  # stc
             self.memory.write(registers[0], self.take())
             registers[0] += 4
+        elif size := self.LOADS.get(opcode):
+            word = self.memory.read(registers[0] & ~3)
+            registers[1] = word >> 8 * (registers[0] % 4) & (1 << 8 * size) - 1
+            registers[0] += size
         elif opcode == 0xE1A0000F:  # mov r0, pc
-            registers[0] = registers[15] + 8
+            registers[0] = registers[15] + (4 if self.cpsr & THUMB else 8)
         elif opcode in (0xE1A0F000, 0xE12FFF10):  # mov pc, r0 and bx r0
-            registers[15] = registers[0]
+            registers[15] = registers[0] & ~1
         elif opcode & ~0x400000 == 0xE10F0000:  # mrs
             registers[0] = self.cpsr
         elif opcode == 0xE12FF000:
@@ -238,7 +276,7 @@ class DebugBlock(Registers):
         offsets = {**self.PMU_OFFSETS, (13, 1): 0x400 + 4 * self.selector,
                    (13, 2): 4 * self.selector}
         if crn != 9:
-            value = self.words[0xD00] if opcode & 0xEF00EF == 0 else 0
+            value = {0: self.words[0xD00], 0xA0: self.mpidr}.get(opcode & 0xEF00EF, 0)
         elif place == (12, 5) and reading:
             value = self.selector
         elif place == (12, 5) and value < pmu.counters:
@@ -325,15 +363,18 @@ class CortexM4(Chip):
 
 
 class ArmCluster(Chip):
-    """System memory on port 0 and the debug bus on port 1, with a ROM table inside another."""
+    """System memory on port 0 and the debug bus on port 1, with a ROM table inside another.
+    `sampling` names a scheme of pc_sampling.py, if not the one that such a core has."""
 
-    def __init__(self, midr, counters, debug_bases, pmu_offset=None, part=0, v3=False):
+    def __init__(self, midr, counters, debug_bases, pmu_offset=None, part=0, v3=False,
+                 sampling=None):
         super().__init__()
         blocks = {}
         for base in debug_bases:
             core = Core()
-            core.unit = Pmu(core, counters, part, v3)
-            core.debug = blocks[base] = DebugBlock(core, midr, self.system_bus)
+            core.sampler.scheme = SCHEMES[sampling or SCHEME_OF_PART.get(midr >> 4 & 0xFFF, "none")]
+            core.debug_address, core.unit = base, Pmu(core, counters, part, v3)
+            core.debug = blocks[base] = DebugBlock(core, midr, self.system_bus, len(self.cores))
             if v3:
                 blocks[base + 0x10000] = Registers(identity(9, 0x14, part))  # its cross trigger
             if pmu_offset is not None:
@@ -344,6 +385,18 @@ class ArmCluster(Chip):
                               0x80000000: rom_table(0x80000000, [0x80002000, 0x80080000])})
         self.taps = [DebugPort([MemoryPort(AHB_AP, self.system_bus),
                                 MemoryPort(APB_AP, self.debug_bus, 0x80000000)])]
+
+    def state(self):
+        """What a debugger must leave as it found it. The PC is left out if a program moves it."""
+        with self.lock:
+            return [{"running": not core.halted, "PMU": core.unit.state(),
+                     "selector": core.debug.selector, "violations": list(core.debug.violations),
+                     "registers": core.debug.registers[:15 if core.program else 16]}
+                    for core in self.cores]
+
+
+def cortex_r4():
+    return ArmCluster(0x411FC144, 3, [0x80090000])
 
 
 def cortex_r5():
@@ -356,6 +409,14 @@ def cortex_a9_pair():
     chip = ArmCluster(0x413FC090, 6, [0x80090000, 0x80092000], 0x1000, 0x9A0)
     chip.taps.insert(0, Tap(6, 0x23727093))
     return chip
+
+
+def cortex_a15(sampling=None):
+    return ArmCluster(0x414FC0F0, 6, [0x80090000], 0x1000, 0x9AF, sampling=sampling)
+
+
+def cortex_a55():
+    return ArmCluster(0x411FD050, 6, [0x80410000], 0x20000, 0xD05, v3=True)
 
 
 def cortex_a53():

@@ -147,6 +147,18 @@ def zynq():
     return OpenOcd(debug_chips.cortex_a9_pair(), "source [find target/zynq_7000.cfg]")
 
 
+def zynq_smp(with_threads=("zynq.cpu0",)):
+    """The same, with the one GDB port that `smp` gives both cores. Stock configurations such as
+    the ZynqMP's give the first core "-rtos hwthread"; the Zynq's own gives it to none."""
+    return OpenOcd(debug_chips.cortex_a9_pair(), "gdb_port 0", "source [find target/zynq_7000.cfg]",
+                   *hardware_threads(*with_threads))
+
+
+def one_core(chip, kind="cortex_a"):
+    """The first core of an Armv7 ArmCluster as sim.cpu0, with no target for the debug bus."""
+    return OpenOcd(chip, *ONE_PORT, f"target create sim.cpu0 {kind} -dap sim.dap")
+
+
 def cortex_r5():
     """A core that must be halted for each sample."""
     return OpenOcd(debug_chips.cortex_r5(), *ONE_PORT,
