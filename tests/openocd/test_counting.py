@@ -130,7 +130,7 @@ proc {stm32f4x.cpu write_memory} {at bits value} {dict set ::memory [expr {$at +
 proc {stm32f4x.cpu read_memory} {at bits count} {
     set at [expr {$at + 0}]
     if {$at == 0xe0001004} {dict incr ::memory $at 1000}
-    if {[dict exists $::memory $at]} {dict get $::memory $at} else {return 0}
+    if {[dict exists $::memory $at]} {format 0x%x [dict get $::memory $at]} else {return 0x0}
 }
 """
 

@@ -1,12 +1,13 @@
 """The running Cortex-M, as GDB, OpenOCD and pyOCD see it. pmukit plays no part."""
 import re
+import socket
 
 import pytest
 
 from support import openocd
-from support.gdb import real_gdb
+from support.gdb import Packets, frame, real_gdb
 from support.pyocd import PyOcd
-from support.running_chip import CYCCNT, DWT_CTRL, PCSR, RunningChip, workload
+from support.running_chip import CYCCNT, DWT_CTRL, FLASH, PCSR, RunningChip, workload
 
 FLOATING_TASKS = "-DTASKS -DFLOATS -mfloat-abi=softfp"
 START_CYCLES = f"set *(unsigned *){DWT_CTRL:#x} = 1"
@@ -39,6 +40,18 @@ def test_firmware_computes_rightly_through_interrupts(flags):
         assert (core.cycles_asleep > 0) == ("SLEEPY" in flags)
     assert chip.cores[0].executed("systick_handler") == 99 * (207 if "TASKS" in flags else 203)
     assert chip.cores[0].executed("irq0_handler") in range(1002 * 53, 1004 * 53 + 1)
+
+
+@pytest.mark.parametrize("kind, offset", [("cortex-m33", 0), ("cortex-m4", 0x20000)])
+def test_an_image_starts_late_and_away_from_where_it_was_linked(kind, offset):
+    chip = RunningChip(kind=kind, hz=0)
+    chip.run(1000)
+    assert chip.cores[0].register("pc") not in range(FLASH, FLASH + 0x100000)
+    chip.boot(workload("-DTICKING"), offset)
+    chip.run(100_000)
+    assert chip.cores[0].register("pc") - FLASH - offset in range(0x1000)
+    assert chip.variable("rounds") > 20 and chip.variable("errors") == chip.cores[0].faults == 0
+    assert chip.cores[0].executed("systick_handler") == 9 * 203
 
 
 @pytest.mark.parametrize("serve", [openocd.running, PyOcd])
@@ -132,6 +145,20 @@ def test_the_pc_sample_register_follows_the_core_and_never_halts_it():
 
         core.halt()
         assert server.tcl(f"read_memory {PCSR} 32 1") == "0xffffffff"
+
+
+def test_a_persistent_pyocd_leaves_the_core_running_only_from_non_stop_mode():
+    chip = RunningChip(workload())
+    with PyOcd(chip) as server:
+        real_gdb(server.gdb_target, "detach", elf=chip.elf)
+        assert chip.cores[0].halted
+    with PyOcd(chip) as server, socket.create_connection(
+            server.gdb_target.split(":")[1:], 60) as connection:
+        packets = Packets(connection)
+        for request in ("QNonStop:1", "vCont;c", "D"):
+            connection.sendall(frame(request))
+            assert packets.read() == "OK"
+        assert not chip.cores[0].halted
 
 
 def test_pyocd_ends_with_its_client_unless_it_persists():

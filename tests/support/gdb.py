@@ -195,8 +195,10 @@ def real_gdb(target, *commands, elf=None):
     """What GDB itself prints, errors included, for commands on a "gdb:" target."""
     commands = ["set osabi none", f"file {elf or ''}", "set remotetimeout 60",
                 f"target extended-remote {target.removeprefix('gdb:')}", *commands]
-    return run("sh", "-c", 'ulimit -c 0; exec "$@" 2>&1', "-", "gdb-multiarch", "-nx", "-batch",
-               *(word for each in commands for word in ("-ex", each)), status=None).stdout
+    done = run("sh", "-c", 'ulimit -c 0; exec "$@" 2>&1', "-", "gdb-multiarch", "-nx", "-batch",
+               *(word for each in commands for word in ("-ex", each)), status=None)
+    assert done.returncode >= 0, f"GDB crashed:\n{done.stdout}"
+    return done.stdout
 
 
 def function_command(target, elf, name, events, calls=3):
