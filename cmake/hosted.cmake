@@ -49,10 +49,12 @@ target_link_libraries(pmukit PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 if(PMUKIT_COMMAND)
   # These serve the command alone, so the library needs none of their dependencies.
   pmukit_sources(command_sources cli src/util src/os src/image src/events src/results src/targets
-    src/profile src/measure src/registers src/listing src/doctor)
+    src/profile src/measure src/registers src/offline src/listing src/doctor)
   list(FILTER command_sources EXCLUDE REGEX "/src/(targets/linux|os)/lib/|/cli/main\\.c$")
   add_library(pmukit_command STATIC ${command_sources})
   pmukit_own_target(pmukit_command)
+  include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
+  pmukit_embed(pmukit_command top_snippet cli/top/snippet.py)
   target_include_directories(pmukit_command PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(pmukit_command PUBLIC pmukit ${feature_libraries} m)
 

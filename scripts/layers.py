@@ -17,9 +17,9 @@ OS = [*UTIL, "os/lib", "os"]
 EVENTS = [*OS, *CATALOGUE, "events"]
 RESULTS = [*EVENTS, "results"]
 PROFILE = [*RESULTS, "image", "profile"]
-TARGETS = [*PROFILE, "targets"]
+TARGETS = [*PROFILE, "registers", "targets"]
 SCHEMES = ["targets/linux", "targets/gdb", "targets/openocd", "targets/mem"]
-FINDERS = ["registers", "listing", "doctor"]
+FINDERS = ["offline", "listing", "doctor"]
 
 # For each folder, the folders whose headers it may include besides its own. A row for one file
 # goes before its folder's.
@@ -40,6 +40,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "src/events": EVENTS,
     "src/results": RESULTS,
     "src/profile": PROFILE,
+    "src/registers": RESULTS,
     "src/targets": TARGETS,
     "src/targets/schemes.c": [*TARGETS, *SCHEMES],
     "src/targets/linux": [*TARGETS, *LINUX, "targets/mem"],  # --pmu units are mapped
@@ -47,7 +48,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "src/targets/openocd": TARGETS,
     "src/targets/mem": TARGETS,
     "src/measure": TARGETS,
-    "src/registers": TARGETS,
+    "src/offline": TARGETS,
     "src/listing": [*TARGETS, *LINUX],
     "src/doctor": [*TARGETS, *LINUX],
     "cli": [*TARGETS, *LINUX, *FINDERS, "measure", "cli"],

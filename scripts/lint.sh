@@ -24,6 +24,6 @@ check '\.(c|h|cpp)$' clang-format --dry-run --Werror
 check '\.c$' -n 1 -P "$(nproc)" scripts/tidy.sh "$build"
 check '\.(sh|bash)$|^\.ci/run$' shellcheck
 check '\.py$' flake8
-check '^scripts/.*\.py$' mypy --strict --no-error-summary --cache-dir "$build/mypy"
+check '^(scripts|cli)/.*\.py$' mypy --strict --no-error-summary --cache-dir "$build/mypy"
 python3 scripts/layers.py || status=1
 exit $status

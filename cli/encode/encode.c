@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/options.h"
-#include "registers/recipe.h"
+#include "offline/recipe.h"
 #include "results/output.h"
 
 typedef struct encode_settings {

@@ -1,7 +1,7 @@
 /* A recipe as text and as JSON. */
 #include <stdlib.h>
 
-#include "registers/recipe.h"
+#include "offline/recipe.h"
 #include "results/table.h"
 #include "results/write_json.h"
 

@@ -5,7 +5,7 @@
 
 #include "drivers/arm_pmu.h"
 #include "drivers/coresight.h"
-#include "registers/recipe.h"
+#include "offline/recipe.h"
 
 /* clang-format off */
 #define WRITE(arguments, text) "#define " arguments ", value) \\\n    __asm__ __volatile__(" text " : : \"r\"(value) : \"memory\")\n"

@@ -88,15 +88,36 @@ static int refuse_no_match(const listing *searched, const list_settings *given, 
     return -1;
 }
 
+/* For a list that is empty although no word narrowed it. */
+static void explain_empty(const listing *found, const list_settings *given)
+{
+    if (found->absence != NULL)
+        note("the list is empty, since no hardware event can be counted: %s", found->absence);
+    else if (given->metrics)
+        note("no built-in metric can be worked out from the events of %s: write one with "
+             "-M NAME=FORMULA, or in an --events-file",
+             found->chip != NULL ? found->chip : "this target");
+    else
+        note("no event of %s has a name: count one by its code, as UNIT/event=CODE/, or name it in "
+             "an --events-file",
+             found->chip != NULL ? found->chip : "this target");
+}
+
 static void show(const listing *found, bool whole, output *out)
 {
     buffer text = {0};
+    buffer aside = {0}; /* for standard error, where the format has no place for it */
     if (strcmp(output_format(out), "json") == 0)
         show_as_json(found, &text);
     else if (strcmp(output_format(out), "names") == 0)
         show_as_names(found, &text);
     else
         show_as_text(found, whole, &text);
+    if (found->uncoded != NULL)
+        show_uncoded(found, strcmp(output_format(out), "text") == 0 ? &text : &aside);
+    if (aside.length > 0)
+        fputs(aside.text, stderr);
+    buffer_free(&aside);
     if (text.length > 0)
         fwrite(text.text, 1, text.length, output_stream(out));
     buffer_free(&text);
@@ -121,10 +142,14 @@ static int run(void *settings, char **words)
         listing_keep(&found, ENTRY_EVENT);
     if (result == 0 && searching)
         listing_search(&found, words);
-    if (result == 0 && searching && found.count == 0)
-        result = refuse_no_match(&found, given, words, &problem);
+    bool answered =
+        found.count > 0 || (found.uncoded != NULL && strcmp(output_format(out), "text") == 0);
     if (result == 0)
         show(&found, !searching && !given->metrics, out);
+    if (result == 0 && searching && !answered)
+        result = refuse_no_match(&found, given, words, &problem);
+    else if (result == 0 && !answered)
+        explain_empty(&found, given);
     listing_free(&found);
     result |= target_close(on, result == 0 ? &problem : &later);
     result |= output_close(out, result == 0, result == 0 ? &problem : &later);

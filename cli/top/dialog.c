@@ -168,6 +168,17 @@ static void edit(dialog *self, int key)
     search(self);
 }
 
+static void click(dialog *self, pmk_problem *outcome)
+{
+    int line = terminal_pointer_line(self->list);
+    if (terminal_pointer_line(self->box) < 0) {
+        dialog_close(self);
+    } else if (line >= 0 && self->first + (size_t)line < self->match_count) {
+        self->cursor = self->first + (size_t)line;
+        accept(self, dialog_choice(self), outcome);
+    }
+}
+
 void dialog_press(dialog *self, int key, pmk_problem *outcome)
 {
     bool types = self->kind->prompt != NULL;
@@ -176,8 +187,11 @@ void dialog_press(dialog *self, int key, pmk_problem *outcome)
                   : key == PRESS_HOME || key == PRESS_END        ? last
                                                                  : 1;
     self->refusal.text[0] = '\0';
-    if (key == PRESS_ESCAPE)
+    key = key == PRESS_WHEEL_UP ? PRESS_UP : key == PRESS_WHEEL_DOWN ? PRESS_DOWN : key;
+    if (key == PRESS_ESCAPE || key == PRESS_RIGHT_CLICK)
         dialog_close(self);
+    else if (key == PRESS_CLICK)
+        click(self, outcome);
     else if (key == PRESS_ENTER || (key == ' ' && !types))
         accept(self, dialog_choice(self), outcome);
     else if (key == '\t' && self->kind->searches)

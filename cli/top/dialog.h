@@ -37,6 +37,8 @@ struct dialog {
     size_t *matches; /* the choices that the search leaves */
     size_t match_count;
     size_t cursor, first, page; /* among the matches */
+    area box, list;             /* where it and its choices were last drawn, for the mouse */
+    int chosen_key;             /* what a menu leaves for the screen to press, once it is closed */
     char typed[1024];
     pmk_problem refusal;
 };

@@ -117,6 +117,8 @@ void dialog_draw(dialog *self, area all)
     if (prompt_lines > 0)
         draw_prompt(self, inside);
     inside.top += prompt_lines;
+    self->box = box;
+    self->list = (area){inside.top, inside.left, listed, inside.width};
     draw_choices(self, inside);
     draw_footnote(self, (area){inside.top + listed, inside.left, footnote_lines, inside.width});
 }

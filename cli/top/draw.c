@@ -163,7 +163,9 @@ static void draw_counters(screen *shown, area *free_space, int most_lines)
     if (shown->first_row + lines <= shown->row)
         shown->first_row = shown->row + 1 - lines;
     draw_titles(free_space->top, &fit);
+    shown->titles = (area){free_space->top, 0, 1, free_space->width};
     skip_lines(free_space, 1);
+    shown->counters = (area){free_space->top, 0, (int)lines, free_space->width};
     for (size_t index = 0; index < lines && free_space->height > 0; index++) {
         draw_row(shown, shown->first_row + index, free_space->top, &fit);
         skip_lines(free_space, 1);
@@ -184,6 +186,7 @@ static void draw_accounts(screen *shown, const account_table *table, area *free_
         return;
     if (shown->first_account + lines > table->count)
         shown->first_account = table->count - lines;
+    shown->accounts = (area){free_space->top, 0, (int)lines + 1, free_space->width};
     draw_position(free_space->top, free_space->width, shown->first_account, lines, table->count);
     skip_lines(free_space, 1);
     for (size_t index = 0; index < lines; index++) {
@@ -305,6 +308,7 @@ void draw_screen(screen *shown)
 {
     area all = terminal_begin_frame();
     area body = all;
+    shown->titles = shown->counters = shown->accounts = (area){0};
     draw_title_bar(shown->running, all.width);
     draw_status_line(shown->running, all.width);
     skip_lines(&body, all.height > 8 ? 3 : 2);

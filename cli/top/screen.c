@@ -33,12 +33,49 @@ static void fill_help(dialog *self)
         {"s l", "Save the view to a file; load one"},
         {"y", "Copy a Python snippet, to the clipboard and a file"},
         {"? h F1", "This help"},
+        {"Mouse", "Click selects, the wheel scrolls, right click opens a menu"},
         {"", "Figures: ~ estimated, ? suspect, - none; x a missed update"}};
     for (size_t index = 0; index < PMK_LENGTH(keys); index++)
         dialog_add(self, keys[index][0], keys[index][1], 0);
 }
 
 static const dialog_kind help_dialog = {.title = "Keys", .hint = "Esc closes", .fill = fill_help};
+
+static void fill_menu(dialog *self)
+{
+    static const struct {
+        const char *label;
+        int key;
+        bool needs_row;
+    } items[] = {{"Event", 'e', true},
+                 {"Ratio", 't', true},
+                 {"Do not count in", 'm', true},
+                 {"Enable or disable", ' ', true},
+                 {"Delete the counter", 'd', true},
+                 {"Add a counter", 'a', false},
+                 {"Refresh", 'r', false},
+                 {"Reset the counters", 'z', false},
+                 {"Copy a Python snippet", 'y', false},
+                 {"Columns", 'f', false},
+                 {"Colours", 'C', false},
+                 {"Help", '?', false}};
+    for (size_t index = 0; index < PMK_LENGTH(items); index++) {
+        char letter[] = {(char)items[index].key, '\0'};
+        if (!items[index].needs_row || self->row < self->running->setup.count)
+            dialog_add(self, items[index].label, *letter == ' ' ? "Space" : letter,
+                       items[index].key);
+    }
+}
+
+static int accept_menu(dialog *self, const choice *taken, view *wanted, pmk_problem *outcome)
+{
+    (void)wanted, (void)outcome;
+    self->chosen_key = taken->value;
+    return 0;
+}
+
+static const dialog_kind menu_dialog = {
+    .title = "Menu", .hint = "Esc closes, Enter chooses", .fill = fill_menu, .accept = accept_menu};
 
 static const struct {
     int key;
@@ -114,6 +151,27 @@ static void press_on_table(screen *shown, int key)
         change_view(shown, key);
 }
 
+static void use_mouse(screen *shown, int key)
+{
+    int line = terminal_pointer_line(shown->counters);
+    bool down = key == PRESS_WHEEL_DOWN;
+    if (down || key == PRESS_WHEEL_UP) {
+        if (terminal_pointer_line(shown->accounts) < 0)
+            press_on_table(shown, down ? PRESS_DOWN : PRESS_UP);
+        else if (down)
+            shown->first_account++;
+        else
+            shown->first_account -= shown->first_account > 0;
+        return;
+    }
+    if (line >= 0)
+        shown->row = shown->first_row + (size_t)line;
+    if (key == PRESS_RIGHT_CLICK)
+        dialog_open(&shown->asking,
+                    terminal_pointer_line(shown->titles) >= 0 ? &columns_dialog : &menu_dialog,
+                    shown->running, shown->row);
+}
+
 static void press(screen *shown, int key)
 {
     const dialog_kind *asking = shown->asking.kind;
@@ -125,8 +183,14 @@ static void press(screen *shown, int key)
         shown->quitting = true;
     else if (asking != NULL)
         dialog_press(&shown->asking, key, &shown->message);
+    else if (key >= PRESS_CLICK && key <= PRESS_WHEEL_DOWN)
+        use_mouse(shown, key);
     else
         press_on_table(shown, key);
+    if (asking == &menu_dialog && shown->asking.chosen_key != 0) {
+        shown->message_is_good = false;
+        press_on_table(shown, shown->asking.chosen_key);
+    }
     if (shown->row >= setup->count || (asking == &event_dialog && setup->count > rows))
         shown->row = setup->count - (setup->count > 0);
 }

@@ -10,7 +10,8 @@ typedef struct screen {
     size_t first_row;     /* the first one shown */
     size_t first_account; /* the same, of the firmware's table */
     int metric_lines;
-    dialog asking;       /* open if it has a kind */
+    area titles, counters, accounts; /* where they were last drawn, for the mouse */
+    dialog asking;                   /* open if it has a kind */
     pmk_problem message; /* in place of the keys on the last line, until a key is pressed */
     bool message_is_good;
     bool quitting;

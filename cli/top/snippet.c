@@ -15,45 +15,7 @@ enum {
     MOST_FILES = 1000
 };
 
-static const char opening[] =
-    "#!/usr/bin/env python3\n"
-    "\"\"\"Reads the counters that pmukit top showed, until Ctrl-C.\n"
-    "\n"
-    "Quit top first, unless it watches Linux: a counter has one owner at a time.\n"
-    "\"\"\"\n"
-    "import json\n"
-    "import subprocess\n"
-    "\n"
-    "COMMAND = [\n";
-
-static const char closing[] =
-    "]\n"
-    "\n"
-    "\n"
-    "def intervals():\n"
-    "    \"\"\"Yields a record per interval, whose \"counts\" each have a value and a "
-    "status.\"\"\"\n"
-    "    with subprocess.Popen(COMMAND, stdout=subprocess.PIPE) as pmukit:\n"
-    "        try:\n"
-    "            for line in pmukit.stdout:\n"
-    "                yield json.loads(line)\n"
-    "        except BaseException:\n"
-    "            pmukit.terminate()  # it puts the counters back as it found them\n"
-    "            pmukit.communicate()\n"
-    "            raise\n"
-    "    if pmukit.returncode != 0:\n"
-    "        raise SystemExit(pmukit.returncode)\n"
-    "\n"
-    "\n"
-    "if __name__ == \"__main__\":\n"
-    "    try:\n"
-    "        for record in intervals():\n"
-    "            for count in record.get(\"counts\", []):\n"
-    "                print(record.get(\"name\", record[\"scope\"]), count[\"event\"], "
-    "count[\"value\"],\n"
-    "                      count[\"status\"], count.get(\"reason\", \"\"), flush=True)\n"
-    "    except KeyboardInterrupt:\n"
-    "        pass\n";
+extern const char top_snippet[]; /* snippet.py, whose two lists are empty */
 
 /* A Python string. Bytes that are not UTF-8 become the surrogates that subprocess turns back. */
 static void add_word(buffer *to, const char *word)
@@ -106,6 +68,34 @@ static void add_given(buffer *to, const option_row *row, const void *field)
     free(name);
 }
 
+/* Copies the template up to the inside of its next empty list, and returns the rest. */
+static const char *add_until_list(buffer *to, const char *rest)
+{
+    const char *end = strstr(rest, "\n]\n") + 1;
+    buffer_add(to, rest, (size_t)(end - rest));
+    return end;
+}
+
+/* The position of a row among those that are enabled, which are all that stat counts. */
+static size_t position_of(const view *in, size_t row)
+{
+    size_t position = 0;
+    while (row-- > 0)
+        position += in->counters[row].enabled;
+    return position;
+}
+
+static void add_ratios(buffer *to, const view *of)
+{
+    for (size_t row = 0; row < of->count; row++) {
+        int divisor = view_divisor_row(of, row);
+        if (of->counters[row].enabled && divisor >= 0 && of->counters[divisor].enabled)
+            buffer_print(to, "    %zu,\n", position_of(of, (size_t)divisor));
+        else if (of->counters[row].enabled)
+            buffer_put(to, "    None,\n");
+    }
+}
+
 char *snippet_text(const monitor *of)
 {
     buffer text = {0};
@@ -113,7 +103,7 @@ char *snippet_text(const monitor *of)
     /* Where the system does not tell which program this is, the PATH will. */
     char *program = path_of_this_program();
     char *events = view_events_text(&of->setup);
-    buffer_put(to, opening);
+    const char *rest = add_until_list(to, top_snippet);
     add_option(to, program != NULL ? program : "pmukit", "stat");
     /* Times are left out: --timeout would end stat. */
     for (const option_group *group = top_place_groups; group->rows != NULL; group++) {
@@ -126,7 +116,9 @@ char *snippet_text(const monitor *of)
         add_option(to, "-M", of->setup.metrics);
     add_option(to, "-I", view_interval_text(of->setup.interval_ns).text);
     add_option(to, "--format", "json");
-    buffer_put(to, closing);
+    rest = add_until_list(to, rest);
+    add_ratios(to, &of->setup);
+    buffer_put(to, rest);
     free(events);
     free(program);
     return buffer_take(&text);

@@ -16,7 +16,22 @@ enum {
     CONTROL_L = 12
 };
 
+/* What ncurses asks of every terminal that has a mouse, undone. */
+#define MOUSE_OFF "\033[?1006;1000l"
+
+static const struct {
+    mmask_t button;
+    int key;
+} mouse_keys[] = {{BUTTON1_PRESSED, PRESS_CLICK},
+                  {BUTTON3_PRESSED, PRESS_RIGHT_CLICK},
+                  {BUTTON4_PRESSED, PRESS_WHEEL_UP},
+#if NCURSES_MOUSE_VERSION > 1
+                  {BUTTON5_PRESSED, PRESS_WHEEL_DOWN}
+#endif
+};
+
 static SCREEN *screen;
+static MEVENT pointer;
 
 static const char *capability(const char *name)
 {
@@ -46,9 +61,12 @@ int terminal_open(pmk_problem *problem)
                         "the terminal '%s' cannot show the live view: set TERM, such as to xterm",
                         name != NULL ? name : "");
     }
+    /* Releases are asked for too: ncurses loses the next press when it has filtered one out. */
+    bool has_mouse = mousemask(ALL_MOUSE_EVENTS, NULL) != 0;
+    mouseinterval(0);
     char farewell[128]; /* leaves the full screen, for handlers that cannot call ncurses */
-    snprintf(farewell, sizeof farewell, "%s%s%s%s", capability("sgr0"), capability("cnorm"),
-             capability("rmkx"), capability("rmcup"));
+    snprintf(farewell, sizeof farewell, "%s%s%s%s%s", capability("sgr0"), capability("cnorm"),
+             capability("rmkx"), has_mouse ? MOUSE_OFF : "", capability("rmcup"));
     atexit(terminal_close);
     tty_guard(farewell);
     cbreak();
@@ -75,6 +93,26 @@ void terminal_close(void)
     tty_unguard();
 }
 
+static int read_mouse(void)
+{
+    MEVENT event;
+    bool taken = getmouse(&event) == OK;
+    for (size_t index = 0; taken && index < PMK_LENGTH(mouse_keys); index++) {
+        if ((event.bstate & mouse_keys[index].button) != 0) {
+            pointer = event;
+            return mouse_keys[index].key;
+        }
+    }
+    return PRESS_REDRAW;
+}
+
+int terminal_pointer_line(area within)
+{
+    int line = pointer.y - within.top;
+    int column = pointer.x - within.left;
+    return line >= 0 && line < within.height && column >= 0 && column < within.width ? line : -1;
+}
+
 static int read_key(void)
 {
     static const struct {
@@ -91,6 +129,8 @@ static int read_key(void)
         return PRESS_NOTHING;
     if (kind == OK && code != CONTROL_L)
         return code == '\b' ? PRESS_BACKSPACE : (int)code;
+    if (kind == KEY_CODE_YES && code == KEY_MOUSE)
+        return read_mouse();
     for (size_t index = 0; index < sizeof named / sizeof *named; index++) {
         if (named[index].code == code)
             return named[index].key;

@@ -35,6 +35,10 @@ enum {
     PRESS_END,
     PRESS_DELETE,
     PRESS_HELP,
+    PRESS_CLICK, /* these four are the mouse's, and terminal_pointer_line() tells where */
+    PRESS_RIGHT_CLICK,
+    PRESS_WHEEL_UP,
+    PRESS_WHEEL_DOWN,
     PRESS_REDRAW, /* no key: the size changed, or the like */
     PRESS_HANG_UP
 };
@@ -59,6 +63,9 @@ const char *terminal_symbol(const char *unicode, const char *ascii);
 typedef struct area {
     int top, left, height, width;
 } area;
+
+/* The line, counted from the area's top, at which the mouse was last used; -1 if outside it. */
+int terminal_pointer_line(area within);
 
 /* A frame starts blank, and reaches the terminal when it is shown. */
 area terminal_begin_frame(void);

@@ -3,10 +3,6 @@
 #include "drivers/coresight.h"
 #include "drivers/cortex_m.h"
 
-enum {
-    DIVIDER_SHIFT = 6
-};
-
 /* pmk_slot.saved; a chain's high half follows the low. */
 enum {
     SAVED_TYPE,
@@ -148,7 +144,7 @@ static void describe_cycle_counter(pmk_slot *slot)
     const pmk_unit *unit = slot->unit;
     uint32_t control = unit->state[LIVE_PMCR];
     bool is_long = arm_has(unit, ARM_V3) && (control & ARM_PMCR_LC);
-    slot->shift = (control & ARM_PMCR_D) && !is_long ? DIVIDER_SHIFT : 0;
+    slot->shift = (control & ARM_PMCR_D) && !is_long ? ARM_DIVIDER_SHIFT : 0;
     if (arm_has(unit, ARM_V3) && (unit->wide || arm_has(unit, ARM_MAPPED)))
         slot->width = 64;
     if (is_long || slot->width == 64)

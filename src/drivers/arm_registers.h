@@ -12,7 +12,8 @@ enum {
     ARM_PMCR_LP = 128,
     ARM_PMCR_SETTINGS = 0xF9, /* what can be written back: P and C would zero counters */
     ARM_M_PMCR_SETTINGS = 0xA21,
-    ARM_PMCFGR_CYCLES = 0x4000
+    ARM_PMCFGR_CYCLES = 0x4000,
+    ARM_DIVIDER_SHIFT = 6 /* with PMCR.D, a step is 64 cycles */
 };
 
 #define ARM_FILTER_P 0x80000000U

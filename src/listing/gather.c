@@ -208,19 +208,6 @@ static void add_unit(listing *into, listed_unit *unit)
     note_options(unit, &(pmk_request){.code = 1});
 }
 
-static int probe(target *on, pmk_unit *unit, pmk_problem *problem)
-{
-    unit->fault = 0;
-    int error = unit->type->driver->probe(unit);
-    if (unit->fault != 0)
-        return pmk_fail(problem, PMK_FAILED, "%s",
-                        on->fault.text[0] != '\0' ? on->fault.text : pmk_strerror(unit->fault));
-    if (error == 0)
-        return 0;
-    return pmk_fail(problem, pmk_means_unavailable(error) ? PMK_FAILED : PMK_BAD_INPUT,
-                    "unit %s: %s", unit->name, pmk_strerror(error));
-}
-
 static int attach_offline(target *self, const char *address, pmk_problem *problem)
 {
     (void)address;
@@ -248,7 +235,7 @@ int list_target(listing *into, target *on, bool live, pmk_problem *problem)
         listed_unit *listed = &into->units[into->unit_count];
         if (live && unit->route == NULL)
             continue;
-        if (live && probe(on, unit, problem) != 0)
+        if (live && target_probe_unit(on, unit, problem) != 0)
             return -1;
         listed->unit = live ? *unit : offline_unit(unit->kind);
         listed->unit.name = unit->name;

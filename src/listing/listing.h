@@ -36,13 +36,25 @@ typedef struct entry {
     unsigned score;
 } entry;
 
+/* Events that a chip's unit has, whose codes only the chip's manual gives. */
+typedef struct uncoded_events {
+    const char *chips[2], *unit;
+    const char *topics;        /* words that ask for them, each with a space on either side */
+    const char *const *titles; /* those whose names in the manual are known; ends with null */
+    const char *advice, *example;
+} uncoded_events;
+
+/* Null if the chip has none. */
+const uncoded_events *uncoded_events_of(const char *chip);
+
 typedef struct listing {
     entry *entries;
     size_t count;
     listed_unit *units;
     size_t unit_count;
     const char *chip;
-    char *absence; /* why the kernel has no hardware events, or null */
+    char *absence;                 /* why the kernel has no hardware events, or null */
+    const uncoded_events *uncoded; /* set by a search that asks for them */
 } listing;
 
 void list_chips(listing *into);
@@ -64,6 +76,7 @@ void listing_free(listing *gone);
 void listing_search(listing *in, char **words);
 
 void show_as_text(const listing *shown, bool whole, buffer *to);
+void show_uncoded(const listing *shown, buffer *to);
 void show_as_json(const listing *shown, buffer *to);
 void show_as_names(const listing *shown, buffer *to);
 

@@ -234,12 +234,46 @@ static void add_unnamed(listing *to, const char *text)
     }
 }
 
-/* Earlier phrases come first. */
-static void search_phrase(listing *in, const word *words, size_t count, unsigned rank)
+/* Whether the words hold each word of the title, "or" and the like aside. */
+static bool quotes(const word *words, size_t count, const char *title)
 {
+    for (word stem; next_stem(&title, &stem);) {
+        bool found = lists(" or that ", stem.text) || lists(fillers, stem.text);
+        for (size_t index = 0; index < count; index++)
+            found |= score_stem(words[index].text, &stem) == SAME;
+        if (!found)
+            return false;
+    }
+    return true;
+}
+
+static bool quotes_a_title(const word *words, size_t count, const uncoded_events *of)
+{
+    for (const char *const *title = of->titles; *title != NULL; title++) {
+        if (quotes(words, count, *title))
+            return true;
+    }
+    return false;
+}
+
+/* Earlier phrases come first. */
+static void search_phrase(listing *in, const word *words, size_t count, unsigned rank,
+                          const char *only_unit)
+{
+    const uncoded_events *uncoded = uncoded_events_of(in->chip);
+    for (size_t index = 0; uncoded != NULL && index < count; index++) {
+        if (lists(uncoded->topics, words[index].text)) {
+            in->uncoded = uncoded;
+            only_unit = uncoded->unit;
+        }
+    }
     if (count == 1)
         add_unnamed(in, words[0].text);
     for (entry *each = in->entries; each != PMK_END(in->entries, in->count); each++) {
+        /* Kindred words would bring in the other unit's events, which are unrelated. */
+        if (only_unit != NULL && !is_on_unit(each, only_unit) &&
+            score_word(each, words[0].text) < SAME)
+            continue;
         unsigned score = each->score == 0 ? score_phrase(each, words, count) : 0;
         if (score != 0)
             each->score = rank * 100 + score;
@@ -278,9 +312,13 @@ void listing_search(listing *in, char **arguments)
     size_t count;
     size_t length = 0;
     word *words = split_words(arguments, &count);
+    const uncoded_events *uncoded = uncoded_events_of(in->chip);
+    /* A title is looked for before the words are split at "or", which it may hold. */
+    in->uncoded = uncoded != NULL && quotes_a_title(words, count, uncoded) ? uncoded : NULL;
+    const char *only_unit = in->uncoded != NULL ? uncoded->unit : NULL;
     for (size_t index = 0; index <= count; index++) {
         if (index == count || lists(" and or ", words[index].text)) {
-            search_phrase(in, words, length, (unsigned)(count - index));
+            search_phrase(in, words, length, (unsigned)(count - index), only_unit);
             length = 0;
         } else if (count == 1 || !lists(fillers, words[index].text)) {
             memmove(&words[length++], &words[index], sizeof *words);

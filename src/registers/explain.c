@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "drivers/arm_state.h"
+
 event_meaning meaning_of(const register_map *map, uint32_t code, uint32_t counters)
 {
     const pmk_unit *unit = map->unit;
@@ -38,7 +39,7 @@ void explain(explanation *made, const register_map *map, const register_row *row
     uint32_t counters = row->is_windowed ? PMK_BIT(selected & 31) : row->counters;
     /* Behind the selector, the cycle counter has modes and no event. */
     bool has_event = !row->is_windowed || selected != ARM_CYCLE_COUNTER;
-    *made = (explanation){.map = map, .row = row, .value = value};
+    *made = (explanation){.map = map, .row = row, .selected = selected, .value = value};
     made->reserved = row->fields != NULL ? value : value & ~row->present;
     if (row->is_fixed)
         made->fixed = meaning_of(map, row->code, counters);
@@ -94,22 +95,10 @@ void write_counter_list(buffer *to, const field_value *bits)
     }
 }
 
-void write_purpose(buffer *to, const explanation *of)
+void write_fields(buffer *to, const explanation *of)
 {
     const register_row *row = of->row;
     size_t start = to->length;
-    if (of->value == 0 && row->when_zero != NULL) {
-        buffer_put(to, row->when_zero);
-        return;
-    }
-    if (row->role == ROLE_SELECTOR) {
-        buffer_print(to, "select counter %" PRIu64, of->value);
-        return;
-    }
-    if (row->role == ROLE_STOPS || row->role == ROLE_STARTS || of->field_count == 0) {
-        buffer_put(to, row->help);
-        return;
-    }
     for (const field_value *each = of->fields; each != PMK_END(of->fields, of->field_count);
          each++) {
         bool is_flag = (each->mask & (each->mask - 1)) == 0;
@@ -129,6 +118,19 @@ void write_purpose(buffer *to, const explanation *of)
             buffer_print(to, " %" PRIu64, each->value);
         }
     }
+}
+
+void write_purpose(buffer *to, const explanation *of)
+{
+    const register_row *row = of->row;
+    if (of->value == 0 && row->when_zero != NULL)
+        buffer_put(to, row->when_zero);
+    else if (row->role == ROLE_SELECTOR)
+        buffer_print(to, "select counter %" PRIu64, of->value);
+    else if (row->role == ROLE_STOPS || row->role == ROLE_STARTS || of->field_count == 0)
+        buffer_put(to, row->help);
+    else
+        write_fields(to, of);
 }
 
 void write_hex(buffer *to, uint64_t value)

@@ -27,6 +27,7 @@ enum {
 typedef struct explanation {
     const register_map *map;
     const register_row *row;
+    unsigned selected; /* the counter behind a windowed register */
     uint64_t value;
     uint64_t reserved; /* bits that are set and belong to no field */
     field_value fields[MOST_FIELDS];
@@ -37,13 +38,15 @@ typedef struct explanation {
 /* What a code means on any of those counters. */
 event_meaning meaning_of(const register_map *map, uint32_t code, uint32_t counters);
 
-/* `selected` is the counter behind a windowed register. */
 void explain(explanation *made, const register_map *map, const register_row *row, unsigned selected,
              uint64_t value);
 
 /* "instructions, Ref:2": each name that it has. */
 void write_event_names(buffer *to, const event_meaning *event);
 void write_counter_list(buffer *to, const field_value *bits);
+
+/* The fields that are not 0, each with what it means. */
+void write_fields(buffer *to, const explanation *of);
 
 /* A few words on what writing the value does. */
 void write_purpose(buffer *to, const explanation *of);

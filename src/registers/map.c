@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "drivers/arm_pmu.h"
+#include "drivers/arm_registers.h"
 #include "drivers/dmc620.h"
 #include "drivers/dwt.h"
 #include "drivers/e500.h"
@@ -39,6 +39,13 @@ void register_map_free(register_map *gone)
     free(gone->rows);
 }
 
+void register_maps_free(register_map *gone, size_t count)
+{
+    for (size_t index = 0; index < count; index++)
+        register_map_free(&gone[index]);
+    free(gone);
+}
+
 register_row *map_add(register_map *to, const char *name, int counter, pmk_reg reg,
                       enum register_role role, const char *help, const field *fields)
 {
@@ -48,6 +55,7 @@ register_row *map_add(register_map *to, const char *name, int counter, pmk_reg r
     *row = (register_row){.reg = reg, .role = role, .help = help, .fields = fields};
     row->present = UINT32_MAX;
     row->counters = counter >= 0 ? PMK_BIT(counter) : 0;
+    row->is_unread = role == ROLE_KEY || role == ROLE_STOPS || role == ROLE_SELECTOR;
     row->when_zero = role == ROLE_COUNTER ? "zero the counter" : NULL;
     if (name[stem] == '#')
         snprintf(row->name, sizeof row->name, "%.*s%d%s", stem, name, counter, name + stem + 1);
@@ -81,6 +89,20 @@ const register_row *register_at(const register_map *in, pmk_reg reg)
             return &in->rows[index];
     }
     return NULL;
+}
+
+uint32_t register_instances(const register_map *in, const register_row *row)
+{
+    if (!row->is_windowed)
+        return 1;
+    return in->selectable & ~(row->role == ROLE_COUNTER ? ARM_CYCLE_BIT : 0);
+}
+
+uint64_t register_read(pmk_unit *unit, const register_row *row, unsigned selected)
+{
+    pmk_word value =
+        row->is_windowed ? pmk_arm_counter_get(unit, selected, row->reg) : pmk_get(unit, row->reg);
+    return row->present > UINT32_MAX ? value : (uint32_t)value;
 }
 
 char *register_place(const register_map *in, const register_row *row)

@@ -47,6 +47,8 @@ typedef struct register_row {
     uint32_t counters;     /* the bit of the counter that it belongs to, or 0 */
     bool is_windowed;      /* it belongs to whichever counter the selector names */
     bool is_fixed;         /* its counter always counts `code` */
+    bool is_unread;   /* it cannot be read, or not on this core, or another row has its value */
+    uint64_t neutral; /* bits of a setting that leave the count what its event's name says */
     uint32_t code;
 } register_row;
 
@@ -55,6 +57,10 @@ typedef struct register_map {
     const char *remark;   /* how the registers are reached, and what else must be known */
     uint32_t parked;      /* an event code that means none, other than 0; or 0 */
     bool has_chain_event; /* Arm's CHAIN, which no catalogue lists */
+    uint32_t selectable;  /* the counters that the selector may name */
+    /* Optional: whether the cycle counter runs, where the driver shares it and so never calls it
+     * busy. Returns its bit or 0, and sets *shift if one step is 2^shift cycles. */
+    uint32_t (*running_cycles)(pmk_unit *unit, unsigned *shift);
     register_row *rows;
     size_t count;
 } register_map;
@@ -62,9 +68,17 @@ typedef struct register_map {
 /* The unit must have been probed. */
 void register_map_make(register_map *made, const pmk_unit *unit);
 void register_map_free(register_map *gone);
+void register_maps_free(register_map *gone, size_t count); /* and the array */
 
 const register_row *register_named(const register_map *in, pmk_text name);
 const register_row *register_at(const register_map *in, pmk_reg reg);
+
+/* The counters that a windowed register can stand for; 1 for any other register. */
+uint32_t register_instances(const register_map *in, const register_row *row);
+
+/* Reads the register and changes nothing. `selected` is the counter behind a windowed one. The unit
+ * may be a copy of the map's; a failure is left in unit->fault. */
+uint64_t register_read(pmk_unit *unit, const register_row *row, unsigned selected);
 
 /* "PMR 144", "0xE0001004" or "offset 0x030". The caller frees it. */
 char *register_place(const register_map *in, const register_row *row);

@@ -125,10 +125,15 @@ static void add_counter(register_map *to, int counter, pmk_reg type_reg, pmk_reg
                             ROLE_SETTING, "a counter's event and modes", type);
     row->present = (arm_has(unit, ARM_V3 | ARM_M_PROFILE) ? 0xFFFFU : 0xFFU) |
                    (arm_has(unit, ARM_FILTERS) ? FILTER_BITS : 0);
+    row->neutral = ARM_FILTER_NSH;
     row->is_windowed = counter < 0;
+    /* Debug servers reach a core's counters through the selector alone. */
+    bool has_window = counter >= 0 && !arm_has(unit, ARM_MAPPED);
+    row->is_unread = has_window;
     row = add(to, counter < 0 ? "PMXEVCNTR" : "PMEVCNTR#", counter, count_reg, ROLE_COUNTER,
               "an event counter", NULL);
     row->is_windowed = counter < 0;
+    row->is_unread = has_window;
 }
 
 static void add_cycle_counter(register_map *to, pmk_reg count_reg, pmk_reg filter_reg)
@@ -141,6 +146,7 @@ static void add_cycle_counter(register_map *to, pmk_reg count_reg, pmk_reg filte
     row = add(to, "PMCCFILTR", ARM_CYCLE_COUNTER, filter_reg, ROLE_SETTING,
               "the cycle counter's modes", type);
     row->present = FILTER_BITS;
+    row->neutral = ARM_FILTER_NSH;
 }
 
 static void add_lock(register_map *to, const char *key_name, const char *status_name)
@@ -181,6 +187,8 @@ static void map_system(register_map *to)
     const pmk_unit *unit = to->unit;
     bool v3 = arm_has(unit, ARM_V3);
     add(to, "PMSELR", -1, ARM_PMSELR, ROLE_SELECTOR, "the counter selector", selector);
+    /* A PMUv2 keeps the cycle counter's modes behind the selector too. */
+    to->selectable = unit->counters & ~(arm_has(unit, ARM_FILTERS) && !v3 ? 0 : ARM_CYCLE_BIT);
     add_counter(to, -1, ARM_PMXEVTYPER, ARM_PMXEVCNTR);
     EACH_COUNTER_IN (counter, v3 ? unit->counters & ~ARM_CYCLE_BIT : 0) {
         unsigned number = (unsigned)counter;
@@ -198,8 +206,18 @@ static void map_system(register_map *to)
                                 : "Use mcr and mrc in a privileged mode, with an isb after PMSELR.";
 }
 
+static uint32_t running_pmccntr(pmk_unit *unit, unsigned *shift)
+{
+    uint32_t settings = arm_get(unit, ARM_PMCR);
+    bool is_long = arm_has(unit, ARM_V3) && (settings & ARM_PMCR_LC);
+    *shift = (settings & ARM_PMCR_D) && !is_long ? ARM_DIVIDER_SHIFT : 0;
+    return arm_get(unit, ARM_PMCNTENSET) &
+           (settings & ARM_PMCR_E ? ARM_CYCLE_BIT : arm_beyond_enable(unit));
+}
+
 void map_arm(register_map *to)
 {
+    to->running_cycles = running_pmccntr;
     to->has_chain_event = arm_has(to->unit, ARM_V3 | ARM_M_PROFILE);
     const pmk_unit *unit = to->unit;
     register_row *row = map_add(to, "PMCR", -1, arm_locate(unit, ARM_PMCR), ROLE_GATE, "control",
@@ -211,6 +229,7 @@ void map_arm(register_map *to)
         row = map_add(to, masks[index].name, -1, arm_locate(unit, masks[index].reg),
                       masks[index].role, masks[index].help, counter_bits);
         rename_row(to, row, masks[index].wide_name, masks[index].m_name)->present = unit->counters;
+        row->is_unread |= masks[index].reg == ARM_PMSWINC;
     }
     if (arm_has(unit, ARM_MAPPED))
         map_mapped(to);
@@ -218,11 +237,20 @@ void map_arm(register_map *to)
         map_system(to);
 }
 
+static uint32_t running_cyccnt(pmk_unit *unit, unsigned *shift)
+{
+    *shift = 0;
+    return cortex_m_is_tracing(unit, CORTEX_M_DWT_BASE)
+               ? (uint32_t)pmk_get(unit, PMK_REG(PMK_SPACE_LE32, 0)) & PMK_BIT(DWT_CYCCNT)
+               : 0;
+}
+
 void map_dwt(register_map *to)
 {
     static const char *const names[DWT_COUNTERS] = {"DWT_CYCCNT",   "DWT_CPICNT", "DWT_EXCCNT",
                                                     "DWT_SLEEPCNT", "DWT_LSUCNT", "DWT_FOLDCNT"};
     to->remark = "Use 32-bit accesses from privileged code.";
+    to->running_cycles = running_cyccnt;
     add_demcr(to, CORTEX_M_DWT_BASE);
     add_lock(to, "DWT_LAR", "DWT_LSR");
     map_add(to, "DWT_CTRL", -1, PMK_REG(PMK_SPACE_LE32, 0), ROLE_SHARED, "control", dwt_control);

@@ -80,6 +80,7 @@ static void add_hart_counter(register_map *to, int counter, const char *name, co
             map_add(to, top ? top_name : name, counter,
                     RISCV_CSR((top ? RISCV_MCOUNTERH : RISCV_MCOUNTER) + counter), ROLE_COUNTER,
                     top ? "a counter's high word on RV32" : "a counter", NULL);
+        row->is_unread = top && to->unit->wide;
         row->is_fixed = counter < RISCV_FIRST_EVENT_COUNTER;
         row->present = to->unit->wide && !top ? UINT64_MAX : UINT32_MAX;
     }
@@ -100,10 +101,14 @@ void map_riscv(register_map *to)
                                     ROLE_SETTING, "a counter's event", riscv_event);
         if (unit->wide)
             row->present = filters ? UINT64_MAX : UINT64_MAX >> 8;
-        if (filters)
-            map_add(to, "mhpmevent#h", counter, RISCV_CSR(RISCV_MHPMEVENTH + counter), ROLE_SETTING,
-                    "a counter's modes on RV32", riscv_event_top)
-                ->when_zero = "count in every mode";
+        row->neutral = (uint64_t)PMK_BIT(RISCV_OF) << 32;
+        if (!filters)
+            continue;
+        row = map_add(to, "mhpmevent#h", counter, RISCV_CSR(RISCV_MHPMEVENTH + counter),
+                      ROLE_SETTING, "a counter's modes on RV32", riscv_event_top);
+        row->when_zero = "count in every mode";
+        row->is_unread = unit->wide;
+        row->neutral = PMK_BIT(RISCV_OF);
     }
 }
 
@@ -160,6 +165,7 @@ void map_dmc620(register_map *to)
                 ->when_zero = word < 2 ? "no mask" : "no match";
         register_row *row = map_add(to, "COUNTER#_CONTROL", counter, DMC620_CONTROL(counter),
                                     ROLE_SETTING, "a counter's event", dmc_control);
+        row->neutral = DMC620_CONTROL_ENABLE;
         snprintf(row->alias, sizeof row->alias, "CONTROL%d", counter);
         map_add(to, "COUNTER#_VALUE", counter, DMC620_VALUE(counter), ROLE_COUNTER, "a counter",
                 NULL);

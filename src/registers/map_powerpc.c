@@ -118,6 +118,7 @@ void map_qoriq(register_map *to)
     EACH_COUNTER_IN (counter, to->unit->counters) {
         register_row *row = map_add(to, "PMLCA#", counter, QORIQ_PMLCA(counter), ROLE_SETTING,
                                     "a counter's event", device_a);
+        row->neutral = FSL_PMLCA_CE;
         if (counter == 0) {
             row->help = "control of PMC0, which always counts platform cycles";
             row->when_zero = "let PMC0 run";

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "core/context.h"
 #include "drivers/e500.h"
 #include "drivers/iop310_pmon.h"
 #include "drivers/qoriq.h"
@@ -94,8 +95,8 @@ static bool fits_better(const explanation *here, const explanation *there)
     return row_of(here->map)->names_every_event || theirs->portable != NULL;
 }
 
-static void warn_of_other_unit(const offline_chip *chip, const explanation *of,
-                               const register_map *other, string_list *warnings)
+static void warn_of_other_unit(const explanation *of, const register_map *other,
+                               string_list *warnings)
 {
     const register_row *twin = twin_in(other, of);
     explanation there;
@@ -115,7 +116,7 @@ static void warn_of_other_unit(const offline_chip *chip, const explanation *of,
         write_purpose(&text, &there);
     if (event != NULL && event->portable != NULL)
         buffer_print(&text, ". The %s cannot count that; see pmukit encode --chip %s -e %s",
-                     of->map->unit->kind->title, chip->on->context->chip, event->portable);
+                     of->map->unit->kind->title, other->unit->context->chip, event->portable);
     const event_meaning *own = first_event(of);
     if (row_of(of->map)->has_qoriq_codes && own != NULL &&
         (of->map->unit->features & QORIQ_KNOWN_CARRIES) && own->code - QORIQ_FIRST_CARRY < CARRIES)
@@ -146,7 +147,8 @@ static void warn_of_event(const explanation *of, const field_value *selects, str
     }
 }
 
-void find_mistakes(const offline_chip *chip, const explanation *of, string_list *warnings)
+void find_mistakes(const register_map *maps, size_t map_count, const explanation *of,
+                   string_list *warnings)
 {
     if (of->reserved != 0) {
         buffer text = {0};
@@ -155,8 +157,8 @@ void find_mistakes(const offline_chip *chip, const explanation *of, string_list 
         buffer_print(&text, " are reserved on the %s; write them as 0", of->map->unit->kind->title);
         warn(warnings, &text);
     }
-    for (size_t index = 0; index < chip->map_count; index++)
-        warn_of_other_unit(chip, of, &chip->maps[index], warnings);
+    for (size_t index = 0; index < map_count; index++)
+        warn_of_other_unit(of, &maps[index], warnings);
     for (size_t index = 0; index < of->field_count; index++) {
         if (of->fields[index].of->kind == FIELD_EVENT)
             warn_of_event(of, &of->fields[index], warnings);

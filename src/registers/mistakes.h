@@ -3,9 +3,10 @@
 #define PMK_REGISTERS_MISTAKES_H
 
 #include "registers/explain.h"
-#include "registers/offline.h"
 
-/* Adds a sentence for each likely mistake in the value. The caller frees them and the list. */
-void find_mistakes(const offline_chip *chip, const explanation *of, string_list *warnings);
+/* Adds a sentence for each likely mistake in the value, given the maps of all the chip's units. The
+ * caller frees them and the list. */
+void find_mistakes(const register_map *maps, size_t map_count, const explanation *of,
+                   string_list *warnings);
 
 #endif

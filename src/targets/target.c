@@ -281,6 +281,19 @@ int target_close(target *self, pmk_problem *problem)
     return result;
 }
 
+int target_probe_unit(target *self, pmk_unit *unit, pmk_problem *problem)
+{
+    unit->fault = 0;
+    int error = unit->type->driver->probe(unit);
+    if (unit->fault != 0)
+        return pmk_fail(problem, PMK_FAILED, "%s",
+                        self->fault.text[0] != '\0' ? self->fault.text : pmk_strerror(unit->fault));
+    if (error == 0)
+        return 0;
+    return pmk_fail(problem, pmk_means_unavailable(error) ? PMK_FAILED : PMK_BAD_INPUT,
+                    "unit %s: %s", unit->name, pmk_strerror(error));
+}
+
 const pmk_kind **target_kinds(const target *self)
 {
     size_t count = 0;

@@ -108,6 +108,9 @@ uint64_t target_reply_timeout(const target *self, uint64_t longest_ns);
 int target_add_unit(target *self, const pmk_kind *kind, const char *name, uint64_t address,
                     pmk_problem *problem);
 
+/* Checks that a unit with a route is what it was said to be, and finds its counters. Only reads. */
+int target_probe_unit(target *self, pmk_unit *unit, pmk_problem *problem);
+
 /* The units' kinds, ending with null, for metrics_plan(). The caller frees the array. */
 const pmk_kind **target_kinds(const target *self);
 

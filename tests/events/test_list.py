@@ -219,3 +219,32 @@ def test_a_unit_is_found_by_its_name_or_kind(chip, word, unit):
     def on_unit(*words):
         return {each["name"] for each in listed("--chip", chip, *words) if each["pmu"] == unit}
     assert on_unit(word) == on_unit() != set()
+
+
+@pytest.mark.parametrize("chip", ["p1013", "p1022"])
+@pytest.mark.parametrize("words", ["L2", "DDR", "l2 misses", "Reads or writes from core",
+                                   "core data accesses to L2 that miss"])
+def test_events_without_a_known_code_say_where_to_find_it(chip, words):
+    answer = pmukit("list", "--chip", chip, *words.split()).stdout
+    assert "on the device monitor" in answer and "Table 25-43" in answer and "Com:" not in answer
+    done = pmukit("list", "--chip", chip, "--format", "json", words, status=2)
+    assert answer in done.stderr and not done.stdout
+
+
+def test_the_event_file_that_a_search_suggests_works(tmp_path):
+    answer = pmukit("list", "--chip", "p1013", "instructions", "and", "L2").stdout
+    assert "Ref:2)" in answer
+    example = answer[answer.index("  pmukit-events 1"):]
+    example = example.replace("NAME = Ref:K", "ddr_any = Ref:13").replace("NAME = CN:K",
+                                                                          "l2_lost = C4:57")
+    (tmp_path / "names").write_text(example)
+    found = listed("--chip", "p1013", "--events-file", tmp_path / "names", "L2", "or", "DDR")
+    assert [(each["name"], each["pmu"], each["code"]) for each in found] == [
+        ("l2_lost", "device", 57 + 64), ("ddr_any", "device", 13)]
+
+
+@pytest.mark.parametrize("where", [["--chip", "cortex-m0"], ["--pmu", "qoriq@0x1000"]])
+@pytest.mark.parametrize("form", ["text", "json", "names"])
+def test_an_empty_list_says_why(where, form):
+    done = pmukit("list", "--metrics", "--format", form, *where)
+    assert not done.stdout and "no built-in metric can be worked out" in done.stderr

@@ -274,8 +274,8 @@ def test_whole_cpus_see_other_processes():
 def test_tracepoints_count_exactly():
     def inside(*command, **options):
         return run("unshare", "-m", "sh", "-c",
-                   'mount -t tracefs nodev /sys/kernel/tracing && exec "$@"', "sh", *command,
-                   **options)
+                   '{ mountpoint -q "$0" || mount -t tracefs nodev "$0"; } && exec "$@"',
+                   "/sys/kernel/tracing", *command, **options)
 
     if inside("ls", "/sys/kernel/tracing/events/sched/sched_process_exec", status=None).returncode:
         pytest.skip("this kernel has no tracefs that this user can mount")

@@ -213,7 +213,7 @@ def test_the_snippet_counts_a_known_loop_on_qemu(board, tmp_path):
 
 def test_the_manuals_examples(tmp_path):
     page = (ROOT / "docs" / "registers.md").read_text()
-    sessions = re.findall(r"```console\n\$ pmukit (.*?)\n(.*?)```", page, re.S)
+    sessions = re.findall(r"```console\n\$ pmukit (\w+ --chip .*?)\n(.*?)```", page, re.S)
     assert len(sessions) == 3
     for command, shown in sessions:
         done = pmukit(*command.split())

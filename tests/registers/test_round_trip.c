@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "drivers/systick.h"
+#include "offline/recipe.h"
 #include "registers/mistakes.h"
-#include "registers/recipe.h"
 #include "support/check.h"
 
 static uint64_t next_random(uint64_t *seed)
@@ -67,7 +67,7 @@ static void decode_step(const recipe *made, const step *each, const trial *asked
     const register_row *row = register_named(each->map, pmk_text_of(each->row->name));
     assert_ptr_equal(row, each->row);
     explain(&meaning, each->map, row, each->selected, each->value);
-    find_mistakes(&made->chip, &meaning, &warnings);
+    find_mistakes(made->chip.maps, made->chip.map_count, &meaning, &warnings);
     /* The device monitor's first carries have the codes of the core's best-known events. */
     for (size_t index = 0; index < warnings.count; index++) {
         if (strstr(warnings.items[index], "for a chain") == NULL)

@@ -55,6 +55,22 @@ class Terminal:
     def type(self, text):
         self.tmux("send-keys", "-l", text)
 
+    def mouse(self, button, pattern):
+        """Uses the mouse where the screen matches, as xterm reports it: buttons are 0 (left),
+        2 (right), 64 (wheel up) and 65 (wheel down)."""
+        screen = self.wait(pattern)
+        start = re.search(pattern, screen, re.MULTILINE).start()
+        line, column = screen.count("\n", 0, start) + 1, start - screen.rfind("\n", 0, start)
+        wanted, extended = self.tmux("display", "-p", "#{mouse_any_flag} #{mouse_sgr_flag}").split()
+        assert wanted == "1"
+        if extended == "1":
+            reports = [f"\x1b[<{button};{column};{line}{end}" for end in "Mm"]
+        else:
+            reports = ["\x1b[M" + "".join(chr(32 + number) for number in (code, column, line))
+                       for code in (button, 3)]
+        for report in reports[:1 if button >= 64 else 2]:
+            self.tmux("send-keys", "-H", *(f"{ord(letter):x}" for letter in report))
+
     def resize(self, columns, lines):
         self.tmux("resize-window", "-x", columns, "-y", lines)
 
@@ -79,7 +95,8 @@ class Terminal:
         screen = self.wait(r"EXIT \d+")
         modes = [(self.folder / f"modes.{when}").read_text() for when in ("before", "after")]
         assert modes[0] == modes[1]
-        assert self.tmux("display", "-p", "#{alternate_on} #{cursor_flag}") == "0 1\n"
+        assert self.tmux("display", "-p", "#{alternate_on} #{cursor_flag} #{mouse_any_flag}") == (
+            "0 1 0\n")
         return int(re.search(r"EXIT (\d+)", screen)[1])
 
     def quit(self):

@@ -121,6 +121,28 @@ def test_choosing_events_modes_interval_and_columns(tmp_path, process):
         terminal.quit()
 
 
+@pytest.mark.parametrize("kind", ["screen-256color", "xterm-256color"])
+def test_the_mouse_selects_scrolls_and_opens_menus(tmp_path, process, kind):
+    left, right, wheel_up, wheel_down = 0, 2, 64, 65
+    with top(tmp_path, process, "-I", "1h", environment=[f"TERM={kind}"]) as terminal:
+        terminal.mouse(left, "minor-faults")
+        terminal.wait("> 2 minor-faults")
+        terminal.mouse(wheel_up, "minor-faults")
+        terminal.wait("> 1 page-faults")
+        terminal.mouse(wheel_down, "minor-faults")
+        terminal.wait("> 2 minor-faults")
+        terminal.mouse(right, "TOTAL")
+        terminal.mouse(left, r"\[x\] total")
+        terminal.wait(r"\[ \] total", without="TOTAL")
+        terminal.mouse(left, "pmukit top")
+        terminal.wait(without="Esc closes")
+        terminal.mouse(right, "page-faults")
+        terminal.wait("Menu", "Copy a Python snippet +y")
+        terminal.mouse(left, "Delete the counter")
+        terminal.wait("> 1 minor-faults", without="page-faults|Menu")
+        terminal.quit()
+
+
 def test_columns_fit_and_follow_a_resize(tmp_path, process):
     with top(tmp_path, process, "-I", "50", size=(200, 50)) as terminal:
         terminal.wait(r"EVENT +UNIT +TOTAL +RATE +MEAN +PEAK +STATUS +HISTORY$", "^.{199}",
@@ -285,6 +307,36 @@ def test_the_snippet_reads_the_same_counters(tmp_path, process):
     rows = [line.split() for line in lines]
     assert {(row[1], row[3]) for row in rows} == {("minor-faults:u", "ok")}
     assert 700 <= sum(int(row[2]) for row in rows) < 710
+
+
+def test_the_snippet_gives_totals_and_ratios(tmp_path, process):
+    counters = [{"event": "major-faults:u", "enabled": False}, {"event": "page-faults:u"},
+                {"event": "task-clock", "ratio": 2}, {"event": "minor-faults:u", "ratio": 1}]
+    (tmp_path / "view.json").write_text(json.dumps({"pmukit_view": 1, "counters": counters}))
+    with Terminal(tmp_path, "top", "-p", process.pid, "--view", "view.json", "-I", 50) as terminal:
+        terminal.wait("read ok")
+        terminal.press("y")
+        terminal.wait("written to pmukit_top.py")
+    program = ("import json, pmukit_top\nfor window in pmukit_top.windows():\n"
+               "    print(json.dumps(window['counters']), flush=True)")
+    with subprocess.Popen(["timeout", "60", sys.executable, "-B", "-c", program], cwd=tmp_path,
+                          stdout=subprocess.PIPE, text=True) as reader:
+        windows = [json.loads(reader.stdout.readline())]
+        for pages in (300, 400):
+            expected = windows[-1][0]["total"] + pages
+            process.touch(pages)
+            while windows[-1][0]["total"] < expected:
+                windows.append(json.loads(reader.stdout.readline()))
+        process.kill()
+        process.wait()
+        reader.stdout.read()
+    faults, _, minor = windows[-1]
+    assert 700 <= faults["total"] == sum(window[0]["value"] for window in windows) < 710
+    assert (faults["total_status"], faults["ratio"], minor["ratio"]) == ("ok", None, None)
+    assert faults["peak"] == max(window[0]["rate"] for window in windows) > faults["mean"]
+    for below, above, _ in windows:
+        assert above["ratio"] == (above["value"] / below["value"] if below["value"] else None)
+    assert windows[-1][1]["ratio_to"] == "page-faults:u"
 
 
 def test_plain_tables_without_a_terminal(process):

@@ -1,6 +1,6 @@
 /* A route that reaches no hardware. It answers as an idle unit would, and lists the accesses. */
-#ifndef PMK_REGISTERS_RECORDER_H
-#define PMK_REGISTERS_RECORDER_H
+#ifndef PMK_OFFLINE_RECORDER_H
+#define PMK_OFFLINE_RECORDER_H
 
 #include "core/unit.h"
 

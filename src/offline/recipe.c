@@ -1,4 +1,4 @@
-#include "registers/recipe.h"
+#include "offline/recipe.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* A chip with no hardware behind it: a target whose units are reached by the recorder, with their
  * register maps. */
-#ifndef PMK_REGISTERS_OFFLINE_H
-#define PMK_REGISTERS_OFFLINE_H
+#ifndef PMK_OFFLINE_CHIP_H
+#define PMK_OFFLINE_CHIP_H
 
+#include "offline/recorder.h"
 #include "registers/map.h"
-#include "registers/recorder.h"
 #include "targets/target.h"
 
 typedef struct offline_chip {

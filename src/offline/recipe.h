@@ -1,9 +1,9 @@
 /* How to count some events by hand: what the real driver does, with each write listed once. */
-#ifndef PMK_REGISTERS_RECIPE_H
-#define PMK_REGISTERS_RECIPE_H
+#ifndef PMK_OFFLINE_RECIPE_H
+#define PMK_OFFLINE_RECIPE_H
 
+#include "offline/chip.h"
 #include "registers/explain.h"
-#include "registers/offline.h"
 #include "targets/event_set.h"
 
 enum step_action {

@@ -1,4 +1,4 @@
-#include "registers/recorder.h"
+#include "offline/recorder.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "registers/offline.h"
+#include "offline/chip.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -87,9 +87,7 @@ void offline_close(offline_chip *gone)
 {
     pmk_problem ignored;
     target_close(gone->on, &ignored);
-    for (size_t index = 0; index < gone->map_count; index++)
-        register_map_free(&gone->maps[index]);
-    free(gone->maps);
+    register_maps_free(gone->maps, gone->map_count);
     recorder_free(&gone->log);
     *gone = (offline_chip){0};
 }
