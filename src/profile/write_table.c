@@ -60,7 +60,8 @@ char *profile_summary(const profile *of)
 char *profile_origin(const profile *of)
 {
     const profile_facts *facts = &of->facts;
-    record like = {.chip = facts->chip,
+    record like = {.scope = "profile",
+                   .chip = facts->chip,
                    .build = facts->build,
                    .emulated = facts->emulated,
                    .elapsed_ns = facts->elapsed_ns,
