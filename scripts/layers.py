@@ -43,7 +43,9 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "src/registers": RESULTS,
     "src/targets": TARGETS,
     "src/targets/schemes.c": [*TARGETS, *SCHEMES],
-    "src/targets/linux": [*TARGETS, *LINUX, "targets/mem"],  # --pmu units are mapped
+    "src/targets/linux": [*TARGETS, *LINUX, "targets/linux/sampling",
+                          "targets/mem"],  # --pmu units are mapped
+    "src/targets/linux/sampling": [*TARGETS, *LINUX, "targets/linux"],
     "src/targets/gdb": TARGETS,
     "src/targets/openocd": TARGETS,
     "src/targets/mem": TARGETS,

@@ -55,7 +55,7 @@ const char *symbol_suffix(const char *symbol)
 {
     const char *from = end_of_legacy_rust(symbol);
     from = from != NULL ? from : symbol + (symbol[0] != '\0');
-    return from + strcspn(from, ".");
+    return from + strcspn(from, ".@"); /* a version follows the second */
 }
 
 #ifdef PMK_WITH_IBERTY

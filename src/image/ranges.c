@@ -2,12 +2,6 @@
 
 #include <stdlib.h>
 
-void *room_for_next(void *array, size_t count, size_t size)
-{
-    bool is_full = (count & (count - 1)) == 0;
-    return is_full ? reallocate(array, count > 0 ? 2 * count : 1, size) : array;
-}
-
 void ranges_add(range_list *to, uint64_t start, uint64_t end, size_t value)
 {
     if (start >= end)

@@ -21,7 +21,4 @@ void ranges_add(range_list *to, uint64_t start, uint64_t end, size_t value);
 void ranges_sort(range_list *list);
 const address_range *ranges_find(const range_list *in, uint64_t address);
 
-/* Makes room for one more item in an array that has only ever grown by this call. */
-void *room_for_next(void *array, size_t count, size_t size);
-
 #endif

@@ -73,6 +73,11 @@ void symbolizer_close(symbolizer *self)
     free(self);
 }
 
+bool symbolizer_has_debug_file(const symbolizer *self)
+{
+    return self->debug_file != NULL;
+}
+
 bool symbolizer_address_at_offset(const symbolizer *self, uint64_t file_offset, uint64_t *address)
 {
     const elf_file *elf = self->elf;

@@ -20,6 +20,8 @@ symbolizer *symbolizer_open(const char *path, const char *debug_folder, pmk_prob
 /* Takes null. */
 void symbolizer_close(symbolizer *self);
 
+bool symbolizer_has_debug_file(const symbolizer *self);
+
 /* The address of a byte of the file, such as one that a process has mapped. */
 bool symbolizer_address_at_offset(const symbolizer *self, uint64_t file_offset, uint64_t *address);
 

@@ -1,36 +1,57 @@
 #include "profile/code_image.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "image/demangle.h"
+/* A compiler's copy, such as "fir.part.0", is local whatever its original is, so it has none. */
+static const char *home_of(const function_range *function)
+{
+    if (function == NULL || strchr(function->symbol->name, '.') != NULL)
+        return NULL;
+    return function->symbol->file != NULL ? function->symbol->file : "global";
+}
 
-typedef struct elf_image {
+size_t describe_with(symbolizer *names, bool is_minor, uint64_t address,
+                     code_place places[MOST_INLINED], profile_facts *notes)
+{
+    const function_range *holder = function_at(symbolizer_functions(names), address);
+    const source_frame *frames;
+    size_t depth = 0;
+    places[0] = (code_place){0};
+    /* Every stack passes through the C library, whose debug file takes long to unpack. */
+    if (!is_minor || !symbolizer_has_debug_file(names))
+        depth = symbolize(names, address, &frames);
+    else if (holder != NULL)
+        places[0].function = symbolizer_name(names, holder);
+    size_t skipped = depth > MOST_INLINED ? depth - MOST_INLINED : 0;
+    for (size_t index = skipped; index < depth; index++)
+        places[index - skipped] =
+            (code_place){frames[index].function, NULL, frames[index].file, frames[index].line};
+    depth = depth > 0 ? depth - skipped : 1;
+    places[depth - 1].home = home_of(holder);
+    const char *shortfall = is_minor ? NULL : symbolizer_shortfall(names);
+    if (shortfall != NULL)
+        facts_note(notes, "%s", shortfall);
+    return depth;
+}
+
+typedef struct firmware_image {
     code_image base;
     const elf_file *elf;
-    char *name;
-} elf_image;
+    symbolizer *names;
+} firmware_image;
 
 static size_t describe(code_image *base, uint64_t address, code_place places[MOST_INLINED],
                        profile_facts *notes)
 {
-    elf_image *self = (elf_image *)base;
-    const elf_file *elf = self->elf;
-    (void)notes;
-    places[0] = (code_place){0};
-    for (size_t index = 0; index < elf->symbol_count; index++) {
-        const elf_symbol *symbol = &elf->symbols[index];
-        if (symbol->is_code && address - symbol->address < symbol->size) {
-            free(self->name);
-            places[0].function = self->name = source_name(symbol->name);
-            return 1;
-        }
-    }
-    return elf_segment_at(elf, address, 1) != NULL;
+    const firmware_image *self = (firmware_image *)base;
+    size_t depth = describe_with(self->names, false, address, places, notes);
+    return places[0].function != NULL || elf_segment_at(self->elf, address, 1) != NULL ? depth : 0;
 }
 
 static void release(code_image *base)
 {
-    free(((elf_image *)base)->name);
+    symbolizer_close(((firmware_image *)base)->names);
     free(base);
 }
 
@@ -38,8 +59,9 @@ code_image *code_image_of_elf(const elf_file *elf, pmk_problem *problem)
 {
     if (elf_need_symbols(elf, problem) != 0)
         return NULL;
-    elf_image *self = allocate(1, sizeof *self);
+    firmware_image *self = allocate(1, sizeof *self);
     self->base = (code_image){.path = elf->path, .describe = describe, .release = release};
     self->elf = elf;
+    self->names = symbolizer_of(elf);
     return &self->base;
 }

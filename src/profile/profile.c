@@ -21,8 +21,7 @@ static void *make_room(names_index *keys, key added, void *items, size_t size, u
 {
     size_t known = keys->count;
     *number = (uint32_t)names_index_add(keys, added.text);
-    bool full = *number == known && (known & (known - 1)) == 0;
-    return full ? reallocate(items, known * 2 + 1, size) : items;
+    return *number == known ? room_for_next(items, known, size) : items;
 }
 
 void profile_start(profile *made, const profile_facts *facts)

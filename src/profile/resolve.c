@@ -4,6 +4,10 @@
 
 #include "profile/profile.h"
 
+enum {
+    MINOR_PART = 20 /* of the samples */
+};
+
 /* The places at one address, the outermost first. */
 typedef struct span {
     size_t first, count;
@@ -26,8 +30,7 @@ static void add_place(resolver *self, const char *image, const code_place *found
     function.home = profile_add_text(into, found->home);
     profile_place place = {profile_add_function(into, function), 0, found->line, inlined};
     place.file = profile_add_text(into, found->file);
-    if ((self->place_count & (self->place_count - 1)) == 0)
-        self->places = reallocate(self->places, self->place_count * 2 + 1, sizeof *self->places);
+    self->places = room_for_next(self->places, self->place_count, sizeof *self->places);
     self->places[self->place_count++] = profile_add_place(into, place);
 }
 
@@ -65,8 +68,7 @@ static span places_of(resolver *self, const tree_node *node)
         add_special(self, (enum special_row)node->value);
     else
         add_address(self, self->stacks->images[node->kind], node->value);
-    if ((known & (known - 1)) == 0)
-        self->spans = reallocate(self->spans, (size_t)known * 2 + 1, sizeof *self->spans);
+    self->spans = room_for_next(self->spans, known, sizeof *self->spans);
     return self->spans[number] = (span){first, self->place_count - first};
 }
 
@@ -88,11 +90,25 @@ static uint32_t add_node(resolver *self, const tree_node *node, uint32_t parent)
     return parent;
 }
 
+static void mark_minor_images(const stack_table *stacks)
+{
+    uint64_t *weights = allocate(stacks->image_count, sizeof *weights);
+    for (uint32_t index = 0; index < stacks->tree.count; index++) {
+        const tree_node *node = &stacks->tree.nodes[index];
+        if (node->kind < stacks->image_count)
+            weights[node->kind] += node->own.weight;
+    }
+    for (uint32_t index = 0; index < stacks->image_count; index++)
+        stacks->images[index]->is_minor = weights[index] < stacks->total.weight / MINOR_PART;
+    free(weights);
+}
+
 void profile_resolve(profile *made, const stack_table *stacks)
 {
     resolver self = {.into = made, .stacks = stacks};
     uint32_t *resolved = allocate(stacks->tree.count, sizeof *resolved);
     profile_start(made, &stacks->facts);
+    mark_minor_images(stacks);
     for (uint32_t index = 0; index < stacks->tree.count; index++) {
         const tree_node *node = &stacks->tree.nodes[index];
         resolved[index] =

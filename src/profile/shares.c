@@ -23,28 +23,34 @@ const char *grouping_name(enum grouping by)
     return grouping_names[by];
 }
 
-/* Functions of one name and image, such as static ones, are told apart by their files. */
-static void make_labels(share_table *made, const profile *of)
+/* Functions of one name and image are one, such as a function and its inlined copies; unless
+ * several have a home, as static ones do. Returns the one that stands for each. */
+static uint32_t *label_functions(share_table *made, const profile *of)
 {
+    size_t length = made->label_count = of->function_keys.count;
+    uint32_t *leaders = allocate(length, sizeof *leaders);
+    uint32_t *firsts = allocate(length, sizeof *firsts);
+    uint32_t *homes = allocate(length, sizeof *homes);
     call_tree names = {0};
-    made->label_count = of->function_keys.count;
-    made->labels = allocate(made->label_count, sizeof *made->labels);
-    for (size_t pass = 0; pass < 2; pass++) {
-        for (size_t index = 0; index < made->label_count; index++) {
-            const profile_function *each = &of->functions[index];
-            uint32_t number = tree_child(&names, TREE_TOP, each->image, each->name);
-            const char *home = profile_text(of, each->home);
-            if (pass == 0)
-                names.nodes[number].own.calls++;
-            else if (names.nodes[number].own.calls > 1 && home != NULL)
-                made->labels[index] =
-                    format_string("%s (%s)", profile_text(of, each->name),
-                                  strrchr(home, '/') ? strrchr(home, '/') + 1 : home);
-            else
-                made->labels[index] = copy_string(profile_text(of, each->name));
-        }
+    made->labels = allocate(length, sizeof *made->labels);
+    for (uint32_t index = (uint32_t)length; index-- > 0;) {
+        const profile_function *each = &of->functions[index];
+        uint32_t name = leaders[index] = tree_child(&names, TREE_TOP, each->image, each->name);
+        firsts[name] = index;
+        homes[name] += each->home != 0;
+    }
+    for (uint32_t index = 0; index < length; index++) {
+        const char *name = profile_function_name(of, index);
+        const char *home = profile_text(of, of->functions[index].home);
+        bool shared = homes[leaders[index]] > 1;
+        made->labels[index] =
+            shared && home != NULL ? format_string("%s (%s)", name, home) : copy_string(name);
+        leaders[index] = shared ? index : firsts[leaders[index]];
     }
     tree_free(&names);
+    free(firsts);
+    free(homes);
+    return leaders;
 }
 
 static void portion_add(portion *to, const portion *more)
@@ -66,6 +72,7 @@ typedef struct grouper {
     share_table *into;
     const profile *of;
     enum grouping by;
+    uint32_t *leaders; /* by function */
     call_tree keys;    /* numbers the rows */
     uint32_t *row_of;  /* by node; TREE_TOP for none */
     portion *below;    /* by node: its own and all that it calls */
@@ -78,10 +85,10 @@ static bool find_row(grouper *self, uint32_t node, uint32_t kind, uint64_t value
     share_table *into = self->into;
     uint32_t number = self->row_of[node] = tree_child(&self->keys, TREE_TOP, kind, value);
     bool is_new = number == into->count;
-    if (is_new && (number & (number - 1)) == 0)
-        into->rows = reallocate(into->rows, (size_t)number * 2 + 1, sizeof *into->rows);
-    if (is_new)
+    if (is_new) {
+        into->rows = room_for_next(into->rows, number, sizeof *into->rows);
         into->rows[into->count++] = (share_row){0};
+    }
     *row = &into->rows[number];
     return is_new;
 }
@@ -123,10 +130,10 @@ static void group_by_function(grouper *self, uint32_t node, const profile_place 
     const profile_place *caller =
         self->by == BY_CALLER && parent != TREE_TOP ? profile_place_at(of, parent) : NULL;
     uint64_t detail = self->by == BY_LINE ? (uint64_t)place->file << 32 | place->line
-                      : caller != NULL    ? (uint64_t)caller->function + 1
+                      : caller != NULL    ? (uint64_t)self->leaders[caller->function] + 1
                                           : 0;
     share_row *row;
-    if (!find_row(self, node, place->function, detail, &row))
+    if (!find_row(self, node, self->leaders[place->function], detail, &row))
         return;
     row->name = self->into->labels[place->function];
     row->image = profile_text(of, of->functions[place->function].image);
@@ -214,7 +221,7 @@ void shares_of(share_table *made, const profile *of, enum grouping by)
     const call_tree *tree = &of->tree;
     grouper self = {.into = made, .of = of, .by = by};
     *made = (share_table){.exact = of->facts.exact};
-    make_labels(made, of);
+    self.leaders = label_functions(made, of);
     self.row_of = allocate(tree->count, sizeof *self.row_of);
     self.below = allocate(tree->count, sizeof *self.below);
     for (uint32_t node = 0; node < tree->count; node++)
@@ -232,6 +239,7 @@ void shares_of(share_table *made, const profile *of, enum grouping by)
     if (made->count > 0)
         qsort(made->rows, made->count, sizeof *made->rows, hottest_first);
     tree_free(&self.keys);
+    free(self.leaders);
     free(self.row_of);
     free(self.below);
     free(self.entered);

@@ -29,6 +29,12 @@ void *reallocate(void *block, size_t count, size_t size)
     return checked(count > SIZE_MAX / size ? NULL : realloc(block, count * size));
 }
 
+void *room_for_next(void *array, size_t count, size_t size)
+{
+    bool is_full = (count & (count - 1)) == 0;
+    return is_full ? reallocate(array, count > 0 ? 2 * count : 1, size) : array;
+}
+
 char *copy_text(const char *text, size_t length)
 {
     return memcpy(allocate(length + 1, 1), text, length);

@@ -24,6 +24,8 @@ void print_sanitized(FILE *stream, const char *text);
 _Noreturn void out_of_memory(void);
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 void *reallocate(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+/* Makes room for one more item in an array that has only ever grown by this call. */
+void *room_for_next(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 char *copy_text(const char *text, size_t length) __attribute__((returns_nonnull));
 char *copy_string(const char *string); /* passes null through */
 char *format_string(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));

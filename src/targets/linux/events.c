@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "hosted/meaning.h"
 #include "targets/linux/lib/available.h"
@@ -129,11 +130,85 @@ int linux_events_resolve(linux_events *self, const target *on, const event_list 
     return job.result;
 }
 
+static void raise_descriptor_limit(linux_events *self)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur == limit.rlim_max)
+        return;
+    self->usual_descriptors = limit.rlim_cur;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+/* The next command must not inherit the raised limit. */
+static void restore_descriptor_limit(const linux_events *self)
+{
+    struct rlimit limit;
+    if (self->usual_descriptors == 0 || getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return;
+    limit.rlim_cur = self->usual_descriptors;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static void refuse_protected_command(pmk_linux_counters *counters)
+{
+    for (size_t index = 0; index < counters->count; index++) {
+        pmk_linux_event *event = &counters->items[index].event;
+        if (event->whole_system || event->class == PMK_LINUX_TIME)
+            continue;
+        pmk_linux_event_free(event);
+        pmk_linux_refuse(&event->refusal, PMK_WHY(FORBIDDEN),
+                         "the kernel counts no program that is set-user-ID, gains capabilities or "
+                         "cannot be read: run pmukit with the same privileges, or use -a");
+    }
+}
+
+/* The caller frees the scope's tasks. */
+static int choose_scope(pmk_linux_scope *scope, const target_scope *asked, pid_t command,
+                        pmk_problem *problem)
+{
+    scope->inheritance = PMK_INHERIT_ALL;
+    if (asked->pids != NULL) {
+        scope->kind = PMK_SCOPE_PROCESSES;
+        return pmk_task_list_parse(&scope->tasks, asked->pids, problem);
+    }
+    if (asked->cpus == NULL && !asked->all_cpus && command != 0) {
+        scope->kind = PMK_SCOPE_COMMAND;
+        scope->tasks = (pmk_task_list){allocate(1, sizeof command), 1};
+        *scope->tasks.ids = command;
+        return 0;
+    }
+    scope->kind = PMK_SCOPE_CPUS;
+    if (asked->cpus != NULL &&
+        (*asked->cpus == '\0' || !pmk_cpu_list_parse(&scope->cpus, asked->cpus)))
+        return pmk_fail(problem, PMK_BAD_INPUT, "-C takes a list of CPUs, such as 0-3,8, not '%s'",
+                        asked->cpus);
+    return 0;
+}
+
+int linux_events_open(linux_events *self, const target_scope *asked, const child *command,
+                      pmk_problem *problem)
+{
+    pmk_linux_counters *counters = &self->counters;
+    int error = choose_scope(&counters->scope, asked, command != NULL ? command->pid : 0, problem);
+    if (command != NULL && counters->scope.kind == PMK_SCOPE_COMMAND &&
+        pmk_program_is_protected(command->arguments[0]))
+        refuse_protected_command(counters);
+    raise_descriptor_limit(self);
+    if (error == 0)
+        error = pmk_linux_counters_open(counters, problem);
+    free(counters->scope.tasks.ids);
+    counters->scope.tasks = (pmk_task_list){0};
+    return error == 0 ? 0 : -1;
+}
+
 void linux_events_free(linux_events *self)
 {
+    restore_descriptor_limit(self);
     pmk_linux_counters_close(&self->counters);
     free(self->is_mapped);
     event_list_free(&self->mapped);
+    *self = (linux_events){0};
 }
 
 bool linux_is_about_cores(const target *on, const event_list *list)

@@ -24,7 +24,6 @@ typedef struct linux_meter {
     uint64_t times[3]; /* PMK_TIME_*, since the last take; or at first, those to subtract */
     bool has_usage;    /* user and system time are those of this whole run */
     bool taken;
-    rlim_t usual_descriptors; /* the limit to put back, if it was raised */
 } linux_meter;
 
 static uint64_t nanoseconds(struct timeval time)
@@ -101,32 +100,11 @@ static int poll_counters(meter *base, pmk_problem *problem)
 }
 
 /* Each event takes a descriptor for each thread or CPU. */
-static void raise_descriptor_limit(linux_meter *self)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur == limit.rlim_max)
-        return;
-    self->usual_descriptors = limit.rlim_cur;
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-/* The next command must not inherit the raised limit. */
-static void restore_descriptor_limit(const linux_meter *self)
-{
-    struct rlimit limit;
-    if (self->usual_descriptors == 0 || getrlimit(RLIMIT_NOFILE, &limit) != 0)
-        return;
-    limit.rlim_cur = self->usual_descriptors;
-    setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 static int close_meter(meter *base, pmk_problem *problem)
 {
     linux_meter *self = (linux_meter *)base;
     int result = self->mapped != NULL ? self->mapped->close(self->mapped, problem) : 0;
     linux_events_free(&self->events);
-    restore_descriptor_limit(self);
     free(self);
     return result;
 }
@@ -167,58 +145,6 @@ static void note_limits(linux_meter *self, bool quiet)
              PMK_TEXT(shared));
 }
 
-static void refuse_protected_command(pmk_linux_counters *counters)
-{
-    for (size_t index = 0; index < counters->count; index++) {
-        pmk_linux_event *event = &counters->items[index].event;
-        if (event->whole_system || event->class == PMK_LINUX_TIME)
-            continue;
-        pmk_linux_event_free(event);
-        pmk_linux_refuse(&event->refusal, PMK_WHY(FORBIDDEN),
-                         "the kernel counts no program that is set-user-ID, gains capabilities or "
-                         "cannot be read: run pmukit with the same privileges, or use -a");
-    }
-}
-
-/* The caller frees the scope's tasks. */
-static int choose_scope(pmk_linux_scope *scope, const target_scope *asked, pid_t command,
-                        pmk_problem *problem)
-{
-    scope->inheritance = PMK_INHERIT_ALL;
-    if (asked->pids != NULL) {
-        scope->kind = PMK_SCOPE_PROCESSES;
-        return pmk_task_list_parse(&scope->tasks, asked->pids, problem);
-    }
-    if (asked->cpus == NULL && !asked->all_cpus && command != 0) {
-        scope->kind = PMK_SCOPE_COMMAND;
-        scope->tasks = (pmk_task_list){allocate(1, sizeof command), 1};
-        *scope->tasks.ids = command;
-        return 0;
-    }
-    scope->kind = PMK_SCOPE_CPUS;
-    if (asked->cpus != NULL &&
-        (*asked->cpus == '\0' || !pmk_cpu_list_parse(&scope->cpus, asked->cpus)))
-        return pmk_fail(problem, PMK_BAD_INPUT, "-C takes a list of CPUs, such as 0-3,8, not '%s'",
-                        asked->cpus);
-    return 0;
-}
-
-static int open_counters(linux_meter *self, const target_scope *asked, const child *command,
-                         pmk_problem *problem)
-{
-    pmk_linux_counters *counters = &self->events.counters;
-    int error = choose_scope(&counters->scope, asked, self->command, problem);
-    if (command != NULL && counters->scope.kind == PMK_SCOPE_COMMAND &&
-        pmk_program_is_protected(command->arguments[0]))
-        refuse_protected_command(counters);
-    raise_descriptor_limit(self);
-    if (error == 0)
-        error = pmk_linux_counters_open(counters, problem);
-    free(counters->scope.tasks.ids);
-    counters->scope.tasks = (pmk_task_list){0};
-    return error == 0 ? 0 : -1;
-}
-
 static int start(linux_meter *self, target *on, const meter_request *request, pmk_problem *problem)
 {
     const target_scope *scope = &on->options->scope;
@@ -230,7 +156,7 @@ static int start(linux_meter *self, target *on, const meter_request *request, pm
                         "%.*s: its unit serves the whole machine and cannot tell processes apart: "
                         "use -a in place of -p",
                         PMK_TEXT(shared));
-    if (open_counters(self, scope, request->command, problem) != 0)
+    if (linux_events_open(&self->events, scope, request->command, problem) != 0)
         return -1;
     meter_request mapped = {.events = self->events.mapped};
     if (mapped.events.count > 0 &&

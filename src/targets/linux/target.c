@@ -9,6 +9,7 @@
 #include "targets/linux/events.h"
 #include "targets/linux/lib/available.h"
 #include "targets/linux/meter.h"
+#include "targets/linux/sampling/sampler.h"
 #include "targets/mem/kernel.h"
 #include "targets/offer.h"
 
@@ -149,6 +150,7 @@ const target_scheme linux_scheme = {.name = "linux",
                                     .counters = &counters,
                                     .attach = attach,
                                     .map_unit = mem_map_unit,
+                                    .open_sampler = linux_sampler_open,
                                     .has_ended = has_ended,
                                     .detach = detach};
 

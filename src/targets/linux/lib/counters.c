@@ -88,6 +88,7 @@ static int open_descriptor(pmk_linux_counters *self, pmk_linux_counter *counter,
                              .leader = made.leader,
                              .inheritance = task > 0 ? self->scope.inheritance : PMK_INHERIT_NONE,
                              .read_as_group = self->scope.kind == PMK_SCOPE_OWN_THREAD};
+    place.sampling = self->sampling;
     made.fd = pmk_linux_open(&self->machine, event, &event->codes[code], &place, &refusal);
     if (made.fd >= 0) {
         all[counter->descriptor_count++] = made;
@@ -125,6 +126,21 @@ static int open_system_event(pmk_linux_counters *self, pmk_linux_counter *counte
     return error;
 }
 
+static int open_on_each_cpu(pmk_linux_counters *self, pmk_linux_counter *counter, pid_t task,
+                            const pmk_cpu_list *cpus, pmk_problem *problem)
+{
+    int error = 0;
+    PMK_EACH_CPU(cpu, cpus)
+    {
+        for (size_t code = 0; error == 0 && code < counter->event.code_count; code++) {
+            const pmk_linux_pmu *pmu = counter->event.codes[code].pmu;
+            if (pmu == NULL || !pmu->has_cpus || pmk_cpu_list_has(&pmu->cpus, cpu))
+                error = open_descriptor(self, counter, code, task, cpu, problem);
+        }
+    }
+    return error;
+}
+
 static int open_event(pmk_linux_counters *self, pmk_linux_counter *counter,
                       const pmk_task_list *tasks, pmk_problem *problem)
 {
@@ -134,19 +150,14 @@ static int open_event(pmk_linux_counters *self, pmk_linux_counter *counter,
         return 0;
     if (event->whole_system)
         return open_system_event(self, counter, problem);
-    for (size_t task = 0; task < tasks->count; task++) {
-        for (size_t code = 0; error == 0 && code < event->code_count; code++)
+    for (size_t task = 0; error == 0 && task < tasks->count; task++) {
+        /* The kernel shares a buffer of samples among tasks only on one CPU. */
+        if (self->sampling != NULL)
+            error = open_on_each_cpu(self, counter, tasks->ids[task], &self->online, problem);
+        for (size_t code = 0; error == 0 && !self->sampling && code < event->code_count; code++)
             error = open_descriptor(self, counter, code, tasks->ids[task], -1, problem);
     }
-    PMK_EACH_CPU(cpu, &self->scope.cpus)
-    {
-        for (size_t code = 0; error == 0 && code < event->code_count; code++) {
-            const pmk_linux_pmu *pmu = event->codes[code].pmu;
-            if (pmu == NULL || !pmu->has_cpus || pmk_cpu_list_has(&pmu->cpus, cpu))
-                error = open_descriptor(self, counter, code, -1, cpu, problem);
-        }
-    }
-    return error;
+    return error != 0 ? error : open_on_each_cpu(self, counter, -1, &self->scope.cpus, problem);
 }
 
 static int open_all(pmk_linux_counters *self, const pmk_task_list *tasks, pmk_problem *problem)
@@ -270,7 +281,7 @@ int pmk_linux_counters_open(pmk_linux_counters *self, pmk_problem *problem)
     assert(self->scope.kind != PMK_SCOPE_COMMAND || self->scope.tasks.count == 1);
     EACH_COUNTER (counter, self)
         needs_cpus |= counter->event.whole_system;
-    if (needs_cpus)
+    if (needs_cpus || self->sampling != NULL)
         pmk_cpu_list_online(&self->online);
     int error = open_in_scope(self, problem);
     for (size_t index = 0; error == 0 && index < self->count; index++)

@@ -64,6 +64,7 @@ typedef struct pmk_linux_counter {
 typedef struct pmk_linux_counters {
     pmk_linux_machine machine;
     pmk_linux_scope scope;
+    const pmk_linux_sampling *sampling; /* or null, to count */
     pmk_linux_counter *items;
     size_t count;
     bool on_all_cpus;    /* scope.cpus was empty, and holds those that were online then */

@@ -53,6 +53,8 @@ static int open_code(const pmk_linux_code *code, unsigned modes, const pmk_linux
         .exclude_kernel = modes != 0 && (modes & PMK_MODE_KERNEL) == 0,
         .exclude_hv = modes != 0 && (modes & PMK_MODE_HYPERVISOR) == 0,
     };
+    if (place->sampling != NULL)
+        place->sampling->request(place->sampling, &attr);
 #ifdef PERF_ATTR_SIZE_VER7
     attr.inherit_thread = place->inheritance == PMK_INHERIT_THREADS;
 #endif
@@ -188,10 +190,10 @@ static int refuse(pmk_linux_machine *machine, const pmk_linux_event *event,
 }
 
 /* The kernel accepts these filters, and then gives a wrong number. */
-static int check_modes(const pmk_linux_event *event, pmk_linux_refusal *refusal)
+static int check_modes(const pmk_linux_event *event, bool ignores_modes, pmk_linux_refusal *refusal)
 {
     unsigned modes = event->naming.spec.modes;
-    if (modes != 0 && event->class == PMK_LINUX_CLOCK)
+    if (modes != 0 && ignores_modes)
         return REFUSE(refusal, NO_FILTER,
                       "a clock runs in all modes: drop the filter, or count user_time and "
                       "system_time");
@@ -204,7 +206,8 @@ int pmk_linux_open(pmk_linux_machine *machine, pmk_linux_event *event, const pmk
                    const pmk_linux_place *place, pmk_linux_refusal *refusal)
 {
     uint8_t *modes = &event->naming.spec.modes;
-    if (check_modes(event, refusal) != 0)
+    bool ignores_modes = event->class == PMK_LINUX_CLOCK && place->sampling == NULL;
+    if (check_modes(event, ignores_modes, refusal) != 0)
         return -1;
     int opened = open_code(code, *modes, place);
     bool falls_back = is_denial(-opened) && *modes == 0 && place->task >= 0 &&
@@ -212,7 +215,7 @@ int pmk_linux_open(pmk_linux_machine *machine, pmk_linux_event *event, const pmk
     if (falls_back)
         opened = open_code(code, PMK_MODE_USER, place);
     /* A clock ignores the filter, so it still counts all modes. */
-    if (falls_back && event->class != PMK_LINUX_CLOCK) {
+    if (falls_back && !ignores_modes) {
         event->user_only = true;
         *modes = PMK_MODE_USER;
     }

@@ -13,8 +13,16 @@ enum pmk_linux_inheritance {
     PMK_INHERIT_ALL
 };
 
+struct perf_event_attr;
+
+typedef struct pmk_linux_sampling {
+    void (*request)(const struct pmk_linux_sampling *self, struct perf_event_attr *attributes);
+} pmk_linux_sampling;
+
 /* Where and how to count. */
 typedef struct pmk_linux_place {
+    /* Optional: turns the attributes into those of sampling. A task is then opened on each CPU. */
+    const pmk_linux_sampling *sampling;
     pid_t task; /* 0 for the calling thread; -1 for everything on `cpu` */
     int cpu;    /* -1 for wherever the task runs */
     int leader; /* its group's descriptor, or -1. A leader waits for an enable or an exec. */

@@ -1,0 +1,239 @@
+"""pmukit profile on this machine's own kernel."""
+import os
+import re
+import shutil
+import signal
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+from support import PMUKIT, ROOT, pmukit, run
+from support.linux import needs_perf, wait_for
+from support.profiles import (PLUGIN, SHARES, WORKLOAD, all_rows, assert_known_shares, profile,
+                              rows_of, stacks_of)
+
+pytestmark = needs_perf()
+FAULTS = ("-e", "page-faults")
+
+
+def faults_of(rows):
+    return {name: rows[name]["total_value"] for name in SHARES}
+
+
+@contextmanager
+def waiting(*words, program=WORKLOAD, **options):
+    """The workload, held until its standard input is closed."""
+    with subprocess.Popen([program, *map(str, words)], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, **options) as process:
+        try:
+            assert process.stdout.readline() == b"waiting\n"
+            yield process
+        finally:
+            process.kill()
+
+
+def is_sampling(process):
+    with open(f"/proc/{process.pid}/maps") as maps:
+        return "[perf_event]" in maps.read() and "poll" in open(f"/proc/{process.pid}/wchan").read()
+
+
+@contextmanager
+def attached(*arguments):
+    with subprocess.Popen([PMUKIT, "profile", "--format", "csv", *map(str, arguments)], text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            wait_for(lambda: is_sampling(process))
+            yield process
+        finally:
+            process.kill()
+
+
+def test_the_table_says_how_it_was_taken_and_puts_the_hottest_first():
+    done = pmukit("profile", *FAULTS, "--", WORKLOAD, "faults", 20, 100)
+    assert done.stdout == ""
+    assert re.search(r"^2,\d\d\d samples of page-faults, by Linux perf events$", done.stderr, re.M)
+    assert re.search(r"self +margin +total +margin +samples +function +image\n"
+                     r" +5\d\.\d\d% +\+-2\.\d\d +5\d\.\d\d% +\+-2\.\d\d +1,200 +inlined_work +"
+                     r"profile_workload\n.* 600 +three_tenths .*\n.* 200 +tenth ", done.stderr)
+
+
+def test_every_page_fault_is_caught_in_its_function():
+    rows = rows_of(profile("csv", *FAULTS, WORKLOAD, "faults", 50, 100).stdout)
+    assert faults_of(rows) == {"tenth": 500, "three_tenths": 1500, "six_tenths": 3000}
+    assert rows["six_tenths"]["self_samples"] == 0 and rows["inlined_work"]["self_samples"] == 3000
+
+
+@pytest.mark.parametrize("period", [10, 50])
+def test_faults_in_step_with_the_period_keep_their_shares(period):
+    rows = rows_of(profile("csv", *FAULTS, "-c", period, WORKLOAD, "faults", 600, period).stdout)
+    assert_known_shares(rows)
+    assert sum(faults_of(rows).values()) == pytest.approx(600 * period, rel=0.2)
+
+
+@pytest.mark.parametrize("place", [(), ("thread",)])
+def test_time_in_step_with_the_period_keeps_its_shares(place):
+    text = profile("csv", "-e", "cpu-clock", "-F", 2000, WORKLOAD, *place,
+                   "time", 1600, 500_000).stdout
+    assert_known_shares(rows_of(text))
+    assert sum(row["self_value"] for row in all_rows(text)) >= 0.9 * 1600 * 500_000
+
+
+def test_without_an_event_it_samples_cycles_or_else_the_clock():
+    has_cycles = "<not" not in run("perf", "stat", "-x,", "-e", "cycles", "true").stderr
+    row = rows_of(profile("csv", WORKLOAD, "loops", 20, 1_000_000).stdout)["inlined_work"]
+    assert row["event"] in (("cycles", "cpu-clock") if has_cycles else ("cpu-clock",))
+
+
+def test_threads_children_and_loaded_libraries_are_followed():
+    words = (WORKLOAD, "thread", "faults", 10, 100, ",", "child", "plugin", PLUGIN, "faults", 30,
+             100)
+    stacks = stacks_of(profile("folded", *FAULTS, "--by", "task", *words).stdout)
+    [in_thread] = [stack for stack in stacks if re.match(r"worker;.*;tenth$", stack)]
+    [in_plugin] = [stack for stack in stacks if re.search(r";main;.*all_rounds;.*tenth$", stack)]
+    assert (stacks[in_thread], stacks[in_plugin]) == (100, 300)
+    assert f"tenth,{PLUGIN.name}," in profile("csv", *FAULTS, *words).stdout
+
+
+def test_a_library_in_the_place_of_an_unloaded_one_has_its_own_name(tmp_path):
+    other = shutil.copy(PLUGIN, tmp_path / "other.so")
+    text = profile("csv", *FAULTS, WORKLOAD, "plugin", PLUGIN, "faults", 10, 100, ",",
+                   "plugin", other, "faults", 20, 100).stdout
+    tenths = [line.split(",") for line in text.splitlines() if line.startswith("tenth,")]
+    assert {cells[1]: cells[9] for cells in tenths} == {PLUGIN.name: "100", "other.so": "200"}
+
+
+def test_the_programs_of_a_script_are_followed_through_exec():
+    script = "{0}; {0} & wait; exec {0}".format(f"{WORKLOAD} faults 5 100")
+    assert faults_of(rows_of(profile("csv", *FAULTS, "sh", "-c", script).stdout))["tenth"] == 150
+
+
+def test_a_running_process_is_profiled_until_it_ends(tmp_path):
+    program = shutil.copy(WORKLOAD, tmp_path / "deleted")
+    with waiting("thread", "wait", "faults", 20, 100, ",", "wait", program=program) as process:
+        os.remove(program)
+        with attached(*FAULTS, "-p", process.pid, "--by", "function") as profiler:
+            process.stdin.write(b"\n")
+            process.stdin.flush()
+            process.stdout.readline()
+            wait_for(lambda: "deleted" in open(f"/proc/{profiler.pid}/maps").read())
+            process.kill()
+            assert faults_of(rows_of(profiler.communicate()[0]))["three_tenths"] == 600
+            assert profiler.returncode == 0
+
+
+@needs_perf(whole_cpus=True)
+@pytest.mark.parametrize("scope", ["all", "own", "other"])
+def test_cpus_are_profiled_until_ctrl_c(scope):
+    cpus = sorted(os.sched_getaffinity(0))
+    if scope == "other" and len(cpus) < 2:
+        pytest.skip("this machine has one CPU")
+    chosen = {"all": ["-a"], "own": ["-C", cpus[0]], "other": ["-C", cpus[-1]]}[scope]
+    program = "profile_workload"
+    with waiting("wait", "thread", "faults", 20, 100, ",", "wait",
+                 preexec_fn=lambda: os.sched_setaffinity(0, cpus[:1])) as process:
+        with attached("-e", "cpu-clock" if scope == "other" else "page-faults", *chosen,
+                      "--by", "task") as profiler:
+            process.stdin.write(b"\n")
+            process.stdin.flush()
+            process.stdout.readline()
+            profiler.send_signal(signal.SIGINT)
+            rows = rows_of(profiler.communicate()[0], "task")
+    assert profiler.returncode == 0 and program not in rows
+    if scope == "other":
+        assert rows and "worker" not in rows
+    else:
+        lost = rows.get("[lost]", {"self_samples": 0})["self_samples"]
+        assert rows["worker"]["self_samples"] + lost >= 2000
+
+
+def test_kernel_functions_are_named_where_that_is_allowed():
+    done = profile("folded", "-e", "context-switches", "sleep", "0.01")
+    with open("/proc/kallsyms") as symbols:
+        hidden = all(line.startswith("0000000000000000") for line in symbols)
+    if hidden:
+        assert "[no symbol in kernel]" in done.stdout and "kptr_restrict" in done.stderr
+    else:
+        assert re.search(r"nanosleep;.*schedule", done.stdout)
+
+
+def test_a_stack_deeper_than_the_kernel_walks_is_marked():
+    rows = rows_of(profile("csv", *FAULTS, WORKLOAD, "deep", "faults", 10, 100).stdout)
+    assert rows["[stack cut short]"]["total_samples"] >= 1000
+    assert 1000 <= rows["descend"]["total_samples"] < 1100
+
+
+def test_lines_are_those_of_the_source():
+    source = (ROOT / "tests/profile/workload.c").read_text().splitlines()
+    rows = rows_of(profile("csv", *FAULTS, "--by", "line", WORKLOAD, "faults", 10, 100).stdout)
+    assert rows["inlined_work"]["file"].endswith("tests/profile/workload.c")
+    assert "the hottest line" in source[int(rows["inlined_work"]["line"]) - 1]
+
+
+def test_samples_that_find_no_room_are_counted_as_lost():
+    script = f"kill -STOP $PPID; {WORKLOAD} faults 150 1000; kill -CONT $PPID"
+    done = profile("csv", *FAULTS, "sh", "-c", script)
+    rows = rows_of(done.stdout)
+    assert rows["[lost]"]["self_samples"] > 20_000 and re.search("no room|no sample", done.stderr)
+    whole = sum(row["self_samples"] for row in all_rows(done.stdout))
+    assert whole == pytest.approx(150_100, abs=200)
+
+
+def test_tasks_shorter_than_a_period_are_counted_as_lost():
+    script = f"for n in $(seq 150); do {WORKLOAD} time 1 1000000; done; {WORKLOAD} time 1 60000000"
+    done = profile("csv", "-e", "cpu-clock", "-F", 50, "sh", "-c", script)
+    assert rows_of(done.stdout)["[lost]"]["self_percent"] > 30
+    assert "within one period" in done.stderr
+
+
+@pytest.mark.parametrize("change, told", [
+    ("strip", "is stripped"), ("strip --strip-debug", "-g")])
+def test_what_a_program_lacks_is_said(tmp_path, change, told):
+    program = shutil.copy(WORKLOAD, tmp_path / "bare")
+    run(*change.split(), program)
+    done = profile("csv", *FAULTS, program, "faults", 10, 100)
+    name = "[no symbol in bare]" if change == "strip" else "six_tenths"
+    assert rows_of(done.stdout)[name]["self_samples"] >= 600 and told in done.stderr
+
+
+def test_a_program_that_is_written_over_gets_no_wrong_names(tmp_path):
+    program = shutil.copy(WORKLOAD, tmp_path / "changing")
+    done = profile("csv", *FAULTS, "sh", "-c", f"{program} faults 100 100; echo >{program}")
+    assert "tenth" not in rows_of(done.stdout)
+    assert re.search("written over|deleted or replaced|not an ELF", done.stderr)
+
+
+def test_the_command_keeps_its_output_and_its_status(tmp_path):
+    done = pmukit("profile", *FAULTS, "-o", tmp_path / "p", "sh", "-c", "echo hi; exit 7", status=7)
+    assert (done.stdout, done.stderr) == ("hi\n", "")
+    assert "ended with status 7" in (tmp_path / "p").read_text()
+    assert "no such command" in pmukit("profile", "no-such-program", status=127).stderr
+
+
+def test_a_duration_ends_the_command_and_is_no_failure():
+    words = (*FAULTS, WORKLOAD, "faults", 10**9, 100)
+    assert "page-faults" in pmukit("profile", "--duration", "200ms", *words).stderr
+    assert "--timeout" in pmukit("profile", "--timeout", "200ms", *words, status=143).stderr
+
+
+def test_no_sample_is_a_failure_that_keeps_the_older_file(tmp_path):
+    (tmp_path / "p").write_text("older")
+    done = pmukit("profile", *FAULTS, "-c", 10**6, "-o", tmp_path / "p", "true", status=3)
+    assert "no sample of page-faults" in done.stderr and (tmp_path / "p").read_text() == "older"
+
+
+@pytest.mark.parametrize("arguments, told", [
+    ("", "nothing to profile"),
+    ("-F 100 -c 100 true", "one or the other"),
+    ("-e page-faults,cpu-clock true", "of one event"),
+    ("-e page-fualts true", "page-faults"),
+    ("-e duration_time true", "cannot be sampled"),
+    ("-e cpu-clock -c 10 true", "nanoseconds"),
+    ("-F 1GHz true", "perf_event_max_sample_rate"),
+    ("--by colour true", "function, line, file, task or caller"),
+    ("--way guess true", "--way takes kernel"),
+    ("--format xml true", "folded"),
+    ("-p 4194305", "no process"),
+    ("--target gdb:nowhere.sock", "--elf")])
+def test_a_wrong_call_is_explained(arguments, told):
+    assert told in pmukit("profile", *arguments.split(), status=2).stderr
