@@ -2,12 +2,13 @@
 #include <string.h>
 
 #include "cli/options.h"
+#include "results/change_rows.h"
 #include "results/output.h"
-#include "results/reader.h"
 #include "results/write_comparison.h"
 
 typedef struct diff_settings {
     string_list limits, worst_limits, metrics;
+    bool strict;
     output_options output;
 } diff_settings;
 
@@ -19,11 +20,6 @@ typedef struct diff_job {
     comparison changes;
 } diff_job;
 
-static int take_record(void *user, record *found, pmk_problem *problem)
-{
-    return pool_add(user, found, problem);
-}
-
 static int diff(diff_job *job, const diff_settings *settings, char **files, pmk_problem *problem)
 {
     if (files[0] == NULL || files[1] == NULL || files[2] != NULL)
@@ -33,11 +29,14 @@ static int diff(diff_job *job, const diff_settings *settings, char **files, pmk_
     if (gate_add_limits(&job->judge, &settings->limits, false, problem) != 0 ||
         gate_add_limits(&job->judge, &settings->worst_limits, true, problem) != 0)
         return -1;
+    if (settings->strict && job->judge.count == 0)
+        return pmk_fail(problem, PMK_BAD_INPUT, "--strict needs a limit, as in --fail-above 2%%");
+    job->judge.strict = settings->strict;
     job->metrics = saved_metrics_open(&settings->metrics, problem);
     if (job->metrics != NULL)
-        job->out = output_open(&settings->output, "text,markdown,csv,json", stdout, problem);
-    if (job->out == NULL || read_record_file(files[0], take_record, &job->older, problem) != 0 ||
-        read_record_file(files[1], take_record, &job->newer, problem) != 0 ||
+        job->out = output_open(&settings->output, "text,markdown,html,csv,json", stdout, problem);
+    if (job->out == NULL || pool_read_file(&job->older, files[0], problem) != 0 ||
+        pool_read_file(&job->newer, files[1], problem) != 0 ||
         compare_pools(&job->changes, &job->older, &job->newer, job->metrics, problem) != 0)
         return -1;
     buffer shown = {0};
@@ -48,25 +47,25 @@ static int diff(diff_job *job, const diff_settings *settings, char **files, pmk_
     return 0;
 }
 
+static void note_finding(buffer *unused, enum verdict verdict, const char *lead, const char *text)
+{
+    (void)unused, (void)lead;
+    note("gate %s: %s", verdict == VERDICT_FAIL ? "failed" : "inconclusive", text);
+}
+
 /* On standard error, so that a CI log has it wherever the table went. */
 static int announce(const diff_job *job)
 {
-    for (size_t index = 0; index < job->changes.warning_count; index++)
-        note("warning: %s", job->changes.warnings[index]);
-    for (size_t index = 0; index < job->changes.count; index++) {
-        if (job->changes.changes[index].failure != NULL)
-            note("gate failed: %s", job->changes.changes[index].failure);
-    }
-    for (size_t index = 0; index < job->judge.count; index++) {
-        if (job->judge.limits[index].failure != NULL)
-            note("gate failed: %s", job->judge.limits[index].failure);
-    }
-    return job->judge.failed > 0 ? EXIT_CHECK_FAILED : 0;
+    for (size_t index = 0; index < job->changes.own_warnings; index++)
+        note("warning: %s", job->changes.warnings.texts[index]);
+    write_findings(&job->changes, &job->judge, note_finding, NULL);
+    enum verdict stopping = job->judge.strict ? VERDICT_INCONCLUSIVE : VERDICT_FAIL;
+    return gate_verdict(&job->judge) >= stopping ? EXIT_CHECK_FAILED : 0;
 }
 
 static int run_diff(void *settings, char **files)
 {
-    diff_job job = {0};
+    diff_job job = {.older.for_comparing = true, .newer.for_comparing = true};
     pmk_problem problem;
     int result = diff(&job, settings, files, &problem);
     result |= output_close(job.out, result == 0, &problem);
@@ -84,6 +83,8 @@ static const option_row diff_rows[] = {
      "Exit 1 if a mean passes this limit; may repeat"},
     {"fail-worst-above", 0, OPTION_LIST, offsetof(diff_settings, worst_limits), "LIMIT",
      "The same for the highest sample"},
+    {"strict", 0, OPTION_FLAG, offsetof(diff_settings, strict), NULL,
+     "Exit 1 also if a result is inconclusive"},
     {"metrics", 'M', OPTION_LIST, offsetof(diff_settings, metrics), "METRICS",
      "Metrics, groups or name=formula, computed from the saved counts"},
     {0},
@@ -101,15 +102,17 @@ const command diff_command = {
     .summary = "Compare two files of results, and fail on a regression",
     .usage = "[OPTION...] OLD NEW",
     .details =
-        "Records match by scope and name. Formats: text, markdown, csv and json.\n\n"
+        "Records match by scope and name. Formats: text, markdown, html, csv and json.\n\n"
         "Limits:\n"
         "  2%               No event may rise by more than 2%\n"
         "  instructions=1%  The same for one event or metric\n"
         "  cycles=+100      It may rise by 100 at most\n"
         "  cycles=5000      It may be 5000 at most\n"
         "  cycles@fir=5000  Only in the records named fir; * and ? match as in file names\n\n"
-        "A rise within the 95% confidence interval is noise, and passes. A gated count that is no\n"
-        "longer ok fails, and so does a limit with nothing to compare.\n\n"
+        "Calls, passes and counts that repeat exactly are held to the limit as it stands. Between\n"
+        "noisy runs, a rise that the noise could explain is inconclusive: it says how many runs\n"
+        "would settle it, and exits 0 unless --strict. The gate also fails if a gated count is no\n"
+        "longer ok, if damage in a file could hide one, or if a limit has nothing to compare.\n\n"
         "Examples:\n"
         "  pmukit diff --fail-above instructions=1% main.log branch.log\n"
         "  pmukit diff --fail-worst-above cycles@control=48000 --format markdown main.log "

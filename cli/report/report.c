@@ -18,6 +18,7 @@ typedef struct report_job {
     output *out;
     saved_metrics *metrics;
     bool each, html, markdown;
+    bool streamed; /* some records went out without being pooled */
     pool pooled;
     timelines series;
 } report_job;
@@ -28,6 +29,7 @@ static int take_record(void *user, record *found, pmk_problem *problem)
     bool is_document = job->html || job->markdown;
     if (job->each || (!is_document && record_is_series(found) && !found->cumulative)) {
         saved_metrics_compute(job->metrics, found);
+        job->streamed = true;
         return output_record(job->out, found, problem);
     }
     if (job->html && record_is_series(found)) {
@@ -37,9 +39,16 @@ static int take_record(void *user, record *found, pmk_problem *problem)
     return pool_add(&job->pooled, found, problem);
 }
 
+static void take_damage(void *user, const damage *found)
+{
+    report_job *job = user;
+    pool_add_damage(&job->pooled, found);
+}
+
 static int show_pooled(report_job *job, pmk_problem *problem)
 {
     buffer document = {0};
+    pool_finish(&job->pooled, NULL);
     for (size_t index = 0; index < job->pooled.count; index++) {
         record *each = &job->pooled.records[index];
         saved_metrics_compute(job->metrics, each);
@@ -50,6 +59,9 @@ static int show_pooled(report_job *job, pmk_problem *problem)
         write_html_report(&job->pooled, &job->series, &document);
     else if (job->markdown)
         write_markdown_report(&job->pooled, &document);
+    else
+        output_warnings(job->out, &job->pooled.warnings,
+                        damage_hiding_any(&job->pooled.damage, job->streamed));
     output_text(job->out, document.text, document.length);
     buffer_free(&document);
     return 0;
@@ -63,7 +75,7 @@ static int report(report_job *job, char **files, pmk_problem *problem)
         return pmk_fail(problem, PMK_BAD_INPUT, "--each goes with --format text, csv or json");
     output_batch(job->out);
     for (; *files != NULL; files++) {
-        if (read_record_file(*files, take_record, job, problem) != 0)
+        if (read_record_file(*files, take_record, take_damage, job, problem) != 0)
             return -1;
     }
     return show_pooled(job, problem);
@@ -112,8 +124,9 @@ const command report_command = {
         "A FILE holds records from --format json or from firmware, among any other lines; - is\n"
         "standard input. Formats: text, csv, json, markdown and html. Records of one scope and "
         "name\n"
-        "are pooled, and a cumulative one replaces those before it. Intervals and load stay a "
-        "series.\n\n"
+        "are pooled, and a cumulative one replaces those before it, unless the firmware restarted "
+        "in\n"
+        "between. Intervals and load stay a series. html draws several builds on one scale.\n\n"
         "Examples:\n"
         "  pmukit report uart.log\n"
         "  pmukit report -M cpi=cycles/instructions run1.json run2.json\n"

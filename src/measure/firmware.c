@@ -93,7 +93,8 @@ static int accept_text(area *place, const uint32_t *header, const char *text, si
                         (int)strcspn(text, "\n"), text);
     }
     record_list_free(&place->records);
-    if (read_record_text("the firmware's live area", text, length, keep, &place->records, problem))
+    if (read_record_text("the firmware's live area", text, length, keep, NULL, &place->records,
+                         problem))
         return -1;
     place->answered = true;
     return 0;

@@ -1,45 +1,17 @@
 #include "results/compare.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "results/figures.h"
 #include "results/rows.h"
+#include "results/verdict.h"
 
 enum {
-    MOST_WARNINGS = 20,
     MOST_VARIED_COUNTS = 64
 };
-
-/* Student's t for 95% on both sides. Rounding the degrees of freedom down errs on the wide side. */
-static double t_value(double freedom)
-{
-    static const double few[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262};
-    const double normal = 1.959964;
-    double whole = floor(freedom + 1e-9);
-    if (whole <= 9)
-        return few[whole < 1 ? 0 : (size_t)whole - 1];
-    /* The Cornish-Fisher series in 1 / freedom. */
-    return normal + (2.37227 + (2.8225 + 2.5558 / whole) / whole) / whole;
-}
-
-/* Welch's interval. A lone sample is taken to vary as the other side's samples do. */
-static double margin_of(const side *one, const side *other)
-{
-    if (one->samples == 1 && other->samples > 1)
-        return margin_of(other, one);
-    if (one->samples < 2 || isnan(one->error))
-        return NAN;
-    double samples = (double)one->samples;
-    if (other->samples == 1)
-        return t_value(samples - 1) * one->error * sqrt(samples + 1);
-    double error = hypot(one->error, other->error);
-    if (isnan(error) || error == 0)
-        return error;
-    return error * t_value(1 / (pow(one->error / error, 4) / (samples - 1) +
-                                pow(other->error / error, 4) / (double)(other->samples - 1)));
-}
 
 /* In integers first, so that a small change in a large count is not rounded away. */
 static double difference(uint64_t older, uint64_t newer)
@@ -63,7 +35,7 @@ double side_worst(const side *of)
 {
     if (!of->has_value || of->counted == NULL || !of->counted->has_extremes)
         return NAN;
-    return (double)of->counted->numbers.max * of->counted->scale;
+    return (double)count_worst(of->counted) * of->counted->scale;
 }
 
 double change_worst_rise(const change *of)
@@ -71,14 +43,19 @@ double change_worst_rise(const change *of)
     if (isnan(side_worst(&of->older)) || isnan(side_worst(&of->newer)))
         return NAN;
     return of->newer.counted->scale *
-           difference(of->older.counted->numbers.max, of->newer.counted->numbers.max);
+           difference(count_worst(of->older.counted), count_worst(of->newer.counted));
 }
 
 static side side_of_count(const count *of)
 {
     if (of == NULL)
         return (side){0};
-    side made = {true, count_has_value(of), of->numbers.status, count_reason(of), of, 0, NAN, 0};
+    side made = {.present = true,
+                 .has_value = count_has_value(of),
+                 .status = of->numbers.status,
+                 .reason = count_reason(of),
+                 .counted = of,
+                 .error = NAN};
     if (made.has_value) {
         made.samples = of->numbers.samples;
         made.mean = count_mean(of);
@@ -96,9 +73,10 @@ static side *sides_of_metrics(record *of, saved_metrics *metrics)
     side *sides = allocate(length, sizeof *sides);
     for (size_t index = 0; index < length; index++) {
         const metric *each = &of->metrics[index];
-        sides[index] = (side){
-            true, each->status != PMK_UNAVAILABLE, each->status, NO_REASON, NULL, each->value, 0,
-            0};
+        sides[index] = (side){.present = true,
+                              .has_value = each->status != PMK_UNAVAILABLE,
+                              .status = each->status,
+                              .mean = each->value};
     }
     for (size_t at = 0; length > 0 && of->count_count <= MOST_VARIED_COUNTS && at < of->count_count;
          at++) {
@@ -134,10 +112,13 @@ static side *sides_of_metrics(record *of, saved_metrics *metrics)
 
 static void add_change(comparison *to, change added)
 {
+    assert(added.of != NULL);
     added.rise = added.margin = NAN;
     if (added.older.has_value && added.newer.has_value) {
         added.rise = rise_of(&added.older, &added.newer);
-        added.margin = margin_of(&added.older, &added.newer);
+        added.margin = margin_of_means(&added.older, &added.newer);
+        /* Calls and passes differ by the work that they are given. Only runs differ by chance. */
+        added.is_noisy = added.margin > 0 && !record_is_code(added.of) && !added.of->cumulative;
     }
     if ((to->count & (to->count - 1)) == 0)
         to->changes = reallocate(to->changes, to->count * 2 + 1, sizeof *to->changes);
@@ -194,20 +175,11 @@ static void compare_metrics(comparison *to, const record *of, record *older, rec
 
 static side side_of_load(const record *of)
 {
-    return (side){of->has_load, of->has_load, PMK_OK, NO_REASON, NULL, of->load.mean, NAN, 1};
-}
-
-static void warn(comparison *to, char *text)
-{
-    bool skip = to->warning_count == MOST_WARNINGS;
-    for (size_t index = 0; index < to->warning_count; index++)
-        skip |= strcmp(to->warnings[index], text) == 0;
-    if (skip) {
-        free(text);
-        return;
-    }
-    to->warnings = reallocate(to->warnings, to->warning_count + 1, sizeof *to->warnings);
-    to->warnings[to->warning_count++] = text;
+    return (side){.present = of->has_load,
+                  .has_value = of->has_load,
+                  .mean = of->load.mean,
+                  .error = NAN,
+                  .samples = 1};
 }
 
 static int check_origins(comparison *to, const record *older, const record *newer,
@@ -224,11 +196,14 @@ static int check_origins(comparison *to, const record *older, const record *newe
                         older->emulated ? "old" : "new", older->emulated ? "new" : "old");
     if (older->chip != NULL && newer->chip != NULL &&
         !pmk_same_name(pmk_text_of(older->chip), newer->chip))
-        warn(to, format_string("the results are from different chips: %s, then %s", older->chip,
-                               newer->chip));
+        warnings_add(&to->warnings,
+                     format_string("the results are from different chips: %s, then %s", older->chip,
+                                   newer->chip));
     if (is_stretch && before > 0 && after > 0 && fabs(after - before) > before / 10)
-        warn(to, format_string("the %s records cover different times: %s, then %s", newer->scope,
-                               figure_time(before).text, figure_time(after).text));
+        warnings_add(&to->warnings,
+                     format_string("the %s records cover different times: %s, then %s",
+                                   newer->scope, figure_time(before).text,
+                                   figure_time(after).text));
     return 0;
 }
 
@@ -255,24 +230,33 @@ static void index_by_name(comparison *to, pool *all, const char *which, names_in
         record **place = &by_name[names_index_add(names, record_key(each, false, &all->key))];
         if (*place != NULL) {
             char *origin = record_origin(each);
-            warn(to,
-                 format_string("the %s file holds several builds or chips; using the later (%s)",
-                               which, *origin != '\0' ? origin : "not labelled"));
+            warnings_add(
+                &to->warnings,
+                format_string("the %s file holds several builds or chips; using the later (%s)",
+                              which, *origin != '\0' ? origin : "not labelled"));
             free(origin);
         }
         *place = each;
     }
 }
 
+static const char *hidden_by(const pool *in, const record *own, const record *named)
+{
+    return pool_hidden_by(in, own != NULL ? own : named, own == NULL);
+}
+
 int compare_pools(comparison *made, pool *older, pool *newer, saved_metrics *metrics,
                   pmk_problem *problem)
 {
+    pool_finish(older, newer);
+    pool_finish(newer, older);
     record **before = allocate(older->count + newer->count, sizeof(void *));
     record **after = allocate(older->count + newer->count, sizeof(void *));
     names_index names = {0};
     size_t pairs = 0;
     int result = 0;
-    *made = (comparison){0};
+    *made = (comparison){.older_unknown = damage_hiding_name(&older->damage, NULL),
+                         .newer_unknown = damage_hiding_name(&newer->damage, NULL)};
     index_by_name(made, newer, "new", &names, after);
     index_by_name(made, older, "old", &names, before);
     for (size_t index = 0; result == 0 && index < names.count; index++) {
@@ -280,10 +264,20 @@ int compare_pools(comparison *made, pool *older, pool *newer, saved_metrics *met
             result = check_origins(made, before[index], after[index], problem);
             pairs++;
         }
+        size_t first = made->count;
         compare_records(made, before[index], after[index], metrics);
+        for (; first < made->count; first++) {
+            change *each = &made->changes[first];
+            each->older.hidden_by = hidden_by(older, before[index], each->of);
+            each->newer.hidden_by = hidden_by(newer, after[index], each->of);
+        }
     }
     if (pairs == 0)
-        warn(made, copy_string("no record has the same scope and name in both files"));
+        warnings_add(&made->warnings,
+                     copy_string("no record has the same scope and name in both files"));
+    made->own_warnings = made->warnings.count;
+    warnings_append(&made->warnings, &older->warnings);
+    warnings_append(&made->warnings, &newer->warnings);
     names_index_free(&names);
     free(before);
     free(after);
@@ -293,9 +287,7 @@ int compare_pools(comparison *made, pool *older, pool *newer, saved_metrics *met
 void comparison_free(comparison *gone)
 {
     for (size_t index = 0; index < gone->count; index++)
-        free(gone->changes[index].failure);
-    for (size_t index = 0; index < gone->warning_count; index++)
-        free(gone->warnings[index]);
+        free(gone->changes[index].finding);
     free(gone->changes);
-    free(gone->warnings);
+    warnings_free(&gone->warnings);
 }

@@ -4,6 +4,7 @@
 #include "results/framer.h"
 
 #include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -19,41 +20,96 @@ enum scan_result {
     OBJECT_BROKEN
 };
 
-int framer_start(framer *made, const char *name, record_handler handle, void *user,
-                 pmk_problem *problem)
+int framer_start(framer *made, const char *name, record_handler handle, damage_handler on_damage,
+                 void *user, pmk_problem *problem)
 {
-    *made = (framer){.name = name, .handle = handle, .user = user};
+    *made = (framer){.name = name, .handle = handle, .on_damage = on_damage, .user = user};
     made->parser = record_parser_new(problem);
     return made->parser != NULL ? 0 : -1;
 }
 
-static void report_damage(framer *self, uint64_t line, const char *why)
+/* What follows the key's colon, or null. */
+static const char *after_key(const buffer *text, const char *quoted)
 {
-    if (++self->damaged <= MOST_NOTES)
-        note("%s:%llu: skipped a damaged record: %s", self->name, (unsigned long long)line, why);
+    for (const char *at = text->text; (at = strstr(at, quoted)) != NULL;) {
+        at += strlen(quoted);
+        at += strspn(at, " \t");
+        if (*at == ':')
+            return at + 1 + strspn(at + 1, " \t");
+    }
+    return NULL;
+}
+
+static bool has_key(const buffer *text, const char *quoted)
+{
+    return after_key(text, quoted) != NULL;
+}
+
+/* The key's string as it is written, if that is whole; or null. */
+static char *string_of(const buffer *text, const char *quoted)
+{
+    const char *at = after_key(text, quoted);
+    size_t length = at != NULL && *at == '"' ? strcspn(++at, "\"\n") : 0;
+    return length > 0 && at[length] == '"' ? copy_text(at, length) : NULL;
+}
+
+static void pass_on_damage(framer *self, uint64_t line, const char *what, const char *label)
+{
+    damage found = {self->name, line, what, label};
+    if (++self->damaged <= MOST_NOTES) {
+        char *sentence = damage_sentence(&found);
+        note("%s", sentence);
+        free(sentence);
+    }
+    if (self->on_damage != NULL)
+        self->on_damage(self->user, &found);
+    /* It may have been a total, and then the one before is not that of the records to come. */
+    latest_totals_free(&self->totals);
+}
+
+static void report_damage(framer *self, uint64_t line, const char *why, const char *label)
+{
+    char *what = format_string("skipped a damaged record: %s", why);
+    pass_on_damage(self, line, what, label);
     self->damaged_line = self->line;
+    free(what);
+}
+
+static void report_damaged_object(framer *self, const char *why)
+{
+    record legible = {.scope = string_of(&self->text, "\"scope\""),
+                      .name = string_of(&self->text, "\"name\"")};
+    buffer label = {0};
+    /* Where bytes were lost, two records can have run together. */
+    const char *counts = after_key(&self->text, "\"counts\"");
+    bool is_one = counts == NULL || strstr(counts, "\"counts\"") == NULL;
+    report_damage(self, self->first_line, why,
+                  legible.scope != NULL && is_one ? damage_label(&legible, &label) : NULL);
+    buffer_free(&label);
+    record_free(&legible);
+}
+
+/* From write_json_warning(): so that passing a log through report does not hide its damage. */
+static void report_earlier_damage(framer *self)
+{
+    char *warning = string_of(&self->text, "\"warning\"");
+    char *what = format_string("this file was made from a damaged one (%.400s)",
+                               warning != NULL ? warning : "");
+    pass_on_damage(self, self->first_line, what, NULL);
+    free(what);
+    free(warning);
 }
 
 /* The end of a record, unless it belongs to the one whose start was just reported. */
 static void report_fragment(framer *self, uint64_t line)
 {
     if (self->damaged_line == 0 || self->damaged_line + 1 < line)
-        report_damage(self, line, "its start is missing");
+        report_damage(self, line, "its start is missing", NULL);
 }
 
 static bool starts_record(const char *at)
 {
     return *at == '{' && strncmp(at, RECORD_START, strlen(RECORD_START)) == 0;
-}
-
-static bool has_key(const buffer *text, const char *quoted)
-{
-    for (const char *at = text->text; (at = strstr(at, quoted)) != NULL;) {
-        at += strlen(quoted);
-        if (at[strspn(at, " \t")] == ':')
-            return true;
-    }
-    return false;
 }
 
 /* Whether the text has the keys of a record or of a count, which other JSON in a log has not. */
@@ -69,7 +125,7 @@ static void drop_broken_object(framer *self)
     size_t length = strcspn(self->text.text, "\n");
     bool cut_in_first_key = length > 3 && strncmp(self->text.text, RECORD_START, length) == 0;
     if (cut_in_first_key || has_key(&self->text, "\"pmukit\""))
-        report_damage(self, self->first_line, "it is cut off, or other output broke into it");
+        report_damaged_object(self, "it is cut off, or other output broke into it");
     else if (is_fragment(&self->text))
         report_fragment(self, self->first_line);
     self->depth = 0;
@@ -93,14 +149,25 @@ static int deliver(framer *self, pmk_problem *problem)
             return refuse(self, "the record has more than 100,000 values; split it", problem);
         parsed = record_parse(self->parser, text, self->members, &found, &why);
     }
-    if (parsed == PARSE_OK) {
+    if (parsed <= PARSE_IN_DOUBT) {
+        buffer label = {0};
+        if (parsed == PARSE_IN_DOUBT)
+            damage_label(&found, &label);
         self->records++;
         self->damaged_line = 0;
+        found.file = self->name;
+        found.line = self->first_line;
+        shares_follow(&self->totals, &found);
         result = self->handle(self->user, &found, problem);
+        if (parsed == PARSE_IN_DOUBT)
+            pass_on_damage(self, self->first_line, why.text, label.text);
+        buffer_free(&label);
     } else if (parsed == PARSE_DAMAGED) {
-        report_damage(self, self->first_line, why.text);
+        report_damaged_object(self, why.text);
     } else if (parsed == PARSE_REFUSED) {
         result = refuse(self, why.text, problem);
+    } else if (has_key(&self->text, "\"pmukit_damage\"")) {
+        report_earlier_damage(self);
     } else if (is_fragment(&self->text)) {
         report_fragment(self, self->first_line);
     }
@@ -153,7 +220,8 @@ static void begin_object(framer *self, const char *brace, const char *end)
 {
     if (end - brace > 8 && memcmp(brace, "{\0\"\0p\0m\0", 8) == 0)
         report_damage(self, self->line,
-                      "it is in UTF-16, but no byte order mark starts the file: save it as UTF-8");
+                      "it is in UTF-16, but no byte order mark starts the file: save it as UTF-8",
+                      NULL);
     buffer_cut(&self->text, 0);
     self->members = self->values = 0;
     self->first_line = self->line;
@@ -164,6 +232,13 @@ static bool is_tail(const char *line, size_t length)
 {
     return length > 3 && strcmp(line + length - 3, "}]}") == 0 && strstr(line, "\":") != NULL &&
            strchr(line, '{') == NULL;
+}
+
+/* A key straight after an object shows that its last brace was a comma. */
+static bool goes_on(const char *after)
+{
+    size_t length = *after == '"' ? strspn(after + 1, "abcdefghijklmnopqrstuvwxyz_") : 0;
+    return length > 0 && strncmp(after + 1 + length, "\":", 2) == 0;
 }
 
 int framer_line(framer *self, const char *line, size_t length, uint64_t number,
@@ -187,7 +262,7 @@ int framer_line(framer *self, const char *line, size_t length, uint64_t number,
             return refuse(self, "the JSON that starts here is longer than 16 MiB", problem);
         if (result == OBJECT_CONTINUES)
             buffer_put(&self->text, "\n");
-        else if (result == OBJECT_BROKEN)
+        else if (result == OBJECT_BROKEN || goes_on(at))
             drop_broken_object(self);
         else if (deliver(self, problem) != 0)
             return -1;
@@ -204,4 +279,5 @@ void framer_finish(framer *self, bool complete)
              (unsigned long long)self->damaged);
     record_parser_free(self->parser);
     buffer_free(&self->text);
+    latest_totals_free(&self->totals);
 }

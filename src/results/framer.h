@@ -2,8 +2,9 @@
 #ifndef PMK_RESULTS_FRAMER_H
 #define PMK_RESULTS_FRAMER_H
 
+#include "results/damage.h"
 #include "results/parse.h"
-#include "util/buffer.h"
+#include "results/shares.h"
 
 enum {
     LONGEST_RECORD = 16 << 20 /* and line */
@@ -12,8 +13,10 @@ enum {
 typedef struct framer {
     const char *name;
     record_handler handle;
+    damage_handler on_damage;
     void *user;
     record_parser *parser;
+    latest_totals totals;
     uint64_t records, damaged;
     uint64_t damaged_line; /* where the latest damaged record ended; 0 once another record starts */
 
@@ -25,8 +28,8 @@ typedef struct framer {
     char last_token;
 } framer;
 
-int framer_start(framer *made, const char *name, record_handler handle, void *user,
-                 pmk_problem *problem);
+int framer_start(framer *made, const char *name, record_handler handle, damage_handler on_damage,
+                 void *user, pmk_problem *problem);
 
 /* The line has a terminator after its `length` bytes, and may hold others. */
 int framer_line(framer *self, const char *line, size_t length, uint64_t number,

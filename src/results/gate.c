@@ -9,6 +9,7 @@
 #include "hosted/nearest.h"
 #include "results/figures.h"
 #include "results/rows.h"
+#include "results/verdict.h"
 
 static bool parse_amount(const char *text, limit *into)
 {
@@ -115,7 +116,7 @@ static figure figure_of(const side *of, bool worst)
 {
     if (of->counted == NULL)
         return figure_real(of->mean);
-    return worst ? figure_scaled(of->counted, of->counted->numbers.max) : figure_mean(of->counted);
+    return worst ? figure_scaled(of->counted, count_worst(of->counted)) : figure_mean(of->counted);
 }
 
 static char *describe_loss(const side *newer)
@@ -136,61 +137,130 @@ static bool is_above_ceiling(const limit *rule, const side *of)
     if (counted == NULL || counted->scale != 1 || !rule->is_whole)
         return (rule->on_worst ? side_worst(of) : of->mean) > rule->amount;
     if (rule->on_worst)
-        return counted->numbers.max > rule->whole;
+        return count_worst(counted) > rule->whole;
     uint64_t mean = counted->numbers.value / counted->numbers.samples;
     return mean > rule->whole ||
            (mean == rule->whole && counted->numbers.value % counted->numbers.samples != 0);
 }
 
-/* Returns what is wrong with the change, or null. */
-static char *check(const limit *rule, const change *each)
+static char *describe_rise(const limit *rule, double before, double rise, figure was, figure now,
+                           const char *where)
 {
-    const char *pass = rule->on_worst ? " in its worst pass" : "";
-    if (!is_trusted(&each->newer, rule->on_worst))
-        return describe_loss(&each->newer);
-    figure now = figure_of(&each->newer, rule->on_worst);
-    if (rule->kind == LIMIT_CEILING)
-        return is_above_ceiling(rule, &each->newer)
-                   ? format_string("is %s%s, above the limit %s", now.text, pass, rule->text)
-                   : NULL;
-    double before = fabs(rule->on_worst ? side_worst(&each->older) : each->older.mean);
-    double rise = rule->on_worst ? change_worst_rise(each) : each->rise;
-    double allowed = rule->kind == LIMIT_PERCENT ? before * rule->amount / 100 : rule->amount;
-    /* A rise of exactly the limit passes, however the doubles were rounded. */
-    if (rise <= allowed * (1 + 1e-12) || (!rule->on_worst && rise <= each->margin))
-        return NULL;
-    figure was = figure_of(&each->older, rule->on_worst);
     if (before == 0)
-        return format_string("rose from 0 to %s%s, beyond the limit %s", now.text, pass,
+        return format_string("rose from 0 to %s%s, beyond the limit %s", now.text, where,
                              rule->text);
     return format_string("rose %s%%%s, from %s to %s, beyond the limit %s",
-                         figure_percent(100 * rise / before).text, pass, was.text, now.text,
+                         figure_percent(100 * rise / fabs(before)).text, where, was.text, now.text,
                          rule->text);
+}
+
+static enum verdict check_rise(const limit *rule, const change *each, char **finding)
+{
+    const side *older = &each->older;
+    const side *newer = &each->newer;
+    double fraction = rule->kind == LIMIT_PERCENT ? rule->amount / 100 : 0;
+    double amount = rule->kind == LIMIT_PERCENT ? 0 : rule->amount;
+    double before = rule->on_worst ? side_worst(older) : older->mean;
+    double rise = rule->on_worst ? change_worst_rise(each) : each->rise;
+    bool by_lowest = false;
+    enum verdict verdict = !rule->on_worst ? verdict_on_rise(each, fraction, amount, &by_lowest)
+                           : is_allowed(rise, before * fraction + amount) ? VERDICT_PASS
+                                                                          : VERDICT_FAIL;
+    if (by_lowest)
+        *finding = describe_rise(rule, side_lowest(older), side_lowest(newer) - side_lowest(older),
+                                 figure_scaled(older->counted, older->counted->numbers.min),
+                                 figure_scaled(newer->counted, newer->counted->numbers.min),
+                                 " in its lowest run");
+    else if (verdict != VERDICT_PASS)
+        *finding = describe_rise(rule, before, rise, figure_of(older, rule->on_worst),
+                                 figure_of(newer, rule->on_worst),
+                                 rule->on_worst ? " in its worst pass" : "");
+    return verdict;
+}
+
+/* A ceiling needs nothing of the old results, unless to show what the new ones have lost. */
+static const char *damage_under(const limit *rule, const change *each)
+{
+    if (each->newer.hidden_by != NULL)
+        return each->newer.hidden_by;
+    return rule->kind != LIMIT_CEILING ? each->older.hidden_by : NULL;
+}
+
+/* Unless it passes, *finding says why. */
+static enum verdict check(const limit *rule, const change *each, char **finding)
+{
+    if (damage_under(rule, each) != NULL)
+        *finding = format_string("cannot be judged: the damage at %s could hide some of it",
+                                 damage_under(rule, each));
+    else if (!is_trusted(&each->newer, rule->on_worst))
+        *finding = describe_loss(&each->newer);
+    else if (rule->kind != LIMIT_CEILING)
+        return check_rise(rule, each, finding);
+    else if (is_above_ceiling(rule, &each->newer))
+        *finding = format_string("is %s%s, above the limit %s",
+                                 figure_of(&each->newer, rule->on_worst).text,
+                                 rule->on_worst ? " in its worst pass" : "", rule->text);
+    return *finding != NULL ? VERDICT_FAIL : VERDICT_PASS;
+}
+
+static void worsen(change *each, enum verdict verdict, const char *finding)
+{
+    each->verdict = verdict;
+    if (finding == NULL)
+        return;
+    char *name = record_full_label(each->of);
+    buffer sentence = {0};
+    buffer_print(&sentence, "%s: %s %s", name, each->name, finding);
+    each->runs_needed = verdict == VERDICT_INCONCLUSIVE ? runs_to_settle(each) : 0;
+    if (verdict == VERDICT_INCONCLUSIVE)
+        buffer_print(&sentence,
+                     ", but noise could explain that; about %s runs a side would settle it",
+                     figure_whole(each->runs_needed).text);
+    free(each->finding);
+    each->finding = buffer_take(&sentence);
+    free(name);
+}
+
+/* A count that was never trustworthy has nothing to be held to, unless damage made it so. */
+static bool has_base(const limit *rule, const change *each)
+{
+    if (rule->kind == LIMIT_CEILING)
+        return each->newer.present || is_trusted(&each->older, false);
+    return is_trusted(&each->older, rule->on_worst) || each->older.hidden_by != NULL;
 }
 
 static void judge_change(gate *self, change *each)
 {
     for (size_t index = 0; index < self->count; index++) {
         limit *rule = &self->limits[index];
-        bool has_base = rule->kind == LIMIT_CEILING
-                            ? each->newer.present || is_trusted(&each->older, false)
-                            : is_trusted(&each->older, rule->on_worst);
-        if (!has_base || !applies(rule, each))
+        char *finding = NULL;
+        if (!has_base(rule, each) || !applies(rule, each))
             continue;
         rule->checks++;
         if (is_overridden(self, rule, each))
             continue;
-        each->gated = true;
-        char *fault = each->failure == NULL ? check(rule, each) : NULL;
-        if (fault != NULL) {
-            char *name = record_full_label(each->of);
-            each->failure = format_string("%s: %s %s", name, each->name, fault);
-            free(name);
-            free(fault);
-        }
+        enum verdict verdict = check(rule, each, &finding);
+        if (verdict > each->verdict)
+            worsen(each, verdict, finding);
+        free(finding);
     }
-    self->checked += each->gated;
-    self->failed += each->failure != NULL;
+    self->checked += each->verdict != VERDICT_NONE;
+    self->inconclusive += each->verdict == VERDICT_INCONCLUSIVE;
+    self->failed += each->verdict == VERDICT_FAIL;
+}
+
+/* Damage can also hide a record of which neither file shows anything. */
+static char *explain_unknown(const limit *rule, const comparison *judged)
+{
+    const char *place =
+        judged->newer_unknown != NULL ? judged->newer_unknown : judged->older_unknown;
+    bool takes_any_name = rule->pattern == NULL || strpbrk(rule->pattern, "*?[") != NULL;
+    bool needs_no_base = rule->kind == LIMIT_CEILING || judged->older_unknown != NULL;
+    if (place == NULL ||
+        (rule->checks > 0 && !(takes_any_name && needs_no_base && judged->newer_unknown != NULL)))
+        return NULL;
+    return format_string("the damage at %s could hide a result under the limit %s", place,
+                         rule->text);
 }
 
 static char *explain_idle(const limit *rule, const comparison *judged)
@@ -228,11 +298,21 @@ void gate_judge(gate *self, comparison *judged)
     for (size_t index = 0; index < judged->count; index++)
         judge_change(self, &judged->changes[index]);
     for (size_t index = 0; index < self->count; index++) {
-        if (self->limits[index].checks == 0) {
-            self->limits[index].failure = explain_idle(&self->limits[index], judged);
-            self->failed++;
-        }
+        limit *rule = &self->limits[index];
+        rule->failure = explain_unknown(rule, judged);
+        if (rule->failure == NULL && rule->checks == 0)
+            rule->failure = explain_idle(rule, judged);
+        self->failed += rule->failure != NULL;
     }
+}
+
+enum verdict gate_verdict(const gate *self)
+{
+    if (self->failed > 0)
+        return VERDICT_FAIL;
+    return self->inconclusive > 0 ? VERDICT_INCONCLUSIVE
+           : self->count > 0      ? VERDICT_PASS
+                                  : VERDICT_NONE;
 }
 
 void gate_free(gate *gone)

@@ -20,21 +20,23 @@ typedef struct limit {
     bool is_whole;
     uint64_t whole; /* the amount exactly, if it is_whole */
     size_t checks;
-    char *failure; /* a sentence, if it had nothing to compare */
+    char *failure; /* a sentence, if it had nothing to compare or damage could hide what it has */
 } limit;
 
 /* Zeroed, it has no limit. */
 typedef struct gate {
     limit *limits;
     size_t count;
-    size_t checked, failed; /* changes; and among the failed, idle limits */
+    size_t checked, inconclusive, failed; /* changes; and among the failed, limits */
+    bool strict;                          /* what is inconclusive does not let a build through */
 } gate;
 
 /* Each item is PERCENT% or [EVENT][@NAME]=AMOUNT. A comma can join percentages. */
 int gate_add_limits(gate *to, const string_list *items, bool on_worst, pmk_problem *problem);
 
-/* Marks the changes that are gated, and gives those that fail their sentence. */
+/* Gives each change that is gated its verdict. */
 void gate_judge(gate *self, comparison *judged);
+enum verdict gate_verdict(const gate *self);
 void gate_free(gate *gone);
 
 #endif

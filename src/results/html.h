@@ -23,8 +23,9 @@ void html_notice(buffer *to, const char *kind, const char *lead, const char *tex
 /* Writes the inside of a cell as markup and returns true, or leaves the cell to be plain text. */
 typedef bool (*html_cell_writer)(const void *user, size_t row, size_t column, buffer *to);
 
-/* A click on a title sorts it. Where it would not fit, each row is laid out as a block instead. A
- * column titled "status" or "gate" is coloured by its first word. `special` may be null. */
+/* A click on a title sorts it. Where it would not fit, it is set smaller, or else each row as a
+ * block. A column titled "status" or "gate" is coloured by its first word. `special` may be null.
+ */
 void html_table(buffer *to, const table *rows, html_cell_writer special, const void *user);
 
 /* Those that have not been printed yet. */

@@ -61,14 +61,19 @@ static void send_pending(output *out)
     buffer_cut(&out->pending, 0);
 }
 
+static void start_csv(output *out)
+{
+    if (!out->has_header)
+        write_csv_header(&out->pending);
+    out->has_header = true;
+}
+
 int output_record(output *out, const record *shown, pmk_problem *problem)
 {
     if (strcmp(out->format, "json") == 0) {
         write_json_record(shown, &out->pending);
     } else if (strcmp(out->format, "csv") == 0) {
-        if (!out->has_header)
-            write_csv_header(&out->pending);
-        out->has_header = true;
+        start_csv(out);
         write_csv_record(shown, &out->pending);
     } else {
         write_text_record(&out->text, shown, &out->pending);
@@ -80,6 +85,25 @@ int output_record(output *out, const record *shown, pmk_problem *problem)
     if (out->failed)
         *problem = out->failure;
     return out->failed ? -1 : 0;
+}
+
+void output_warnings(output *out, const warnings *all, const char *hiding)
+{
+    if (hiding != NULL && strcmp(out->format, "json") == 0) {
+        char *text = format_string("results may have been lost at %s", hiding);
+        write_json_warning(text, true, &out->pending);
+        free(text);
+    }
+    for (size_t index = 0; index < all->count; index++) {
+        if (strcmp(out->format, "json") == 0) {
+            write_json_warning(all->texts[index], false, &out->pending);
+        } else if (strcmp(out->format, "csv") == 0) {
+            start_csv(out);
+            write_csv_warning(all->texts[index], &out->pending);
+        }
+    }
+    if (strcmp(out->format, "text") == 0)
+        write_text_warnings(all, &out->pending);
 }
 
 void output_text(output *out, const char *bytes, size_t length)

@@ -3,7 +3,7 @@
 #define PMK_RESULTS_OUTPUT_H
 
 #include "results/record.h"
-#include "util/util.h"
+#include "results/warnings.h"
 
 typedef struct output_options {
     const char *format; /* null for text */
@@ -21,6 +21,9 @@ output *output_open(const output_options *options, const char *formats, FILE *fa
 
 /* Writes one record, whole, and flushes it. */
 int output_record(output *out, const record *shown, pmk_problem *problem);
+
+/* After the records, as text, CSV or JSON. `hiding` is where damage could hide results, or null. */
+void output_warnings(output *out, const warnings *all, const char *hiding);
 
 /* Says that the records are not live: they are written in batches, and a file appears on closing.
  */

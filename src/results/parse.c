@@ -9,6 +9,8 @@
 #include <string.h>
 
 #include "core/record.h"
+#include "results/check_value.h"
+#include "results/contradictions.h"
 #include "util/json_file.h"
 
 enum {
@@ -239,7 +241,7 @@ static void read_numbers(record_parser *self, json_object *object, count *into)
     get_whole(self, object, "elapsed_ns", &into->elapsed_ns);
     into->has_extremes = get_whole(self, object, "min", &numbers->min);
     into->has_extremes &= get_whole(self, object, "max", &numbers->max);
-    if (numbers->samples == 1) {
+    if (numbers->samples == 1 && !into->has_extremes) {
         numbers->min = numbers->max = numbers->value;
         into->has_extremes = true;
     }
@@ -310,6 +312,7 @@ static void read_record(record_parser *self, json_object *object, record *into)
 {
     json_object *list;
     uint64_t cpu;
+    uint64_t sequence = 0;
     into->scope = need_text(self, object, "scope");
     into->name = get_text(self, object, "name");
     into->chip = get_text(self, object, "chip");
@@ -322,11 +325,17 @@ static void read_record(record_parser *self, json_object *object, record *into)
     get_whole(self, object, "halted_ns", &into->halted_ns);
     get_whole(self, object, "clock_hz", &into->clock_hz);
     get_whole(self, object, "runs", &into->runs);
+    get_whole(self, object, "thread", &into->thread);
+    get_whole(self, object, "restarts", &into->restarts);
+    get_whole(self, object, "sequence", &sequence);
+    into->sequence = (uint32_t)sequence;
     read_load(self, object, into);
     into->count_count = get_list(self, object, "counts", &list);
     into->counts = allocate(into->count_count, sizeof *into->counts);
-    for (size_t index = 0; index < into->count_count; index++)
+    for (size_t index = 0; index < into->count_count; index++) {
         read_count(self, json_object_array_get_idx(list, index), &into->counts[index]);
+        into->counts[index].sequence = into->sequence;
+    }
     into->metric_count = get_list(self, object, "metrics", &list);
     into->metrics = allocate(into->metric_count, sizeof *into->metrics);
     for (size_t index = 0; index < into->metric_count; index++)
@@ -346,12 +355,23 @@ static size_t count_members(json_object *value)
     return members;
 }
 
+static bool fails_check(json_object *object)
+{
+    json_object *given = member(object, "check");
+    return given != NULL && json_object_get_double(given) != (double)check_value_of(object);
+}
+
 static void read_object(record_parser *self, json_object *object, size_t members, record *into)
 {
     uint64_t version = 0;
     get_whole(self, object, "pmukit", &version);
     if (!json_object_object_get_ex(object, "pmukit", NULL)) {
         self->result = PARSE_NOT_A_RECORD;
+    } else if (fails_check(object)) {
+        self->result = PARSE_DAMAGED;
+        pmk_describe(self->why, PMK_BAD_INPUT,
+                     "its check value does not match what it says (after editing a record on "
+                     "purpose, remove its \"check\")");
     } else if (version > PMK_RECORD_VERSION) {
         self->result = PARSE_REFUSED;
         pmk_describe(self->why, PMK_BAD_INPUT,
@@ -366,6 +386,9 @@ static void read_object(record_parser *self, json_object *object, size_t members
         pmk_describe(self->why, PMK_BAD_INPUT, "a key is repeated, as when bytes are lost");
     } else {
         read_record(self, object, into);
+        static const enum parse_result results[] = {PARSE_OK, PARSE_IN_DOUBT, PARSE_DAMAGED};
+        if (self->result == PARSE_OK)
+            self->result = results[record_find_contradiction(into, self->why)];
     }
 }
 

@@ -8,6 +8,7 @@
 /* From best to worst. */
 enum parse_result {
     PARSE_OK,
+    PARSE_IN_DOUBT,     /* damaged, but whole, and its counts say which are suspect */
     PARSE_NOT_A_RECORD, /* other JSON */
     PARSE_DAMAGED,
     PARSE_REFUSED /* undamaged, but beyond what this program can read correctly */

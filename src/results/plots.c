@@ -1,4 +1,4 @@
-/* What all plots share, and the bars and histograms. */
+/* What all plots share, and the histograms. */
 #include "results/plots.h"
 
 #include <math.h>
@@ -7,16 +7,10 @@
 
 #include "core/record.h"
 #include "results/figures.h"
+#include "results/merge.h"
 #include "results/rows.h"
-#include "util/names_index.h"
 
 enum {
-    MOST_BAR_PLOTS = 24,
-    MOST_BARS = 30,
-    BAR_PITCH = 22,
-    BAR_LEFT = 140,
-    BAR_SPAN = 200,
-    LONGEST_BAR_LABEL = 20,
     GRID_STEPS = 4
 };
 
@@ -70,120 +64,6 @@ double plot_grid(buffer *to, double lowest, double highest)
     return lowest + GRID_STEPS * step;
 }
 
-typedef struct bar {
-    const record *of;
-    const count *counted;
-    double length, whisker;
-} bar;
-
-static int longer_first(const void *one, const void *other)
-{
-    const bar *first = one;
-    const bar *second = other;
-    if (first->length != second->length)
-        return first->length < second->length ? 1 : -1;
-    return first->of < second->of ? -1 : first->of > second->of;
-}
-
-static void label_bar(buffer *to, int y, const char *name)
-{
-    size_t length = 0;
-    for (size_t letters = 0; name[length] != '\0'; length++) {
-        if (((unsigned char)name[length] & 0xC0) != 0x80 && ++letters > LONGEST_BAR_LABEL)
-            break;
-    }
-    char *label = format_string("%.*s%s", (int)length, name, name[length] != '\0' ? "..." : "");
-    plot_label(to, BAR_LEFT - 8, y, "end", label);
-    free(label);
-}
-
-/* `total` is 0 where the bars are means. */
-static void draw_bar(buffer *to, const bar *drawn, int top, double longest, double total)
-{
-    const count *counted = drawn->counted;
-    int status = counted->numbers.status;
-    int width = (int)lround(BAR_SPAN * drawn->length / longest);
-    int end = (int)lround(BAR_SPAN * fmax(drawn->whisker, drawn->length) / longest);
-    char *name = record_label(drawn->of);
-    buffer value = {0};
-    if (count_has_value(counted) && total > 0)
-        buffer_print(&value, "%s (%s%%) ", figure_scaled(counted, counted->numbers.value).text,
-                     figure_fixed(100 * drawn->length / total, 1).text);
-    else if (count_has_value(counted))
-        buffer_print(&value, "%s ", figure_mean(counted).text);
-    if (drawn->whisker > drawn->length)
-        buffer_print(&value, "to %s ", figure_scaled(counted, counted->numbers.max).text);
-    buffer_put(&value, status != PMK_OK           ? pmk_status_name(status)
-                       : count_has_value(counted) ? ""
-                                                  : "no samples");
-    buffer_put(to, "<g><title>");
-    html_text(to, name);
-    buffer_put(to, "</title>");
-    label_bar(to, top + 13, name);
-    buffer_print(to, "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"16\"/>",
-                 pmk_status_name(status), BAR_LEFT, top, width);
-    if (end > width)
-        buffer_print(to, "<path class=\"whisker\" d=\"M%d %dH%dm0 -4v8\"/>", BAR_LEFT + width,
-                     top + 8, BAR_LEFT + end);
-    plot_label(to, BAR_LEFT + end + 6, top + 13, "start", value.text != NULL ? value.text : "");
-    buffer_put(to, "</g>\n");
-    buffer_free(&value);
-    free(name);
-}
-
-/* Tasks and interrupts share one core's time, so their totals say more than their means. */
-static void plot_event(const record *const *records, size_t length, const char *id, buffer *to)
-{
-    bool totals = !strcmp(records[0]->scope, "task") || !strcmp(records[0]->scope, "interrupt");
-    bar *bars = allocate(length, sizeof *bars);
-    size_t found = 0;
-    double longest = 0;
-    double total = 0;
-    for (size_t index = 0; index < length; index++) {
-        const count *each = records[index]->counts;
-        size_t left = records[index]->count_count;
-        for (; left > 0 && strcmp(count_id(each), id) != 0; left--)
-            each++;
-        if (left == 0)
-            continue;
-        bar *made = &bars[found++];
-        *made = (bar){records[index], each, 0, 0};
-        if (!count_has_value(each))
-            continue;
-        made->length = totals ? (double)each->numbers.value * each->scale : count_mean(each);
-        made->whisker = !totals && each->has_extremes ? (double)each->numbers.max * each->scale : 0;
-        longest = fmax(longest, fmax(made->length, made->whisker));
-        total += totals ? made->length : 0;
-    }
-    if (longest > 0) {
-        int shown = found < MOST_BARS ? (int)found : MOST_BARS;
-        char *caption =
-            format_string("%s: %s%s", id, totals ? "total and share" : "mean and highest per pass",
-                          found > MOST_BARS ? " (the 30 largest)" : "");
-        qsort(bars, found, sizeof *bars, longer_first);
-        plot_begin(to, "bars", caption, shown * BAR_PITCH + 4);
-        for (int index = 0; index < shown; index++)
-            draw_bar(to, &bars[index], 4 + index * BAR_PITCH, longest, total);
-        plot_end(to);
-        free(caption);
-    }
-    free(bars);
-}
-
-void plot_bars(const record *const *records, size_t length, buffer *to)
-{
-    names_index events = {0};
-    for (size_t index = 0; index < length; index++) {
-        for (size_t each = 0; each < records[index]->count_count; each++) {
-            if (events.count < MOST_BAR_PLOTS)
-                names_index_add(&events, count_id(&records[index]->counts[each]));
-        }
-    }
-    for (size_t index = 0; index < events.count; index++)
-        plot_event(records, length, events.keys[index], to);
-    names_index_free(&events);
-}
-
 /* Only a bucket's highest value is recorded. It starts at most a fifth below that. */
 static double bucket_start(const count *of, size_t index)
 {
@@ -199,12 +79,32 @@ static int x_of(double value, double first, double last)
     return PLOT_LEFT + 8 + (int)lround(share * (PLOT_RIGHT - PLOT_LEFT - 16));
 }
 
-static void plot_histogram(const char *name, const count *of, buffer *to)
+static bool has_histogram(const count *of)
+{
+    return of != NULL && count_has_value(of) && of->watch.bucket_count > 0;
+}
+
+/* From the first bucket to the last of this event in any of the builds, with their budgets. */
+static void find_range(const count *like, const record *const *builds, size_t length, double *first,
+                       double *last)
+{
+    *first = INFINITY;
+    *last = 0;
+    for (size_t index = 0; index <= length; index++) {
+        const count *of = index < length ? record_match_count(builds[index], like, 0, NULL) : like;
+        if (!has_histogram(of))
+            continue;
+        double budget = (double)of->watch.budget;
+        *first = fmin(*first, fmin(bucket_start(of, 0), budget > 0 ? budget : INFINITY));
+        *last = fmax(*last,
+                     fmax((double)of->watch.buckets[of->watch.bucket_count - 1].highest, budget));
+    }
+}
+
+static void plot_histogram(const char *name, const count *of, double first, double last, buffer *to)
 {
     const count_watch *watch = &of->watch;
     double budget = (double)watch->budget;
-    double first = fmin(bucket_start(of, 0), budget > 0 ? budget : INFINITY);
-    double last = fmax((double)watch->buckets[watch->bucket_count - 1].highest, budget);
     double most = GRID_STEPS;
     buffer caption = {0};
     buffer_print(&caption, "%s: passes by %s", name, of->event);
@@ -248,12 +148,28 @@ static void plot_histogram(const char *name, const count *of, buffer *to)
     buffer_free(&caption);
 }
 
-void plot_histograms(const record *of, buffer *to)
+char *plot_name(const record *of, bool with_build)
 {
     char *name = record_label(of);
-    for (size_t index = 0; index < of->count_count; index++) {
-        if (count_has_value(&of->counts[index]) && of->counts[index].watch.bucket_count > 0)
-            plot_histogram(name, &of->counts[index], to);
-    }
+    char *full =
+        with_build ? format_string("%s, build %s", name, record_build(of)) : copy_string(name);
     free(name);
+    return full;
+}
+
+void plot_histograms(const record *const *builds, size_t length, size_t *drawn, buffer *to)
+{
+    for (const record *const *build = builds; build != builds + length; build++) {
+        for (size_t index = 0; index < (*build)->count_count; index++) {
+            const count *each = &(*build)->counts[index];
+            double first;
+            double last;
+            if (!has_histogram(each) || ++*drawn > MOST_HISTOGRAMS)
+                continue;
+            char *name = plot_name(*build, length > 1);
+            find_range(each, builds, length, &first, &last);
+            plot_histogram(name, each, first, last, to);
+            free(name);
+        }
+    }
 }

@@ -5,9 +5,15 @@
 #include "results/html.h"
 #include "results/record.h"
 
-/* Each of these writes a <figure> for every plot that it has. */
-void plot_bars(const record *const *records, size_t length, buffer *to);
-void plot_histograms(const record *of, buffer *to);
+/* Writes a <figure> for each histogram of one name, with its builds on one scale. *drawn counts
+ * them, also those that are left out for being too many. */
+enum {
+    MOST_HISTOGRAMS = 256
+};
+void plot_histograms(const record *const *builds, size_t length, size_t *drawn, buffer *to);
+
+/* "fir", or "fir, build 1a2b". The caller frees it. */
+char *plot_name(const record *of, bool with_build);
 
 /* Opens a figure and its SVG, which plot_end() closes. */
 enum {

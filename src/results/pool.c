@@ -1,266 +1,327 @@
 #include "results/pool.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/text.h"
-#include "events/list.h"
+#include "results/reader.h"
+#include "results/shares.h"
 
-static void add_field(buffer *key, const char *text)
+/* The pool's record of a name holds its present boot, or run of a series. This holds the rest. */
+typedef struct history {
+    record *earlier; /* the boots or runs that have ended, pooled; or null */
+    uint64_t added, restarts;
+    damage_mark mark;
+} history;
+
+/* A count that is scaled up from part of the time may fall a little from report to report. */
+static bool has_begun_again(const count *before, const count *now)
 {
-    /* With its length, so that no name can pass for two fields. */
-    buffer_unsigned(key, text != NULL ? strlen(text) : 0);
-    buffer_put(key, ":");
-    buffer_put(key, text != NULL ? text : "");
+    const pmk_count *old = &before->numbers;
+    const pmk_count *new = &now->numbers;
+    bool numbered = before->sequence != 0 && now->sequence != 0;
+    if (numbered && (now->sequence == 1 || now->sequence <= before->sequence))
+        return now->sequence == 1 || now->sequence < before->sequence;
+    if (!count_has_value(before))
+        return false;
+    if (!count_has_value(now))
+        return new->reason == PMK_WHY(NO_PASS) || new->status != PMK_UNAVAILABLE;
+    if (new->samples < old->samples)
+        return true;
+    if (old->status == PMK_ESTIMATED || new->status == PMK_ESTIMATED ||
+        (numbered && new->status != PMK_OK))
+        return false;
+    return new->value < old->value || now->watch.overruns < before->watch.overruns ||
+           (before->has_extremes && now->has_extremes && old->samples > 1 &&
+            (new->max < old->max || new->min > old->min)) ||
+           (now->whole != 0 && now->whole < before->whole && now->whole_status != PMK_ESTIMATED);
 }
 
-const char *record_key(const record *of, bool with_origin, buffer *key)
+static bool has_restarted(const record *known, const record *next)
 {
-    buffer_cut(key, 0);
-    add_field(key, of->scope);
-    add_field(key, of->name);
-    buffer_unsigned(key, (uint64_t)of->cpu + 1);
-    if (with_origin) {
-        buffer_put(key, of->emulated ? "e" : "s");
-        add_field(key, of->chip);
-        add_field(key, of->build);
-    }
-    return key->text;
-}
-
-/* Release 1.0 left out the id of some Linux events, such as the library's `faults`. They match an
- * event that was typed alike, unless that one's id shows modes that were imposed on it. */
-static bool lacks_id_of(const count *bare, const count *other)
-{
-    pmk_spec typed;
-    pmk_spec canonical;
-    return bare->id == NULL && other->id != NULL && strcmp(bare->event, other->event) == 0 &&
-           event_parse(other->event, &typed) && event_parse(other->id, &canonical) &&
-           typed.modes == canonical.modes;
-}
-
-static bool measure_the_same(const count *one, const count *other)
-{
-    const char *id = count_id(one);
-    bool same = strcmp(id, count_id(other)) == 0 ||
-                pmk_same_name(pmk_text_of(id), count_id(other)) || lacks_id_of(one, other) ||
-                lacks_id_of(other, one);
-    return same && (one->scale == other->scale || !count_has_value(one) || !count_has_value(other));
-}
-
-count *record_match_count(const record *in, const count *like, size_t hint, bool *taken)
-{
-    for (size_t step = 0; step < in->count_count; step++) {
-        size_t index = (hint + step) % in->count_count;
-        if (!taken[index] && measure_the_same(&in->counts[index], like)) {
-            taken[index] = true;
-            return &in->counts[index];
-        }
-    }
-    return NULL;
-}
-
-static uint64_t saturating_sum(uint64_t one, uint64_t other)
-{
-    return other > UINT64_MAX - one ? UINT64_MAX : one + other;
-}
-
-static void merge_histograms(count_watch *into, const count_watch *from)
-{
-    histogram_bucket *merged = allocate(into->bucket_count + from->bucket_count, sizeof *merged);
-    size_t length = 0;
-    for (size_t one = 0, other = 0; one < into->bucket_count || other < from->bucket_count;) {
-        bool first =
-            other == from->bucket_count ||
-            (one < into->bucket_count && into->buckets[one].highest < from->buckets[other].highest);
-        histogram_bucket next = first ? into->buckets[one++] : from->buckets[other++];
-        if (length > 0 && merged[length - 1].highest == next.highest)
-            merged[length - 1].passes = saturating_sum(merged[length - 1].passes, next.passes);
-        else
-            merged[length++] = next;
-    }
-    bool complete = into->bucket_count > 0 && from->bucket_count > 0 && length <= LONGEST_LIST;
-    free(into->buckets);
-    into->buckets = merged;
-    into->bucket_count = complete ? length : 0;
-}
-
-/* Percentiles cannot be added up, but the histogram gives them anew. */
-static void find_percentiles(count *of)
-{
-    count_watch *watch = &of->watch;
-    double all = 0;
-    watch->has_percentiles = watch->bucket_count > 0;
-    for (size_t index = 0; index < watch->bucket_count; index++)
-        all += (double)watch->buckets[index].passes;
-    for (size_t which = 0; watch->has_percentiles && which < PERCENTILE_COUNT; which++) {
-        size_t index = 0;
-        double passes = (double)watch->buckets[0].passes;
-        while (passes * 100 < all * percentiles[which].percent && index + 1 < watch->bucket_count)
-            passes += (double)watch->buckets[++index].passes;
-        uint64_t bound = watch->buckets[index].highest;
-        watch->percentiles[which] =
-            of->has_extremes && of->numbers.max < bound ? of->numbers.max : bound;
-    }
-}
-
-static void merge_watch(count *into, const count *from, bool has_worse_pass)
-{
-    count_watch *watch = &into->watch;
-    watch->has_worst &= from->watch.has_worst;
-    if (has_worse_pass)
-        watch->worst = from->watch.worst;
-    watch->overruns = saturating_sum(watch->overruns, from->watch.overruns);
-    if (watch->budget != from->watch.budget)
-        watch->budget = 0;
-    if (watch->bucket_count > 0)
-        merge_histograms(watch, &from->watch);
-    find_percentiles(into);
-}
-
-static const count *watched_count(const record *of)
-{
-    for (size_t index = 0; index < of->count_count; index++) {
-        const count_watch *watch = &of->counts[index].watch;
-        if (watch->has_percentiles || watch->bucket_count > 0 || watch->budget > 0)
-            return &of->counts[index];
-    }
-    return NULL;
-}
-
-static void swap_counts(count *one, count *other)
-{
-    count kept = *one;
-    *one = *other;
-    *other = kept;
-}
-
-static void add_samples(count *into, count *from, bool has_worse_pass)
-{
-    if (into->numbers.samples == 0 && count_has_value(from))
-        swap_counts(into, from);
-    bool adds = count_has_value(from);
-    count_merge(into, from);
-    if (adds) {
-        into->elapsed_ns = saturating_sum(into->elapsed_ns, from->elapsed_ns);
-        merge_watch(into, from, has_worse_pass);
-    }
-    if (into->part_count > LONGEST_LIST)
-        count_drop_parts(into);
-}
-
-/* Returns whether any event had been counted before. */
-static bool merge_counts(record *into, record *from)
-{
-    const count *old_watched = watched_count(into);
-    const count *new_watched = watched_count(from);
-    bool has_worse_pass = old_watched != NULL && new_watched != NULL &&
-                          new_watched->watch.worst > old_watched->watch.worst;
-    bool *taken = allocate(into->count_count + from->count_count, sizeof *taken);
-    bool overlaps = false;
-    for (size_t index = 0; index < from->count_count; index++) {
-        count *source = &from->counts[index];
-        count *known = record_match_count(into, source, index, taken);
-        overlaps |= known != NULL;
-        if (known == NULL) {
-            taken[into->count_count] = true;
-            swap_counts(record_add_count(into, "", 0), source);
-        } else if (from->cumulative) {
-            swap_counts(known, source);
-        } else {
-            add_samples(known, source, has_worse_pass);
-        }
+    bool *taken = allocate(known->count_count, sizeof *taken);
+    bool restarted = record_is_series(next) && next->elapsed_ns < known->elapsed_ns;
+    /* The busy time of a load is worked out from its mean, so only the clock tells there. */
+    for (size_t index = 0; !record_is_series(next) && index < next->count_count; index++) {
+        const count *before = record_match_count(known, &next->counts[index], index, taken);
+        restarted |= before != NULL && has_begun_again(before, &next->counts[index]);
     }
     free(taken);
-    return overlaps;
+    return restarted;
 }
 
-static void merge_metrics(record *into, record *from, bool samples_were_pooled)
+static bool is_summed(const pool *self, const record *of)
 {
-    for (size_t index = 0; index < from->metric_count; index++) {
-        metric *source = &from->metrics[index];
-        metric *known = record_find_metric(into, pmk_text_of(source->name));
-        if (known == NULL)
-            known = record_add_metric(into, "");
-        metric kept = *known;
-        *known = *source;
-        *source = kept;
-    }
-    for (size_t index = 0; samples_were_pooled && index < into->metric_count; index++) {
-        metric *each = &into->metrics[index];
-        if (each->formula == NULL && each->status != PMK_UNAVAILABLE) {
-            each->status = PMK_UNAVAILABLE;
-            reason_keep(&each->reason, reason_code(WHY(NO_FORMULA)));
-        }
-    }
+    return self->for_comparing && !of->cumulative && strcmp(of->scope, "interval") == 0;
 }
 
-static void merge_record(record *into, record *from)
+/* Each run's time starts at 0, and each later interval where the one before it ended. */
+static bool starts_a_run(const record *known, const record *next)
 {
-    uint64_t runs = saturating_sum(record_runs(into), record_runs(from));
-    bool overlaps = merge_counts(into, from) || from->count_count == 0;
-    merge_metrics(into, from, overlaps && !from->cumulative);
-    if (from->cumulative) {
-        into->elapsed_ns = from->elapsed_ns;
-        into->halted_ns = from->halted_ns;
-        into->clock_hz = from->clock_hz;
-        into->runs = from->runs;
-    } else {
-        bool both_timed = into->elapsed_ns > 0 && from->elapsed_ns > 0;
-        into->elapsed_ns = both_timed ? saturating_sum(into->elapsed_ns, from->elapsed_ns) : 0;
-        into->halted_ns = saturating_sum(into->halted_ns, from->halted_ns);
-        into->clock_hz = into->clock_hz == from->clock_hz ? into->clock_hz : 0;
-        into->runs = 0;
-        if (!record_is_code(into) && runs != record_runs(into))
-            into->runs = runs;
-    }
-    into->cumulative = from->cumulative;
-    into->time_ns = from->time_ns;
-    if (from->has_load) {
-        into->has_load = true;
-        into->load = from->load;
-    }
+    return next->time_ns != 0 && known->time_ns != 0 &&
+           (next->time_ns <= known->time_ns ||
+            next->time_ns - known->time_ns / 2 < next->elapsed_ns);
 }
 
-/* Runs with different events can be of different lengths, so each count keeps its own time. */
-static void note_times(record *of)
+static void make_one_sample(count *of, uint64_t value)
 {
-    double each_run = (double)of->elapsed_ns / (double)record_runs(of);
-    for (size_t index = 0; !record_is_code(of) && index < of->count_count; index++) {
+    of->numbers.value = of->numbers.min = of->numbers.max = value;
+    of->numbers.samples = 1;
+    of->squares = 0;
+}
+
+static void sum_intervals(record *run)
+{
+    for (count *each = run->counts; each != PMK_END(run->counts, run->count_count); each++) {
+        each->peak = each->numbers.max;
+        if (count_has_value(each))
+            make_one_sample(each, each->numbers.value);
+    }
+    run->runs = 0;
+}
+
+static void keep_longest_boot(record *of)
+{
+    bool has_passes = record_is_code(of) && strcmp(of->scope, "task") != 0;
+    for (size_t index = 0; !has_passes && index < of->count_count; index++) {
         count *each = &of->counts[index];
-        double covered = each_run * (double)each->numbers.samples;
-        if (each->elapsed_ns == 0)
-            each->elapsed_ns = each->numbers.samples == record_runs(of) || covered >= 0x1p64
-                                   ? of->elapsed_ns
-                                   : (uint64_t)covered;
+        if (count_has_value(each) && each->has_extremes &&
+            each->numbers.samples - 1 <= of->restarts)
+            make_one_sample(each, each->numbers.max);
     }
+}
+
+static void add_to_earlier(history *past, record *ended)
+{
+    if (past->earlier != NULL) {
+        record_add_samples(past->earlier, ended);
+        record_free(ended);
+        return;
+    }
+    past->earlier = allocate(1, sizeof *past->earlier);
+    *past->earlier = *ended;
+}
+
+/* Only the events of `next` end, since another set's may go on under the same name. */
+static void end_boot(record *known, history *past, const record *next)
+{
+    bool *taken = allocate(known->count_count, sizeof *taken);
+    record ended = record_copy_heading(known);
+    size_t left = 0;
+    for (size_t index = 0; index < next->count_count; index++)
+        record_match_count(known, &next->counts[index], index, taken);
+    ended.counts = allocate(known->count_count, sizeof *ended.counts);
+    for (size_t index = 0; index < known->count_count; index++)
+        *(taken[index] ? &ended.counts[ended.count_count++] : &known->counts[left++]) =
+            known->counts[index];
+    known->count_count = left;
+    known->has_load = false;
+    past->restarts++;
+    add_to_earlier(past, &ended);
+    free(taken);
+}
+
+static void say_restart(pool *self, const record *at, const char *what)
+{
+    /* Once for each report, and not for each of its records. */
+    if (self->restart_report == self->damage.report + 1)
+        return;
+    self->restart_report = self->damage.report + 1;
+    char *text = format_string("%s:%llu: %s; the passes before and after it all count",
+                               at->file != NULL ? at->file : "the input",
+                               (unsigned long long)at->line, what);
+    if (self->warnings.count < MOST_WARNINGS)
+        note("warning: %s", text);
+    warnings_add(&self->warnings, text);
+}
+
+static void add_again(pool *to, record *known, history *past, record *added)
+{
+    bool restarted = known->cumulative && added->cumulative && has_restarted(known, added);
+    damage_note_record(&to->damage, &past->mark, added, restarted);
+    if (restarted) {
+        say_restart(to, added, "the counts begin again here, after a restart or pmk_reset()");
+        end_boot(known, past, added);
+    }
+    if (is_summed(to, known) && is_summed(to, added) && starts_a_run(known, added)) {
+        sum_intervals(known);
+        add_to_earlier(past, known);
+        *known = *added;
+        *added = (record){0};
+        return;
+    }
+    (added->cumulative ? record_replace_counts : record_add_samples)(known, added);
+    known->cumulative = added->cumulative;
+    known->sequence = added->sequence;
+    known->file = added->file;
+    known->line = added->line;
+}
+
+static int check_size(const pool *self, const record *grown, const record *earlier,
+                      pmk_problem *problem)
+{
+    if (grown->count_count > LONGEST_LIST || grown->metric_count > LONGEST_LIST ||
+        (earlier != NULL &&
+         earlier->count_count + earlier->metric_count > (size_t)2 * LONGEST_LIST))
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "%s %s has more than 4,096 events or metrics; split the input",
+                        grown->scope, grown->name != NULL ? grown->name : "");
+    if (self->count > MOST_POOLED_NAMES || self->figures > MOST_POOLED_FIGURES)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "the input has more than %s; split it, or list it with report --each, "
+                        "which has no such limit",
+                        self->count > MOST_POOLED_NAMES ? "100,000 different names"
+                                                        : "400,000 different counts and metrics");
+    return 0;
 }
 
 int pool_add(pool *to, record *added, pmk_problem *problem)
 {
     size_t index = names_index_add(&to->index, record_key(added, true, &to->key));
-    note_times(added);
-    if (index == to->count) {
-        if ((index & (index - 1)) == 0)
+    record_time_counts(added);
+    if (added->restarts > 0)
+        say_restart(to, added, "this record spans a restart");
+    if (index < to->count) {
+        to->figures -= to->records[index].count_count + to->records[index].metric_count;
+        add_again(to, &to->records[index], &to->histories[index], added);
+    } else {
+        if ((index & (index - 1)) == 0) {
             to->records = reallocate(to->records, index * 2 + 1, sizeof *to->records);
+            to->histories = reallocate(to->histories, index * 2 + 1, sizeof *to->histories);
+        }
+        to->histories[index] = (history){0};
+        damage_note_record(&to->damage, &to->histories[index].mark, added, false);
         to->records[to->count++] = *added;
         *added = (record){0};
-        return 0;
     }
-    record *known = &to->records[index];
-    merge_record(known, added);
-    if (known->count_count <= LONGEST_LIST && known->metric_count <= LONGEST_LIST)
-        return 0;
-    return pmk_fail(problem, PMK_BAD_INPUT,
-                    "%s %s has more than 4,096 events or metrics; split the input", known->scope,
-                    known->name != NULL ? known->name : "");
+    to->histories[index].added++;
+    to->figures += to->records[index].count_count + to->records[index].metric_count;
+    return check_size(to, &to->records[index], to->histories[index].earlier, problem);
+}
+
+void pool_add_damage(pool *to, const damage *found)
+{
+    damage_add(&to->damage, found);
+    if (to->warnings.count <= MOST_WARNINGS)
+        warnings_add(&to->warnings, damage_sentence(found));
+}
+
+static int take_record(void *user, record *found, pmk_problem *problem)
+{
+    return pool_add(user, found, problem);
+}
+
+static void take_damage(void *user, const damage *found)
+{
+    pool_add_damage(user, found);
+}
+
+int pool_read_file(pool *into, const char *path, pmk_problem *problem)
+{
+    return read_record_file(path, take_record, take_damage, into, problem);
+}
+
+/* A log can also end, or lose a line, between two records. The report's number shows that. */
+static void compare_with_total(pool *self, record *account, const history *past)
+{
+    size_t index = names_index_find(&self->index, total_key(account, &self->key));
+    if (index == self->count || account->count_count == 0)
+        return;
+    const record *total = &self->records[index];
+    const count *whole = record_match_count(total, account->counts, 0, NULL);
+    if (self->damage.count == 0 && self->histories[index].added == past->added)
+        record_take_wholes(account, total);
+    if (whole == NULL || account->counts->sequence == 0 ||
+        whole->sequence <= account->counts->sequence || past->mark.seen < self->damage.count ||
+        self->histories[index].restarts != past->restarts)
+        return;
+    damage cut = {total->file, total->line, "the report that starts here lacks some of its records",
+                  NULL};
+    char *text = damage_sentence(&cut);
+    note("%s", text);
+    free(text);
+    pool_add_damage(self, &cut);
+}
+
+static void add_earlier(pool *self, record *known, history *past)
+{
+    if (is_summed(self, known))
+        sum_intervals(known);
+    if (past->earlier != NULL) {
+        record_add_samples(past->earlier, known);
+        past->earlier->file = known->file;
+        record_free(known);
+        *known = *past->earlier;
+        known->restarts += past->restarts;
+        free(past->earlier);
+        past->earlier = NULL;
+    }
+    if (self->for_comparing && known->restarts > 0)
+        keep_longest_boot(known);
+}
+
+/* Which thread has which number depends on a race, so threads are shown together. */
+static void join_threads(pool *self)
+{
+    size_t length = self->count;
+    names_index_free(&self->index);
+    self->count = 0;
+    for (size_t from = 0; from < length; from++) {
+        record each = self->records[from];
+        each.thread = each.sequence = 0;
+        size_t index = names_index_add(&self->index, record_key(&each, true, &self->key));
+        if (index == self->count) {
+            self->histories[self->count] = self->histories[from];
+            self->records[self->count++] = each;
+            continue;
+        }
+        record_add_samples(&self->records[index], &each);
+        record_free(&each);
+        if (self->histories[index].mark.hidden_by == 0)
+            self->histories[index].mark = self->histories[from].mark;
+    }
+}
+
+void pool_finish(pool *self, const pool *other)
+{
+    names_index labels = {0};
+    for (size_t index = 0; index < self->count; index++) {
+        if (record_has_share(&self->records[index]))
+            compare_with_total(self, &self->records[index], &self->histories[index]);
+    }
+    for (size_t index = 0; self->damage.count > 0 && index < self->count; index++)
+        names_index_add(&labels, damage_label(&self->records[index], &self->key));
+    for (size_t index = 0; self->damage.count > 0 && other != NULL && index < other->count; index++)
+        names_index_add(&labels, damage_label(&other->records[index], &self->key));
+    damage_trust_labels(&self->damage, &labels);
+    names_index_free(&labels);
+    for (size_t index = 0; index < self->count; index++) {
+        add_earlier(self, &self->records[index], &self->histories[index]);
+        damage_judge_record(&self->damage, &self->histories[index].mark, &self->records[index]);
+    }
+    join_threads(self);
+}
+
+const char *pool_hidden_by(const pool *self, const record *of, bool lacks)
+{
+    if (lacks)
+        return damage_hiding_name(&self->damage, of);
+    assert(of >= self->records && of < self->records + self->count);
+    return damage_place(&self->damage, &self->histories[of - self->records].mark);
 }
 
 void pool_free(pool *gone)
 {
-    for (size_t index = 0; index < gone->count; index++)
+    for (size_t index = 0; index < gone->count; index++) {
         record_free(&gone->records[index]);
+        if (gone->histories[index].earlier != NULL)
+            record_free(gone->histories[index].earlier);
+        free(gone->histories[index].earlier);
+    }
     free(gone->records);
+    free(gone->histories);
     names_index_free(&gone->index);
     buffer_free(&gone->key);
+    damage_log_free(&gone->damage);
+    warnings_free(&gone->warnings);
 }

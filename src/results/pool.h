@@ -2,27 +2,44 @@
 #ifndef PMK_RESULTS_POOL_H
 #define PMK_RESULTS_POOL_H
 
-#include "results/record.h"
-#include "util/buffer.h"
-#include "util/names_index.h"
+#include "results/damage.h"
+#include "results/merge.h"
+
+/* These bound the memory that a report takes. */
+enum {
+    MOST_POOLED_NAMES = 100000,
+    MOST_POOLED_FIGURES = 400000 /* counts and metrics, over all names */
+};
 
 typedef struct pool {
+    /* Set before adding. A run of a series then becomes one sample, the sum of its intervals; and
+     * a total or a task, which has one figure for each boot, keeps that of the longest. */
+    bool for_comparing;
     record *records; /* in the order of their first appearance */
-    size_t count;
+    size_t count, figures;
+    struct history *histories; /* one for each record */
     names_index index;
     buffer key;
+    damage_log damage;
+    warnings warnings;
+    uint64_t restart_report; /* in which a restart was last said, plus one */
 } pool;
 
-/* Adds the record's samples to those of its name, or replaces them if it is cumulative. It takes
- * what it needs out of the record. Metrics must be computed afterwards. */
+/* Adds the record's samples to those of its name. A cumulative record replaces them instead, unless
+ * its counts have begun again. It takes what it needs out of the record. */
 int pool_add(pool *to, record *added, pmk_problem *problem);
+void pool_add_damage(pool *to, const damage *found);
+
+/* Adds all that the file holds. */
+int pool_read_file(pool *into, const char *path, pmk_problem *problem);
+
+/* Completes the records, after the last has been added. Metrics must be computed afterwards.
+ * `other` is a pool that should have the same names, or null. */
+void pool_finish(pool *self, const pool *other);
 void pool_free(pool *gone);
 
-/* Replaces `key` by the record's scope, name and cpu; `with_origin` adds its chip and build. */
-const char *record_key(const record *of, bool with_origin, buffer *key);
-
-/* The first count of `in` that measures the same as `like` and is not yet `taken`, which it then
- * becomes; or null. The search starts at `hint`. */
-count *record_match_count(const record *in, const count *like, size_t hint, bool *taken);
+/* Where a finished pool's input is damaged so that it could hide some of this record, as
+ * "uart.log:7"; or null. The record may be another pool's, if this one `lacks` its name. */
+const char *pool_hidden_by(const pool *self, const record *of, bool lacks);
 
 #endif

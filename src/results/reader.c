@@ -1,4 +1,4 @@
-/* From the bytes of a log to clean lines: line ends and a terminal's escape codes. */
+/* From the bytes of a log to clean lines: line ends, flow control and escape codes. */
 #include "results/reader.h"
 
 #include <errno.h>
@@ -10,7 +10,9 @@
 
 enum {
     CHUNK_BYTES = 65536,
-    ESCAPE = 0x1B
+    ESCAPE = 0x1B,
+    XON = 0x11,
+    XOFF = 0x13
 };
 
 typedef struct reader {
@@ -19,6 +21,17 @@ typedef struct reader {
     buffer decoded, line;
     uint64_t line_feeds, carriage_returns;
 } reader;
+
+/* A serial line sends these between any two bytes. No record holds one. */
+static void strip_flow_control(buffer *line)
+{
+    size_t kept = strcspn(line->text, (const char[]){XON, XOFF, '\0'});
+    for (size_t at = kept; at < line->length; at++) {
+        if (line->text[at] != XON && line->text[at] != XOFF)
+            line->text[kept++] = line->text[at];
+    }
+    buffer_cut(line, kept);
+}
 
 /* Removes colours and cursor movements. Other escapes hold nothing that is taken for a record. */
 static void strip_escapes(buffer *line)
@@ -49,6 +62,7 @@ static int end_line(reader *self, pmk_problem *problem)
 {
     if (self->line.length == 0)
         return 0;
+    strip_flow_control(&self->line);
     strip_escapes(&self->line);
     int result =
         framer_line(&self->frames, self->line.text, self->line.length, line_number(self), problem);
@@ -80,11 +94,11 @@ static int feed(reader *self, const char *bytes, size_t length, pmk_problem *pro
     return 0;
 }
 
-static int start_reading(reader *self, const char *name, record_handler handle, void *user,
-                         pmk_problem *problem)
+static int start_reading(reader *self, const char *name, record_handler handle,
+                         damage_handler on_damage, void *user, pmk_problem *problem)
 {
     *self = (reader){0};
-    return framer_start(&self->frames, name, handle, user, problem);
+    return framer_start(&self->frames, name, handle, on_damage, user, problem);
 }
 
 static int finish_reading(reader *self, int result, pmk_problem *problem)
@@ -99,10 +113,10 @@ static int finish_reading(reader *self, int result, pmk_problem *problem)
 }
 
 int read_record_text(const char *name, const char *bytes, size_t length, record_handler handle,
-                     void *user, pmk_problem *problem)
+                     damage_handler on_damage, void *user, pmk_problem *problem)
 {
     reader self;
-    if (start_reading(&self, name, handle, user, problem) != 0)
+    if (start_reading(&self, name, handle, on_damage, user, problem) != 0)
         return -1;
 
     return finish_reading(&self, feed(&self, bytes, length, problem), problem);
@@ -121,12 +135,13 @@ static int feed_file(reader *self, FILE *file, pmk_problem *problem)
     return result;
 }
 
-int read_record_file(const char *path, record_handler handle, void *user, pmk_problem *problem)
+int read_record_file(const char *path, record_handler handle, damage_handler on_damage, void *user,
+                     pmk_problem *problem)
 {
     bool is_input = strcmp(path, "-") == 0;
     const char *name = is_input ? "standard input" : path;
     reader self;
-    if (start_reading(&self, name, handle, user, problem) != 0)
+    if (start_reading(&self, name, handle, on_damage, user, problem) != 0)
         return -1;
     FILE *file = is_input ? stdin : fopen(path, "rb");
     if (file == NULL && errno == ENOMEM)

@@ -14,6 +14,19 @@ void record_start(record *made, const char *scope, const char *name)
     *made = (record){.scope = copy_string(scope), .name = copy_string(name), .cpu = -1};
 }
 
+record record_copy_heading(const record *of)
+{
+    record made = *of;
+    made.scope = copy_string(of->scope);
+    made.name = copy_string(of->name);
+    made.chip = copy_string(of->chip);
+    made.build = copy_string(of->build);
+    made.counts = NULL;
+    made.metrics = NULL;
+    made.count_count = made.metric_count = 0;
+    return made;
+}
+
 void count_drop_parts(count *of)
 {
     for (size_t index = 0; index < of->part_count; index++)
@@ -202,6 +215,30 @@ void record_merge(record *into, const record *from)
     into->halted_ns += from->halted_ns;
 }
 
+static void add_field(buffer *key, const char *text)
+{
+    /* With its length, so that no name can pass for two fields. */
+    buffer_unsigned(key, text != NULL ? strlen(text) : 0);
+    buffer_put(key, ":");
+    buffer_put(key, text != NULL ? text : "");
+}
+
+const char *record_key(const record *of, bool with_origin, buffer *key)
+{
+    buffer_cut(key, 0);
+    add_field(key, of->scope);
+    add_field(key, of->name);
+    buffer_unsigned(key, (uint64_t)of->cpu + 1);
+    if (with_origin) {
+        buffer_put(key, of->emulated ? "e" : "s");
+        add_field(key, of->chip);
+        add_field(key, of->build);
+        buffer_unsigned(key, of->thread);
+        buffer_put(key, ";");
+    }
+    return key->text;
+}
+
 bool record_is_series(const record *of)
 {
     return strcmp(of->scope, "interval") == 0 || strcmp(of->scope, "load") == 0;
@@ -239,6 +276,11 @@ bool count_is_cycles(const count *of)
 {
     const char *id = count_id(of);
     return pmk_portable_index((pmk_text){id, strcspn(id, ":,")}) == 0;
+}
+
+uint64_t count_worst(const count *of)
+{
+    return of->peak != 0 ? of->peak : of->numbers.max;
 }
 
 double count_mean(const count *of)

@@ -5,7 +5,7 @@
 #include "core/text.h"
 #include "pmukit/pmukit.h"
 #include "results/reason.h"
-#include "util/util.h"
+#include "util/buffer.h"
 
 /* One instance's, or one kind of core's, share of a count. */
 typedef struct count_part {
@@ -52,6 +52,10 @@ typedef struct count {
     double scale;        /* the factor to apply; 1 by default */
     uint64_t running_ns; /* how long it was on a counter, for perf's columns; 0 if unknown */
     uint64_t elapsed_ns; /* what its samples cover, if not the record's time; else 0 */
+    uint64_t whole;      /* for a region, task or interrupt: its set's total; 0 if unknown */
+    uint64_t peak;       /* where a series was summed: its highest interval; else 0 */
+    uint32_t sequence;   /* that of the record that it came in */
+    int whole_status;
     count_part *parts;
     size_t part_count;
     count_watch watch;
@@ -78,7 +82,12 @@ typedef struct record {
     int64_t cpu;                            /* -1 for none */
     uint64_t time_ns, elapsed_ns, clock_hz; /* 0 for none */
     uint64_t halted_ns;                     /* how long the core was stopped in order to read it */
-    uint64_t runs; /* how many elapsed_ns covers; 0 means as many as the counts have samples */
+    uint64_t runs;     /* how many elapsed_ns covers; 0 means as many as the counts have samples */
+    uint64_t thread;   /* which of the threads that share its name wrote it; 0 for none */
+    uint64_t restarts; /* how often its counts began again, and were added up */
+    uint32_t sequence; /* which report since the counts began it is of, from 1; 0 if unknown */
+    const char *file;  /* where it was read, or null; not owned */
+    uint64_t line;
     bool emulated, cumulative;
     bool has_load;
     struct {
@@ -104,6 +113,7 @@ void record_list_free(record_list *list);
 typedef int (*record_handler)(void *user, record *found, pmk_problem *problem);
 
 void record_start(record *made, const char *scope, const char *name);
+record record_copy_heading(const record *of); /* all but its counts and metrics */
 void record_free(record *gone);
 
 /* Appends a count with no samples yet. The pointer lasts until the next append. */
@@ -134,6 +144,9 @@ void count_merge(count *into, const count *from);
  * counts takes on those of `from`. */
 void record_merge(record *into, const record *from);
 
+/* Replaces `key` by the scope, name and cpu; `with_origin` adds the chip, build and thread. */
+const char *record_key(const record *of, bool with_origin, buffer *key);
+
 /* Whether it is one point of a series in time: an interval, or load. */
 bool record_is_series(const record *of);
 
@@ -145,6 +158,8 @@ uint64_t record_runs(const record *of);
 bool count_has_value(const count *of);
 const char *count_id(const count *of); /* its id, or else its event */
 bool count_is_cycles(const count *of); /* the core's, in any mode */
+
+uint64_t count_worst(const count *of); /* the highest sample or interval, with no scale applied */
 
 double count_mean(const count *of);   /* per sample, with the scale applied */
 double count_stddev(const count *of); /* the same; NAN if unknown or under two samples */

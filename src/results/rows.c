@@ -5,15 +5,16 @@
 #include <string.h>
 
 #include "core/record.h"
-#include "results/figures.h"
+#include "results/shares.h"
 
 void rows_start(table *made, bool repeats)
 {
 #define COLUMNS(mean)                                                                              \
     {                                                                                              \
-        {"name", false}, {"event", false}, {mean, true}, {"unit", false}, {"time", true},          \
-            {"lowest", true}, {"highest", true}, {"spread", true}, {"worst pass", true},           \
-            {"samples", true}, {"status", false}, {"notes", false},                                \
+        {"name", false}, {"build", false}, {"event", false}, {mean, true}, {"unit", false},        \
+            {"time", true}, {"lowest", true}, {"highest", true}, {"spread", true},                 \
+            {"worst pass", true}, {"samples", true}, {"share", true}, {"status", false},           \
+            {"notes", false},                                                                      \
     }
     static const table_column columns[2][ROW_COLUMNS] = {COLUMNS("count"), COLUMNS("mean")};
 #undef COLUMNS
@@ -80,12 +81,23 @@ static void set_remarks(table *in, const count *shown)
     buffer_free(&remarks);
 }
 
+figure figure_share(const count *of)
+{
+    static const char *const marks[] = {"", "~", "?", ""};
+    figure made = {""};
+    if (!isnan(count_share(of)))
+        snprintf(made.text, sizeof made.text, "%s%.40s%%", marks[of->whole_status],
+                 figure_fixed(100 * count_share(of), 1).text);
+    return made;
+}
+
 static void set_numbers(table *in, const record *of, const count *shown)
 {
     const pmk_count *numbers = &shown->numbers;
     double mean = count_mean(shown);
     table_set(in, ROW_MEAN, figure_mean(shown).text);
     table_set(in, ROW_UNIT, shown->unit);
+    table_set(in, ROW_SHARE, figure_share(shown).text);
     if (of->clock_hz > 0 && count_is_cycles(shown))
         table_print(in, ROW_TIME, "%s us", figure_real(mean * 1e6 / (double)of->clock_hz).text);
     else if (shown->unit != NULL && strcmp(shown->unit, "ns") == 0)
@@ -172,6 +184,11 @@ char *record_full_label(const record *shown)
     char *full = format_string("%s %s", shown->scope, name);
     free(name);
     return full;
+}
+
+const char *record_build(const record *shown)
+{
+    return shown->build != NULL ? shown->build : "(not labelled)";
 }
 
 char *record_origin(const record *shown)

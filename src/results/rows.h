@@ -2,12 +2,14 @@
 #ifndef PMK_RESULTS_ROWS_H
 #define PMK_RESULTS_ROWS_H
 
+#include "results/figures.h"
 #include "results/footnotes.h"
 #include "results/record.h"
 #include "results/table.h"
 
 enum row_column {
     ROW_NAME,
+    ROW_BUILD,
     ROW_EVENT,
     ROW_MEAN,
     ROW_UNIT,
@@ -17,6 +19,7 @@ enum row_column {
     ROW_SPREAD,
     ROW_WORST,
     ROW_SAMPLES,
+    ROW_SHARE,
     ROW_STATUS,
     ROW_NOTES,
     ROW_COLUMNS
@@ -29,9 +32,14 @@ bool record_has_repeats(const record *shown);
 /* Adds rows for the counts, their parts, the metrics and the load. `name` may be null. */
 void rows_add_record(table *to, const record *shown, const char *name, footnotes *notes);
 
+/* "1.8%", after ~ or ? if the total is estimated or suspect; empty if it is not known. */
+figure figure_share(const count *of);
+
 /* "fir", or "fir (cpu 1)"; the scope if it has no name. The caller frees these. */
 char *record_label(const record *shown);
 char *record_full_label(const record *shown); /* "region fir" */
+
+const char *record_build(const record *shown); /* "(not labelled)" if it has none */
 
 /* "cortex-r5, emulated, 600 MHz, build 1a2b"; empty if the record does not say. */
 char *record_origin(const record *shown);

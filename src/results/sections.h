@@ -5,16 +5,20 @@
 #include "results/pool.h"
 #include "results/rows.h"
 
-/* The records of one scope that were measured in one place. */
+/* The records of one scope that were measured in one place. Those of one name are together. */
 typedef struct section {
     char *title, *origin;
     const record **records;
     size_t count;
+    bool has_several_builds;
 } section;
 
 /* Returns how many sections the pool has. */
 size_t sections_of(const pool *all, section **sections);
 void sections_free(section *sections, size_t length);
+
+/* How many records from `first` on have its name and cpu: one for each build. */
+size_t section_builds(const section *of, size_t first);
 
 /* Starts the table and fills it. */
 void section_table(const section *of, table *made, footnotes *notes);

@@ -42,6 +42,14 @@ void table_set(table *in, size_t column, const char *text)
     *cell = clean.text;
 }
 
+void table_fill(table *in, size_t first_row, size_t column, const char *text)
+{
+    size_t rows = in->row_count;
+    for (in->row_count = first_row + 1; in->row_count <= rows; in->row_count++)
+        table_set(in, column, text);
+    in->row_count = rows;
+}
+
 void table_print(table *in, size_t column, const char *format, ...)
 {
     char text[1024];

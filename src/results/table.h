@@ -26,6 +26,9 @@ void table_set(table *in, size_t column, const char *text);
 void table_print(table *in, size_t column, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Sets a column of the rows from `first_row` on. */
+void table_fill(table *in, size_t first_row, size_t column, const char *text);
+
 const char *table_cell(const table *of, size_t row, size_t column); /* "" where empty */
 bool table_uses(const table *of, size_t column);
 

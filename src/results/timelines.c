@@ -7,8 +7,6 @@
 #include "core/record.h"
 #include "results/figures.h"
 #include "results/plots.h"
-#include "results/pool.h"
-#include "results/rows.h"
 
 enum {
     MOST_TIMELINES = 256,
@@ -25,6 +23,7 @@ typedef struct point {
 
 typedef struct timeline {
     char *title;
+    char *family; /* the same for each build of a series */
     point *points;
     size_t count;
     uint64_t stride, filled; /* records per point, and in the last point */
@@ -71,6 +70,16 @@ static void add_point(timeline *to, const record *of, double value, int status)
     to->filled = 1;
 }
 
+static char *family_of(const record *of, const char *title)
+{
+    record bare = *of;
+    buffer key = {0};
+    bare.build = NULL;
+    record_key(&bare, true, &key);
+    buffer_put(&key, title);
+    return buffer_take(&key);
+}
+
 /* `key` holds the record's key up to `stem`, and is followed by the value's title. */
 static void add_value(timelines *to, const record *of, size_t stem, double value, int status)
 {
@@ -83,6 +92,7 @@ static void add_value(timelines *to, const record *of, size_t stem, double value
             names_index_add(&to->index, to->key.text);
             to->lines = reallocate(to->lines, known + 1, sizeof *to->lines);
             to->lines[index] = (timeline){.title = copy_string(to->key.text + stem), .stride = 1};
+            to->lines[index].family = family_of(of, to->key.text + stem);
             to->lines[index].points = allocate(MOST_POINTS, sizeof(point));
             to->lines[index].is_percent = strcmp(to->key.text + stem, "load (%)") == 0;
         }
@@ -121,6 +131,7 @@ void timelines_free(timelines *gone)
 {
     for (size_t index = 0; index < gone->index.count; index++) {
         free(gone->lines[index].title);
+        free(gone->lines[index].family);
         free(gone->lines[index].points);
     }
     free(gone->lines);
@@ -173,13 +184,24 @@ static void draw_points(const timeline *line, const axes *scale, buffer *to)
     }
 }
 
-static void plot_timeline(const timeline *line, const char *name, buffer *to)
+static axes axes_of_family(const timelines *all, const char *family)
 {
-    axes scale = {line->points[0].seconds, line->points[line->count - 1].seconds, 0, -INFINITY};
+    axes scale = {INFINITY, -INFINITY, 0, -INFINITY};
+    for (const timeline *line = all->lines; line != all->lines + all->index.count; line++) {
+        for (size_t index = 0; strcmp(line->family, family) == 0 && index < line->count; index++) {
+            scale.start = fmin(scale.start, line->points[index].seconds);
+            scale.end = fmax(scale.end, line->points[index].seconds);
+            scale.bottom = fmin(scale.bottom, line->points[index].lowest);
+            scale.top = fmax(scale.top, line->points[index].highest);
+        }
+    }
+    return scale;
+}
+
+static void plot_timeline(const timeline *line, axes scale, const char *name, buffer *to)
+{
     int worst = PMK_OK;
     for (size_t index = 0; index < line->count; index++) {
-        scale.bottom = fmin(scale.bottom, line->points[index].lowest);
-        scale.top = fmax(scale.top, line->points[index].highest);
         if (line->points[index].status > worst)
             worst = line->points[index].status;
     }
@@ -204,14 +226,15 @@ static void plot_timeline(const timeline *line, const char *name, buffer *to)
     buffer_free(&caption);
 }
 
-void plot_timelines(const timelines *all, const record *of, buffer *to)
+void plot_timelines(const timelines *all, const record *of, bool with_build, buffer *to)
 {
     buffer key = {0};
-    char *name = record_label(of);
+    char *name = plot_name(of, with_build);
     record_key(of, true, &key);
     for (size_t index = 0; index < all->index.count; index++) {
         if (strncmp(all->index.keys[index], key.text, key.length) == 0)
-            plot_timeline(&all->lines[index], name, to);
+            plot_timeline(&all->lines[index], axes_of_family(all, all->lines[index].family), name,
+                          to);
     }
     free(name);
     buffer_free(&key);

@@ -17,7 +17,7 @@ typedef struct timelines {
 void timelines_add(timelines *to, const record *point);
 void timelines_free(timelines *gone);
 
-/* Writes a <figure> for each value of the record's series. */
-void plot_timelines(const timelines *all, const record *of, buffer *to);
+/* Writes a <figure> for each value of the record's series, on one scale with its other builds. */
+void plot_timelines(const timelines *all, const record *of, bool with_build, buffer *to);
 
 #endif

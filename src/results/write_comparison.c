@@ -4,147 +4,69 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "results/figures.h"
-#include "results/rows.h"
+#include "results/change_rows.h"
+#include "results/comparison_page.h"
 #include "results/write_csv.h"
 #include "results/write_json.h"
 
-enum {
-    NAME,
-    EVENT,
-    OLD,
-    NEW,
-    UNIT,
-    RISE,
-    PERCENT,
-    INTERVAL,
-    WORST,
-    GATE,
-    NOTES,
-    COLUMNS
-};
-
-static const table_column columns[COLUMNS] = {
-    {"name", false},      {"event", false}, {"old", true},     {"new", true},
-    {"unit", false},      {"change", true}, {"percent", true}, {"95% interval", true},
-    {"worst pass", true}, {"gate", false},  {"notes", false}};
-
-static double as_percent(double rise, double before)
-{
-    return rise == 0 ? 0 : 100 * rise / fabs(before);
-}
-
-static const char *verdict_of(const change *of)
-{
-    return of->failure != NULL ? "fail" : of->gated ? "pass" : NULL;
-}
-
-static const char *sign_of(double value)
-{
-    return value > 0 ? "+" : "";
-}
-
-static void set_side(table *rows, size_t column, const side *of, buffer *remarks, footnotes *notes)
-{
-    const char *which = column == OLD ? "old" : "new";
-    const char *comma = remarks->length > 0 ? ", " : "";
-    if (!of->has_value)
-        table_set(rows, column, "-");
-    else
-        table_set(rows, column,
-                  (of->counted ? figure_mean(of->counted) : figure_real(of->mean)).text);
-    if (!of->present)
-        buffer_print(remarks, "%sonly in %s", comma, column == OLD ? "new" : "old");
-    else if (of->status != PMK_OK)
-        buffer_print(remarks, "%s%s %s", comma, which, pmk_status_name(of->status));
-    else if (!of->has_value)
-        buffer_print(remarks, "%sno samples in %s", comma, which);
-    if (of->status != PMK_OK && of->reason.code != 0)
-        buffer_print(remarks, " [%zu]", footnote_number(notes, reason_sentence(of->reason)));
-}
-
-static void set_percent(table *rows, size_t column, double rise, double before)
-{
-    double percent = as_percent(rise, before);
-    if (isfinite(percent))
-        table_print(rows, column, "%s%s%%", sign_of(percent), figure_percent(percent).text);
-    else if (!isnan(rise))
-        table_set(rows, column, "from 0");
-}
-
-static void add_row(table *rows, const change *shown, footnotes *notes)
-{
-    const count *counted = shown->newer.counted ? shown->newer.counted : shown->older.counted;
-    char *name = record_full_label(shown->of);
-    buffer remarks = {0};
-    table_add_row(rows);
-    table_set(rows, NAME, name);
-    table_set(rows, EVENT, shown->older.present && shown->newer.present ? shown->name : shown->id);
-    table_set(rows, UNIT, counted != NULL ? counted->unit : NULL);
-    set_side(rows, OLD, &shown->older, &remarks, notes);
-    set_side(rows, NEW, &shown->newer, &remarks, notes);
-    if (isfinite(shown->rise))
-        table_print(rows, RISE, "%s%s", sign_of(shown->rise),
-                    shown->rise == floor(shown->rise) ? figure_fixed(shown->rise, 0).text
-                                                      : figure_real(shown->rise).text);
-    set_percent(rows, PERCENT, shown->rise, shown->older.mean);
-    double low = as_percent(shown->rise - shown->margin, shown->older.mean);
-    double high = as_percent(shown->rise + shown->margin, shown->older.mean);
-    if (shown->margin > 0 && isfinite(low) && isfinite(high))
-        table_print(rows, INTERVAL, "%s%s%% to %s%s%%", sign_of(low), figure_percent(low).text,
-                    sign_of(high), figure_percent(high).text);
-    if (shown->rise != 0 && fabs(shown->rise) <= shown->margin)
-        buffer_print(&remarks, "%swithin noise", remarks.length > 0 ? ", " : "");
-    if (shown->older.samples > 1 || shown->newer.samples > 1)
-        set_percent(rows, WORST, change_worst_rise(shown), side_worst(&shown->older));
-    table_set(rows, GATE, shown->failure != NULL ? "FAIL" : verdict_of(shown));
-    table_set(rows, NOTES, remarks.text);
-    buffer_free(&remarks);
-    free(name);
-}
-
-static void write_item(buffer *to, const char *before, const char *text)
+static void write_text_failure(buffer *to, const char *text)
 {
     if (text == NULL)
         return;
-    buffer_put(to, before);
+    buffer_put(to, "  ");
+    buffer_sanitized(to, text);
+    buffer_put(to, "\n");
+}
+
+static void write_markdown_finding(buffer *to, enum verdict verdict, const char *lead,
+                                   const char *text)
+{
+    buffer_print(to, "- %s%s", verdict == VERDICT_FAIL ? "" : lead,
+                 verdict == VERDICT_FAIL ? "" : " ");
     markdown_text(to, text);
     buffer_put(to, "\n");
 }
 
-/* A pull request's reader sees no standard error, so all that went there is here too. */
-static void write_markdown_verdict(const comparison *shown, const gate *judge, buffer *to)
+static void write_text(const comparison *shown, const gate *judge, const table *rows,
+                       footnotes *notes, buffer *to)
 {
-    if (judge->failed > 0)
-        buffer_put(to, "**The gate failed.**\n\n");
-    else if (judge->count > 0)
-        buffer_print(to, "**The gate passed:** %zu checked.\n\n", judge->checked);
-    for (size_t index = 0; index < shown->count; index++)
-        write_item(to, "- ", shown->changes[index].failure);
+    headline said = headline_of(judge);
+    table_write_text(rows, 0, to);
+    write_text_footnotes(notes, "\n", to);
+    write_text_warnings(&shown->warnings, to);
+    if (judge->count > 0)
+        buffer_print(to, "\n%s%s%s\n", said.lead, *said.rest != '\0' ? " " : "", said.rest);
+    /* Standard error has every failure, so only those that the table does not explain are here. */
+    for (const change *each = shown->changes; each != PMK_END(shown->changes, shown->count);
+         each++) {
+        if (each->older.hidden_by != NULL || each->newer.hidden_by != NULL)
+            write_text_failure(to, each->finding);
+    }
     for (size_t index = 0; index < judge->count; index++)
-        write_item(to, "- ", judge->limits[index].failure);
-    for (size_t index = 0; index < shown->warning_count; index++)
-        write_item(to, "- Warning: ", shown->warnings[index]);
-    buffer_put(to, judge->failed + shown->warning_count > 0 ? "\n" : "");
+        write_text_failure(to, judge->limits[index].failure);
+}
+
+static void write_markdown(const comparison *shown, const gate *judge, const table *rows,
+                           footnotes *notes, buffer *to)
+{
+    headline said = headline_of(judge);
+    if (judge->count > 0)
+        buffer_print(to, "**%s**%s%s\n\n", said.lead, *said.rest != '\0' ? " " : "", said.rest);
+    write_findings(shown, judge, write_markdown_finding, to);
+    write_markdown_warnings(&shown->warnings, to);
+    buffer_put(to, judge->failed + judge->inconclusive + shown->warnings.count > 0 ? "\n" : "");
+    table_write_markdown(rows, to);
+    write_markdown_footnotes(notes, to);
 }
 
 static void write_for_people(const comparison *shown, const gate *judge, bool markdown, buffer *to)
 {
     footnotes notes = {0};
     table rows;
-    table_start(&rows, columns, COLUMNS);
+    change_rows_start(&rows);
     for (size_t index = 0; index < shown->count; index++)
-        add_row(&rows, &shown->changes[index], &notes);
-    if (markdown) {
-        write_markdown_verdict(shown, judge, to);
-        table_write_markdown(&rows, to);
-        write_markdown_footnotes(&notes, to);
-    } else {
-        table_write_text(&rows, 0, to);
-        write_text_footnotes(&notes, "\n", to);
-        if (judge->count > 0 && judge->failed == 0)
-            buffer_print(to, "\nThe gate passed: %zu checked.\n", judge->checked);
-    }
+        change_rows_add(&rows, &shown->changes[index], &notes);
+    (markdown ? write_markdown : write_text)(shown, judge, &rows, &notes, to);
     table_free(&rows);
     footnotes_free(&notes);
 }
@@ -190,18 +112,19 @@ static void whole_field(fields *out, const char *key, bool known, uint64_t value
     }
 }
 
-static void side_fields(fields *out, const char *const keys[5], const side *of)
+static void side_fields(fields *out, const char *const keys[5], const side *of, const char *absent)
 {
     bool counted = of->has_value && of->counted != NULL;
-    text_field(out, keys[0], of->present ? pmk_status_name(of->status) : "missing");
+    text_field(out, keys[0], of->present ? pmk_status_name(of->status) : absent);
     real_field(out, keys[1], of->has_value ? of->mean : NAN);
     whole_field(out, keys[2], counted, counted ? of->counted->numbers.value : 0);
     whole_field(out, keys[3], counted, of->samples);
-    whole_field(out, keys[4], !isnan(side_worst(of)), counted ? of->counted->numbers.max : 0);
+    whole_field(out, keys[4], !isnan(side_worst(of)), counted ? count_worst(of->counted) : 0);
 }
 
-static void write_fields(fields *out, const change *shown)
+static void write_fields(fields *out, const change *shown, const char *warning)
 {
+    const char *absent = shown->name != NULL ? "missing" : NULL;
     static const char *const keys[2][5] = {
         {"old_status", "old_mean", "old_value", "old_samples", "old_max"},
         {"new_status", "new_mean", "new_value", "new_samples", "new_max"}};
@@ -213,16 +136,19 @@ static void write_fields(fields *out, const change *shown)
     whole_field(out, "cpu", shown->of->cpu >= 0, (uint64_t)shown->of->cpu);
     text_field(out, "event", shown->is_metric ? NULL : shown->id);
     text_field(out, "metric", shown->is_metric ? shown->name : NULL);
-    side_fields(out, keys[0], &shown->older);
-    side_fields(out, keys[1], &shown->newer);
+    side_fields(out, keys[0], &shown->older, absent);
+    side_fields(out, keys[1], &shown->newer, absent);
     real_field(out, "change", shown->rise);
-    real_field(out, "percent", as_percent(shown->rise, shown->older.mean));
+    real_field(out, "percent", change_percent(shown->rise, shown->older.mean));
     real_field(out, "low", shown->rise - shown->margin);
     real_field(out, "high", shown->rise + shown->margin);
-    text_field(out, "gate", verdict_of(shown));
-    text_field(out, "failure", shown->failure);
+    text_field(out, "gate", verdict_name(shown->verdict));
+    text_field(out, "failure", shown->verdict == VERDICT_FAIL ? shown->finding : NULL);
+    text_field(out, "doubt", shown->verdict == VERDICT_INCONCLUSIVE ? shown->finding : NULL);
+    whole_field(out, "runs_needed", shown->runs_needed != 0, shown->runs_needed);
+    text_field(out, "warning", warning);
     if (out->form == AS_JSON)
-        pmk_record_end(&out->json);
+        buffer_put(out->to, "}\n");
     else
         csv_end_row(out->to);
 }
@@ -231,13 +157,26 @@ void write_comparison(const comparison *shown, const gate *judge, const char *fo
 {
     fields out = {.form = AS_TITLES, .to = to};
     bool csv = strcmp(format, "csv") == 0;
+    change remark = {.of = &(record){.cpu = -1}, .rise = NAN, .margin = NAN};
+    if (strcmp(format, "html") == 0) {
+        write_comparison_page(shown, judge, to);
+        return;
+    }
     if (!csv && strcmp(format, "json") != 0) {
         write_for_people(shown, judge, strcmp(format, "markdown") == 0, to);
         return;
     }
     if (csv)
-        write_fields(&out, &(change){.of = &(record){0}});
+        write_fields(&out, &remark, NULL);
     out.form = csv ? AS_CSV : AS_JSON;
     for (size_t index = 0; index < shown->count; index++)
-        write_fields(&out, &shown->changes[index]);
+        write_fields(&out, &shown->changes[index], NULL);
+    for (size_t index = 0; index < shown->warnings.count; index++)
+        write_fields(&out, &remark, shown->warnings.texts[index]);
+    remark.verdict = VERDICT_FAIL;
+    for (size_t index = 0; index < judge->count; index++) {
+        remark.finding = judge->limits[index].failure;
+        if (remark.finding != NULL)
+            write_fields(&out, &remark, NULL);
+    }
 }

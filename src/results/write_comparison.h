@@ -4,7 +4,7 @@
 
 #include "results/gate.h"
 
-/* The format is text, markdown, csv or json. */
+/* The format is text, markdown, html, csv or json. */
 void write_comparison(const comparison *shown, const gate *judge, const char *format, buffer *to);
 
 #endif

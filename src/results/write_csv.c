@@ -8,8 +8,10 @@
 #include "core/record.h"
 #include "results/figures.h"
 #include "results/rows.h"
+#include "results/shares.h"
 
 enum {
+    COLUMNS_BEFORE_WARNING = 37,
     COLUMNS_AFTER_MAX = 15 /* from stddev to p99 */
 };
 
@@ -18,7 +20,7 @@ void write_csv_header(buffer *to)
     buffer_put(to, "scope,name,cpu,time_ns,elapsed_ns,event,metric,status,value,samples,mean,min,"
                    "max,stddev,unit,scale,coverage,id,pmu,parts,overhead,dropped,worst,budget,"
                    "overruns,p50,p90,p99,parameters,reason,chip,emulated,build,clock_hz,halted_ns,"
-                   "cumulative\n");
+                   "cumulative,share,warning\n");
 }
 
 void csv_text(buffer *to, const char *text)
@@ -83,7 +85,8 @@ static void start_row(buffer *to, const record *of, const char *event, const cha
     csv_text(to, pmk_status_name(status));
 }
 
-static void end_row(buffer *to, const record *of, const char *parameters, status_reason reason)
+static void end_row(buffer *to, const record *of, const char *parameters, status_reason reason,
+                    double share)
 {
     csv_text(to, parameters);
     csv_text(to, reason_sentence(reason));
@@ -92,7 +95,9 @@ static void end_row(buffer *to, const record *of, const char *parameters, status
     csv_text(to, of->build);
     unless_zero(to, of->clock_hz);
     unless_zero(to, of->halted_ns);
-    buffer_put(to, of->cumulative ? "true\n" : "\n");
+    buffer_put(to, of->cumulative ? "true," : ",");
+    csv_real(to, share);
+    buffer_put(to, "\n");
 }
 
 static void write_parts(buffer *to, const count *shown)
@@ -134,7 +139,7 @@ static void write_count(buffer *to, const record *of, const count *shown)
     whole_if(to, counted && watch->budget != 0, watch->overruns);
     for (size_t index = 0; index < PERCENTILE_COUNT; index++)
         whole_if(to, counted && watch->has_percentiles, watch->percentiles[index]);
-    end_row(to, of, NULL, count_reason(shown));
+    end_row(to, of, NULL, count_reason(shown), 100 * count_share(shown));
 }
 
 void write_csv_record(const record *shown, buffer *to)
@@ -147,7 +152,7 @@ void write_csv_record(const record *shown, buffer *to)
         start_row(to, shown, NULL, each->name, each->status);
         csv_real(to, each->status != PMK_UNAVAILABLE ? each->value : NAN);
         buffer_repeat(to, ',', 4 + COLUMNS_AFTER_MAX);
-        end_row(to, shown, parameters, each->reason);
+        end_row(to, shown, parameters, each->reason, NAN);
         free(parameters);
     }
     if (shown->has_load) {
@@ -158,6 +163,14 @@ void write_csv_record(const record *shown, buffer *to)
         csv_real(to, shown->load.min);
         csv_real(to, shown->load.max);
         buffer_repeat(to, ',', COLUMNS_AFTER_MAX);
-        end_row(to, shown, NULL, NO_REASON);
+        end_row(to, shown, NULL, NO_REASON, NAN);
     }
+}
+
+void write_csv_warning(const char *text, buffer *to)
+{
+    buffer_put(to, "warning");
+    buffer_repeat(to, ',', COLUMNS_BEFORE_WARNING);
+    csv_text(to, text);
+    csv_end_row(to);
 }

@@ -7,6 +7,7 @@
 
 void write_csv_header(buffer *to);
 void write_csv_record(const record *shown, buffer *to);
+void write_csv_warning(const char *text, buffer *to);
 
 /* One cell and the comma after it. Null text and a value that is not finite leave it empty. */
 void csv_text(buffer *to, const char *text);

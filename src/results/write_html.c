@@ -1,21 +1,15 @@
 #include "results/write_html.h"
 
+#include "results/bars.h"
 #include "results/plots.h"
 #include "results/sections.h"
 
-static const char style[] =
-    ".plots{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(440px,100%),1fr));"
-    "gap:8px 32px}\n"
-    "figure{margin:16px 0 0}figcaption{font-weight:600}\n"
-    "figure>svg{width:100%;overflow:visible}text{font-size:12px;fill:var(--soft)}path{fill:none}\n"
-    "@media(max-width:480px){text{font-size:15px}}\n"
-    ".grid{stroke:var(--rule)}\n"
-    ".line{stroke:var(--ok);stroke-width:2;stroke-linecap:round;stroke-linejoin:round}\n"
-    ".range{stroke:var(--ok);stroke-width:3;opacity:.3}\n"
-    ".budget{stroke:var(--bad);stroke-dasharray:4 3}.whisker{stroke:var(--soft)}\n";
+extern const char report_style[]; /* pages/report.css */
 
-static void write_section(const section *shown, const timelines *series, buffer *to)
+static void write_section(const section *shown, const timelines *series, size_t *histograms,
+                          buffer *to)
 {
+    bool is_series = record_is_series(shown->records[0]);
     footnotes notes = {0};
     table rows;
     html_section(to, shown->title, shown->origin);
@@ -23,13 +17,12 @@ static void write_section(const section *shown, const timelines *series, buffer 
     html_table(to, &rows, NULL, NULL);
     html_footnotes(to, &notes);
     buffer_put(to, "<div class=\"plots\">\n");
-    if (record_is_code(shown->records[0]))
-        plot_bars(shown->records, shown->count, to);
-    for (size_t index = 0; index < shown->count; index++) {
-        plot_histograms(shown->records[index], to);
-        if (record_is_series(shown->records[index]))
-            plot_timelines(series, shown->records[index], to);
-    }
+    if (record_is_code(shown->records[0]) || (shown->has_several_builds && !is_series))
+        plot_bars(shown, to);
+    for (size_t first = 0; first < shown->count; first += section_builds(shown, first))
+        plot_histograms(shown->records + first, section_builds(shown, first), histograms, to);
+    for (size_t index = 0; is_series && index < shown->count; index++)
+        plot_timelines(series, shown->records[index], shown->has_several_builds, to);
     buffer_put(to, "</div></section>\n");
     table_free(&rows);
     footnotes_free(&notes);
@@ -39,9 +32,13 @@ void write_html_report(const pool *all, const timelines *series, buffer *to)
 {
     section *sections;
     size_t length = sections_of(all, &sections);
-    html_begin(to, "pmukit report", style);
+    size_t histograms = 0;
+    html_begin(to, "pmukit report", report_style);
+    write_html_warnings(&all->warnings, to);
     for (size_t index = 0; index < length; index++)
-        write_section(&sections[index], series, to);
+        write_section(&sections[index], series, &histograms, to);
+    if (histograms > MOST_HISTOGRAMS)
+        buffer_put(to, "<p>Only the first 256 histograms are drawn.</p>\n");
     if (series->left_some_out)
         buffer_put(to, "<p>Only the first 256 time plots are drawn.</p>\n");
     html_end(to, "");

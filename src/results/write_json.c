@@ -135,6 +135,9 @@ void write_json_record(const record *shown, buffer *to)
     pmk_json_string(&writer, "build", shown->build);
     if (shown->cumulative)
         pmk_json_literal(&writer, "cumulative", "true");
+    write_unless_zero(&writer, "sequence", shown->sequence);
+    write_unless_zero(&writer, "thread", shown->thread);
+    write_unless_zero(&writer, "restarts", shown->restarts);
     write_unless_zero(&writer, "time_ns", shown->time_ns);
     write_unless_zero(&writer, "elapsed_ns", shown->elapsed_ns);
     write_unless_zero(&writer, "runs", shown->runs);
@@ -161,4 +164,16 @@ void write_json_record(const record *shown, buffer *to)
         pmk_json_close(&writer, ']');
     }
     pmk_record_end(&writer);
+}
+
+void write_json_warning(const char *text, bool hides_results, buffer *to)
+{
+    pmk_writer writer;
+    json_start(&writer, to);
+    pmk_json_open(&writer, NULL, '{');
+    pmk_json_string(&writer, "warning", text);
+    if (hides_results)
+        pmk_json_literal(&writer, "pmukit_damage", "true");
+    pmk_json_close(&writer, '}');
+    buffer_put(to, "\n");
 }

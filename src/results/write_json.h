@@ -8,6 +8,9 @@
 
 void write_json_record(const record *shown, buffer *to);
 
+/* A line that is no record. Readers take it for damage if it `hides_results`. */
+void write_json_warning(const char *text, bool hides_results, buffer *to);
+
 /* Starts a writer of JSON that is safe to show on a terminal. */
 void json_start(pmk_writer *writer, buffer *to);
 

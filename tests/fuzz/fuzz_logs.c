@@ -36,8 +36,8 @@ static void show(found_records *all, const record *each)
     write_text_record(&all->text, each, &all->shown);
     write_csv_record(each, &all->shown);
     write_json_record(each, &json);
-    if (read_record_text("again", json.text, json.length, count_record, &read_back, &problem) !=
-            0 ||
+    if (read_record_text("again", json.text, json.length, count_record, NULL, &read_back,
+                         &problem) != 0 ||
         read_back != 1)
         abort();
     buffer_free(&json);
@@ -52,6 +52,12 @@ static int take_record(void *user, record *found, pmk_problem *problem)
     return pool_add(&all->halves[all->count++ % 3 == 1], found, problem);
 }
 
+static void take_damage(void *user, const damage *found)
+{
+    found_records *all = user;
+    pool_add_damage(&all->halves[all->count % 3 == 1], found);
+}
+
 static void compare_halves(found_records *all, saved_metrics *metrics)
 {
     const char *limits[] = {"2%", "cycles=100"};
@@ -64,6 +70,7 @@ static void compare_halves(found_records *all, saved_metrics *metrics)
         gate_judge(&judge, &changes);
         write_comparison(&changes, &judge, "markdown", &all->shown);
         write_comparison(&changes, &judge, "csv", &all->shown);
+        write_comparison(&changes, &judge, "html", &all->shown);
     }
     comparison_free(&changes);
     gate_free(&judge);
@@ -72,11 +79,11 @@ static void compare_halves(found_records *all, saved_metrics *metrics)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static saved_metrics *metrics;
-    found_records all = {0};
+    found_records all = {.halves = {{.for_comparing = size % 2 == 0}, {.for_comparing = true}}};
     pmk_problem problem;
     if (metrics == NULL)
         metrics = saved_metrics_open(NULL, &problem);
-    read_record_text("log", (const char *)data, size, take_record, &all, &problem);
+    read_record_text("log", (const char *)data, size, take_record, take_damage, &all, &problem);
     compare_halves(&all, metrics);
     for (size_t index = 0; index < all.halves[0].count; index++)
         show(&all, &all.halves[0].records[index]);

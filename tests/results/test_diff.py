@@ -1,22 +1,12 @@
 """pmukit diff and its gate, and the manual's walk-through."""
 import csv
 import io
-import json
 import os
 import re
 
 import pytest
 from support import BUILD, ROOT, pmukit, run
-from support.results import VERSION_1, as_lines, count, record
-
-
-@pytest.fixture
-def diff(tmp_path):
-    def compare(old, new, *options, status=0):
-        for name, given in (("old", old), ("new", new)):
-            (tmp_path / name).write_text(as_lines(*given if isinstance(given, list) else [given]))
-        return pmukit("diff", *options, tmp_path / "old", tmp_path / "new", status=status)
-    return compare
+from support.results import VERSION_1, changes, count, record
 
 
 def steady(mean, name="fir", event="cycles", samples=10, **more):
@@ -24,11 +14,8 @@ def steady(mean, name="fir", event="cycles", samples=10, **more):
 
 
 def noisy(mean, stddev, samples=10):
-    return record("fir", count("cycles", mean * samples, samples=samples, stddev=stddev))
-
-
-def changes(done):
-    return [json.loads(line) for line in done.stdout.splitlines()]
+    return record("fir", count("cycles", mean * samples, samples=samples, stddev=stddev),
+                  scope="command")
 
 
 @pytest.mark.parametrize("new, limit, status", [
@@ -62,8 +49,9 @@ def test_a_rise_from_zero_fails(diff):
 # Student's t at 95%, from tables: 2.101 with 18 degrees of freedom, 2.262 with 9, 2.776 with 4.
 @pytest.mark.parametrize("old, new, margin", [
     (noisy(1000, 50), noisy(1040, 50), 2.101 * 50 * (2 / 10) ** 0.5),
-    (steady(1000), noisy(1040, 50), 2.262 * 50 / 10 ** 0.5),
-    (noisy(1000, 50, samples=5), steady(1040, samples=1), 2.776 * 50 * (1 + 1 / 5) ** 0.5),
+    (steady(1000, scope="command"), noisy(1040, 50), 2.262 * 50 / 10 ** 0.5),
+    (noisy(1000, 50, samples=5), steady(1040, samples=1, scope="command"),
+     2.776 * 50 * (1 + 1 / 5) ** 0.5),
 ])
 def test_the_confidence_interval_is_welchs(diff, old, new, margin):
     found, = changes(diff(old, new, "--format", "json"))
@@ -71,7 +59,8 @@ def test_the_confidence_interval_is_welchs(diff, old, new, margin):
 
 
 def test_noise_excuses_only_what_it_explains(diff):
-    assert "within noise" in diff(noisy(1000, 50), noisy(1040, 50), "--fail-above", "2%").stdout
+    assert "within noise" in diff(noisy(1000, 50), noisy(1040, 50), "--fail-above", "5%").stdout
+    assert "inconclusive" in diff(noisy(1000, 50), noisy(1040, 50), "--fail-above", "2%").stdout
     diff(noisy(1000, 50), noisy(1050, 50), "--fail-above", "2%", status=1)
     diff(noisy(1000, None), noisy(1040, None), "--fail-above", "2%", status=1)
 
@@ -82,7 +71,8 @@ def test_the_worst_pass_has_its_own_gate(diff):
     assert "90.00% in its worst pass" in diff(steady(1000), spike, "--fail-worst-above", "50%",
                                               status=1).stderr
     diff(steady(1000), spike, "--fail-worst-above", "cycles=1899", status=1)
-    diff(steady(1000), noisy(1000, 1), "--fail-worst-above", "50%", status=1)
+    assert "no worst pass" in diff(steady(1000, scope="command"), noisy(1000, 1),
+                                   "--fail-worst-above", "50%", status=1).stderr
 
 
 def test_metrics_are_compared_and_gated_only_by_name(diff):
@@ -126,9 +116,9 @@ def test_a_gate_with_nothing_to_compare_fails(diff, limit, hint):
 
 
 def test_events_match_by_id_and_the_last_cumulative_record_counts(diff):
-    old = [steady(5000, event="instructions", cumulative=True),
-           steady(100, event="instructions", cumulative=True)]
-    new = record("fir", count("r8", 103, id="instructions"))
+    old = [steady(100, event="instructions", samples=1, cumulative=True),
+           record("fir", count("instructions", 2000, samples=10), cumulative=True)]
+    new = record("fir", count("r8", 206, id="instructions"))
     assert "3.00%" in diff(old, new, "--fail-above", "instructions=2%", status=1).stderr
 
 

@@ -11,7 +11,7 @@ PROGRAM = "#!/bin/sh\n"
 CALLS = [
     (RECORDS, "report input"), (RECORDS, "report --format json other input"),
     (RECORDS, "report -"), (RECORDS, "report /dev/stdin"),
-    (RECORDS, "diff input other"), (RECORDS, "diff --format json other -"),
+    (RECORDS, "diff input other"), (RECORDS, "diff --format html other -"),
     ("\x7fELF", "stat --target gdb:absent.socket --elf input --function f"),
     ("\x7fELF", "doctor --target gdb:absent.socket --elf input"),
     ("\0" * 4096, "stat --target mem:input --pmu dmc620@0 --duration 1ms"),

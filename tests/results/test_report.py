@@ -1,6 +1,5 @@
 """pmukit report: pooling, metrics, formats and -o."""
 import csv
-import html
 import io
 import json
 import os
@@ -14,7 +13,8 @@ from pathlib import Path
 
 import pytest
 from support import PMUKIT, counts, pmukit, records, run
-from support.results import VERSION_1, as_lines, count, metrics, pooled, record, report
+from support.results import (VERSION_1, as_lines, count, metrics, pooled, record, report, sampled,
+                             seen_in_browser)
 
 FORMATS = ["text", "csv", "json", "markdown", "html"]
 DEAD = {"event": "cycles", "status": "unavailable", "value": None, "reason": "no counter"}
@@ -26,9 +26,7 @@ def rows(text):
 
 def test_runs_pool_into_one_spread():
     groups = [[10, 12, 17], [30], [5, 6]]
-    runs = [record("a", count("cycles", sum(each), samples=len(each), min=min(each), max=max(each),
-                              stddev=statistics.stdev(each) if len(each) > 1 else None))
-            for each in groups]
+    runs = [record("a", sampled("cycles", each)) for each in groups]
     (found,), values = pooled(*runs), sum(groups, [])
     assert counts(found)["cycles"] == count("cycles", 80, samples=6, min=5, max=30,
                                             stddev=pytest.approx(statistics.stdev(values)))
@@ -245,12 +243,7 @@ def test_html_works_in_a_browser(tmp_path):
     page = pmukit("report", "--format", "html", VERSION_1, "-",
                   input=as_lines(*sortable, *nasty_records())).stdout
     assert "http" not in page.replace("http-equiv", "") and "<img" not in page
-    (tmp_path / "page.html").write_text(page + PROBE)
-    dom = run("chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-              "--disable-background-networking", "--disable-component-update", "--disable-sync",
-              *["--no-sandbox"] * (os.geteuid() == 0), f"--user-data-dir={tmp_path / 'profile'}",
-              "--dump-dom", (tmp_path / "page.html").as_uri(), timeout=300).stdout
-    seen = json.loads(html.unescape(re.search("<title>(.*?)</title>", dom, re.S)[1]))
+    seen = seen_in_browser(page, PROBE, tmp_path)
     assert seen["orders"] == [["high", "middle", "low"], ["low", "middle", "high"]]
     assert (seen["images"], seen["fetched"], seen["buckets"], seen["over"], seen["budgets"]) == (
         0, 0, 5, 2, 1)

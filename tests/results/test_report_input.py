@@ -60,6 +60,11 @@ def test_utf_16_that_begins_in_russian_is_read_field_case_50(tmp_path):
     assert records(done.stdout) == [FIRST, SECOND] and done.stderr == ""
 
 
+def test_flow_control_inside_records_is_ignored_field_case_51(tmp_path):
+    done = read(tmp_path, b"\x13\x11".join(bytes([byte]) for byte in CAPTURES["colours"].encode()))
+    assert records(done.stdout) == [FIRST, SECOND] and done.stderr == ""
+
+
 def test_a_character_may_straddle_two_reads(tmp_path):
     padding = 65536 // 2 - 2 - CLEAN.index("😀")
     assert records(read(tmp_path, (" " * padding + CLEAN).encode("utf-16")).stdout)[0] == FIRST
@@ -85,6 +90,7 @@ DAMAGE = {
     "only a tail": json.dumps(FIRST, separators=",:")[-22:] + "\n",
     "interrupted": ONE[:90] + "[  1.2] irq 5\n",
     "a null byte for a digit": ONE.replace("30", "3\0") + "\n",
+    "a brace for a comma": json.dumps(FIRST, separators=",:").replace(',"chip', '}"chip') + "\n",
     "spliced": ONE.replace('"min": 9', '"value": 7') + "\n",
     "negative": ONE.replace("30", "-30") + "\n",
     "fraction": ONE.replace("30", "30.5") + "\n",
@@ -144,6 +150,14 @@ def test_refusals_are_one_clear_line(name, tmp_path):
     content, cause = REFUSALS[name]
     done = read(tmp_path, content, status=2)
     assert cause in done.stderr and done.stderr.count("\n") == 1 and done.stdout == ""
+
+
+@pytest.mark.parametrize("names, events, cause", [(100_001, 0, "100,000 different names"),
+                                                  (201, 2000, "400,000 different counts")])
+def test_more_names_than_a_report_holds_are_refused(names, events, cause, tmp_path):
+    line = as_lines(record("NAME", *[count(f"r{code}", 1) for code in range(events)]))
+    done = read(tmp_path, "".join(line.replace("NAME", str(name)) for name in range(names)), 2)
+    assert cause in done.stderr and "--each" in done.stderr and done.stdout == ""
 
 
 def test_input_just_within_the_limits_is_read(tmp_path):

@@ -1,13 +1,23 @@
 """Makes records, and runs report and diff on them."""
+import html
 import json
+import os
+import re
+import statistics
 
-from support import ROOT, pmukit, records
+from support import ROOT, pmukit, records, run
 
 VERSION_1 = ROOT / "tests" / "data" / "version1.jsonl"
 
 
 def count(event, value, **more):
     return {"event": event, "status": "ok", "value": value, **more}
+
+
+def sampled(event, values, **more):
+    """A count of these runs or calls, as stat writes it."""
+    return count(event, sum(values), samples=len(values), min=min(values), max=max(values),
+                 stddev=statistics.stdev(values) if len(values) > 1 else None, **more)
 
 
 def record(name, *counts, scope="region", **more):
@@ -28,3 +38,19 @@ def pooled(*all_records, options=()):
 
 def metrics(of):
     return {metric["name"]: metric for metric in of.get("metrics", [])}
+
+
+def changes(done):
+    """The comparisons among the lines of diff --format json."""
+    return [each for each in map(json.loads, done.stdout.splitlines()) if "scope" in each]
+
+
+def seen_in_browser(page, probe, folder):
+    """What a script, run at the end of the page in Chromium, puts in its title as JSON."""
+    (folder / "page.html").write_text(page + probe)
+    dom = run("chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+              "--disable-background-networking", "--disable-component-update", "--disable-sync",
+              *["--no-sandbox"] * (os.geteuid() == 0), f"--user-data-dir={folder / 'profile'}",
+              "--window-size=1200,800", "--dump-dom", (folder / "page.html").as_uri(),
+              timeout=300).stdout
+    return json.loads(html.unescape(re.search("<title>(.*?)</title>", dom, re.S)[1]))
