@@ -39,6 +39,11 @@ static int probe(pmk_unit *unit)
     uint32_t expected = unit->type->identity;
     /* Which counters exist shows only once trace is on, so program() looks. */
     unit->counters = PMK_BIT(DWT_COUNTERS) - 1;
+#if PMK_HOSTED
+    /* Armv6-M and Armv8-M Baseline have no counters, and may have no bits that say so. */
+    if (expected == 0 && (id >> 16 & 0xF) == 0xC)
+        return PMK_WHY(ONLY_SYSTICK);
+#endif
     return (expected != 0 ? ARM_IDENTITY(id) == expected : id != 0) ? 0 : PMK_WHY(IDENTITY);
 }
 

@@ -110,9 +110,11 @@ def microbit(tmp_path):
 def test_doctor_says_that_a_cortex_m0_has_no_cycle_counter_field_case_38(microbit):
     board, elf = microbit
     with Qemu(board, elf=elf) as machine:
-        said = pmukit("doctor", "--target", machine.target, status=1).stdout
-    assert "Cortex-M0" in said and "no cycle counter" in said and "SysTick" in said
-    assert "counters 0" not in said
+        found, named = (pmukit("doctor", "--target", machine.target, *chip, status=1).stdout
+                        for chip in ((), ("--chip", "cortex-m")))
+    assert "Cortex-M0" in found
+    for said in (found, named):
+        assert "no cycle counter" in said and "SysTick" in said and "counters 0" not in said
 
 
 def test_the_first_example_counts_on_a_cortex_m0_with_no_libc_field_case_38(microbit):
