@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -8,6 +9,10 @@
 #include "hosted/nearest.h"
 #include "os/destination.h"
 #include "os/lib/clock.h"
+
+enum {
+    MOST_OPTIONS = 64 /* of one command */
+};
 
 typedef struct suffix {
     const char *text;
@@ -119,8 +124,32 @@ static int refuse_unknown(const command *chosen, const char *argument, pmk_probl
     return -1;
 }
 
+/* The options that take one value, and have been given it. */
+typedef struct given_options {
+    size_t offsets[MOST_OPTIONS];
+    const char *values[MOST_OPTIONS];
+    size_t count;
+} given_options;
+
+static void note_if_replaced(given_options *given, const option_row *row, size_t offset,
+                             const char *value)
+{
+    size_t index = 0;
+    if (row->type == OPTION_FLAG || row->type == OPTION_LIST || row->type == OPTION_EVENTS)
+        return;
+    while (index < given->count && given->offsets[index] != offset)
+        index++;
+    assert(index < MOST_OPTIONS);
+    if (index < given->count && strcmp(given->values[index], value) != 0)
+        note("--%s takes one value, so '%s' replaces '%s'", row->name, value, given->values[index]);
+    given->count += index == given->count;
+    given->offsets[index] = offset;
+    given->values[index] = value;
+}
+
 /* Reads the option at **cursor, with its value or the other letters bundled with it. */
-static int parse_one(const command *chosen, char ***cursor, void *settings, pmk_problem *problem)
+static int parse_one(const command *chosen, char ***cursor, void *settings, given_options *given,
+                     pmk_problem *problem)
 {
     const char *argument = *(*cursor)++;
     bool is_long = argument[1] == '-';
@@ -145,6 +174,7 @@ static int parse_one(const command *chosen, char ***cursor, void *settings, pmk_
         }
         if (store(row, (char *)settings + offset, value, problem) != 0)
             return -1;
+        note_if_replaced(given, row, offset, value);
     } while (*rest != '\0');
     return 0;
 }
@@ -163,6 +193,7 @@ static int protect_operands(const command *chosen, char **operands, pmk_problem 
 int parse_options(const command *chosen, char **arguments, void *settings, pmk_problem *problem)
 {
     char **operands = arguments;
+    given_options given = {0};
     bool options_ended = false;
     for (char **cursor = arguments; *cursor != NULL;) {
         const char *argument = *cursor;
@@ -174,7 +205,7 @@ int parse_options(const command *chosen, char **arguments, void *settings, pmk_p
             cursor++;
         } else if (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0) {
             return 1;
-        } else if (parse_one(chosen, &cursor, settings, problem) != 0) {
+        } else if (parse_one(chosen, &cursor, settings, &given, problem) != 0) {
             return -1;
         }
     }

@@ -12,7 +12,7 @@
 
 const option_row target_option_rows[] = {
     {"target", 0, OPTION_STRING, FIELD(target), "TARGET",
-     "linux (default), gdb:HOST:PORT, gdb:SOCKET, openocd:HOST:PORT or mem:PATH"},
+     "linux (default), gdb:HOST:PORT, gdb:SOCKET, gdb:DEVICE, openocd:HOST:PORT or mem:PATH"},
     {"core", 0, OPTION_STRING, FIELD(core), "WHICH", "One core or OpenOCD target of several"},
     {"halt", 0, OPTION_FLAG, FIELD(halt), NULL, "Allow the openocd target to stop the core"},
     {"elf", 0, OPTION_INPUT, FIELD(elf), "FILE", "The firmware that the target runs"},

@@ -1,4 +1,4 @@
-/* stat --elf: the records that the firmware itself keeps, or the calls of one of its functions. */
+/* stat --elf: the records that the firmware itself keeps, or the calls of its functions. */
 #include "measure/firmware.h"
 #include "cli/stat/stat.h"
 #include "measure/calls.h"
@@ -100,7 +100,7 @@ int stat_function(stat_job *job, pmk_problem *problem)
     const stat_settings *settings = job->settings;
     session running = {.on = job->on, .schedule = {.timeout_ns = settings->target.timeout_ns}};
     source *calls = calls_source(
-        settings->function, settings->calls ? settings->calls : USUAL_CALLS, &job->plan.events);
+        &settings->functions, settings->calls ? settings->calls : USUAL_CALLS, &job->plan.events);
     record_list results = {0};
     pmk_problem later;
     session_begin(&running);
@@ -114,7 +114,7 @@ int stat_function(stat_job *job, pmk_problem *problem)
     }
     /* The target comes first: the results may go to a pipe that nobody reads. */
     result |= session_remove(&running, calls, result == 0 ? problem : &later);
-    result |= show_all(job, &results, result == 0 ? problem : &later);
+    result |= stat_show_together(job, &results, result == 0 ? problem : &later);
     record_list_free(&results);
     return result;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/options.h"
+#include "measure/function_list.h"
 #include "os/child.h"
 #include "os/progress.h"
 #include "os/signals.h"
@@ -21,9 +22,9 @@ static const option_row rows[] = {
      "Show the counts of each interval"},
     {"interval-print", 0, OPTION_INTERVAL, FIELD(interval_ns), "MS", NULL}, /* perf's name */
     {"duration", 0, OPTION_TIME, FIELD(duration_ns), "TIME", "Count for this long: 250ms, 2s, ..."},
-    {"function", 0, OPTION_STRING, FIELD(function), "NAME",
-     "Count each call of a function in the firmware of --elf"},
-    {"calls", 0, OPTION_COUNT, FIELD(calls), "N", "How many calls of it to measure (10)"},
+    {"function", 0, OPTION_LIST, FIELD(functions), "NAME",
+     "Count calls in the firmware of --elf; may repeat, or be a pattern such as 'dsp_*'"},
+    {"calls", 0, OPTION_COUNT, FIELD(calls), "N", "How many calls of each to measure (10)"},
     {"field-separator", 'x', OPTION_STRING, FIELD(separator), "SEP",
      "Write the columns of perf stat -x"},
     {"build", 0, OPTION_STRING, FIELD(build), "LABEL", "Label the results, such as with a commit"},
@@ -45,13 +46,16 @@ static const char *contradiction(const stat_settings *given, const target_scheme
 {
     const target_scope *scope = &given->target.scope;
     bool timed = given->duration_ns != 0 || given->interval_ns != 0;
-    if (given->function != NULL && scheme->control == NULL)
+    if (given->functions.count > 0 && scheme->control == NULL)
         return scheme->without_control != NULL
                    ? scheme->without_control
                    : "--function measures firmware through a debugger: add --target gdb:HOST:PORT";
-    if (given->function != NULL && (has_command || timed || given->repeats != 0))
+    if (given->functions.count > 0 && (has_command || timed || given->repeats != 0))
         return "--function takes no command, -r, -I or --duration: use --calls and --timeout";
-    if (given->calls != 0 && given->function == NULL)
+    if (given->separator != NULL && given->functions.count > 0 &&
+        (given->functions.count > 1 || function_is_pattern(given->functions.items[0])))
+        return "-x has no column for the names of several functions: use --format csv";
+    if (given->calls != 0 && given->functions.count == 0)
         return "--calls needs --function; to run a command several times, use -r";
     if (given->repeats > 1 && given->interval_ns != 0)
         return "-r gives a mean and -I a series: give one or the other";
@@ -80,7 +84,7 @@ static int measure(stat_job *job, pmk_problem *problem)
     event_list_free(&asked);
     if (!ready)
         return -1;
-    if (settings->function != NULL)
+    if (settings->functions.count > 0)
         return stat_function(job, problem);
     return settings->target.elf ? stat_firmware(job, problem) : stat_runs(job, problem);
 }

@@ -8,8 +8,8 @@
 typedef struct stat_settings {
     target_options target;
     output_options output;
-    string_list events, metrics;
-    const char *separator, *build, *function;
+    string_list events, metrics, functions;
+    const char *separator, *build;
     uint64_t repeats, calls, interval_ns, duration_ns; /* 0 unless given */
 } stat_settings;
 
@@ -27,6 +27,9 @@ typedef struct stat_job {
 
 /* show.c: adds the chip, the build and the metrics to a record, and writes it. */
 int stat_show(stat_job *job, record *result, pmk_problem *problem);
+
+/* show.c: the same for records that text shows in one table. */
+int stat_show_together(stat_job *job, const record_list *results, pmk_problem *problem);
 
 /* columns.c: writes a record as `perf stat -x` does. */
 int stat_write_columns(const stat_job *job, const record *result, pmk_problem *problem);

@@ -198,14 +198,32 @@ static void sum_up(unit_check *self, const pmk_unit *unit, int cause)
                     "not tried, as no event is certain to occur there", NULL);
     report_counters(self, unit, self->busy, SEVERITY_WARNING, "in-use",
                     "in use by the firmware or another tool, and left alone",
-                    "count fewer events at once, or have the owner free them");
+                    "count fewer events at once, or have the owner free them; if that was a pmukit "
+                    "that was killed, reset the target");
     explain_arm_gates(self->into, unit, &self->gates, cause);
+}
+
+static void report_leftovers(diagnosis *into, const target *on)
+{
+    found(into, SEVERITY_WARNING, "left-over", NULL,
+          "reset the target and load the firmware again; only cycling the power is sure to reset "
+          "the counters",
+          "an earlier pmukit was killed while it used this target, and may have left counters "
+          "running%s",
+          on->scheme->control != NULL
+              ? ", the core halted, breakpoints set, or an instruction in RAM replaced"
+          : on->scheme->enter != NULL ? ", or the core halted if it had --halt"
+                                      : "");
 }
 
 int check_units(diagnosis *into, target *on, pmk_problem *problem)
 {
     uint64_t memory[PMK_SET_WORDS(1, 0)];
     bool reached = false;
+    if (target_claim(on, problem) != 0)
+        return -1;
+    if (target_was_abandoned(on))
+        report_leftovers(into, on);
     for (pmk_unit *unit = on->context->units; unit != NULL; unit = unit->next) {
         unit_check self = {{memory, sizeof memory, wait_running, report},
                            into,

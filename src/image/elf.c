@@ -220,6 +220,7 @@ static int read_file(elf_file *elf, const open_file *file, bool mapped, pmk_prob
         (mapped && elf->symbols == NULL && !read_sections(elf, &header, SHT_DYNSYM)))
         return pmk_fail(problem, PMK_BAD_INPUT, "%s is damaged or cut short: link or copy it again",
                         elf->path);
+    elf->entry = header.e_entry & ~UINT64_C(1);
     find_movable_part(elf, header.e_entry);
     return 0;
 }

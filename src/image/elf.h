@@ -42,6 +42,7 @@ typedef struct elf_file {
     const char *machine_name;
     bool big_endian;
     bool wide;           /* 64-bit addresses */
+    uint64_t entry;      /* as linked, without the Thumb bit */
     elf_symbol *symbols; /* those defined, in order of address; none if it is stripped */
     size_t symbol_count;
     bool exports_only; /* they come from the dynamic symbol table of a stripped file */

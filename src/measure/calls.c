@@ -4,162 +4,186 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "image/elf_function.h"
 #include "measure/frame.h"
+#include "measure/function_list.h"
+#include "measure/runner.h"
 #include "measure/turns.h"
+#include "os/lib/clock.h"
 #include "os/progress.h"
-#include "os/signals.h"
-#include "targets/image_check.h"
+
+/* Where several functions compete, these bound the waits for one of them. Each doubles whenever it
+ * runs out, so that rare calls and long ones get their chance too. */
+#define FIRST_WAIT_FOR_ENTRY_NS (PMK_NS_PER_SECOND / 4)
+#define FIRST_WAIT_FOR_RETURN_NS (2 * PMK_NS_PER_SECOND)
+
+#define LOOK_AHEAD_NS (50 * PMK_NS_PER_MS)
 
 enum {
     MOST_CONNECTIONS_PER_CALL = 5
 };
 
-enum outcome {
-    FAILED = -1, /* with a problem */
-    HALTED,      /* the core is, and measuring goes on */
-    CUT_SHORT,   /* by the deadline or a signal */
-    EXITED
-};
+typedef struct callee {
+    const listed_function *function;
+    record *result;
+    uint64_t measured, abandoned;
+    uint64_t wait_for_return_ns;
+    bool armed; /* its entries have had breakpoints since the core's place was last checked */
+    bool joined_midway; /* the next arrival at the entry may be a loop, not a call */
+    bool unreturned;    /* from its latest call */
+} callee;
 
 typedef struct function_run {
     source base;
+    const string_list *names;
     const event_list *events;
-    record result;
-    const char *name;
-    target *on;
-    pmk_problem *problem;
-    elf_function function;
-    breakpoint entries[MOST_COPIES];
+    uint64_t wanted; /* calls of each */
+
+    function_list functions;
+    callee *callees;
+    record *results;
     turns turns;
-    uint64_t wanted, measured, abandoned;
-    uint64_t deadline_ns, progress_due;
-    uint64_t connections_at_sample;
-    bool in_call, said_waiting;
-    call_history history; /* of this call */
-    uint64_t
-        seen_connections; /* when the core's place was last known to follow from the one before */
-    bool joined_midway;   /* the next arrival at the entry may be a loop, not a call */
+    runner runner;
+
+    size_t most_breakpoints;
+    size_t first_armed; /* where the choice begins, if not all fit */
+    uint64_t wait_for_entry_ns;
+    uint64_t seen_gaps;
+    uint64_t halted_ns;      /* that the results account for */
+    const callee *following; /* the call in progress, or null */
+    bool said_waiting;
 } function_run;
 
-/* After an operation has failed with run->problem. */
-static enum outcome failure(const function_run *run)
+#define EACH_CALLEE(each, run)                                                                     \
+    for (callee * (each) = (run)->callees;                                                         \
+         (each) != PMK_END((run)->callees, (run)->functions.count); (each)++)
+
+static uint64_t calls_done(const function_run *run)
 {
-    return target_core(run->on).exited ? EXITED : FAILED;
+    uint64_t done = 0;
+    EACH_CALLEE (each, run)
+        done += each->measured;
+    return done;
 }
 
-static void show_progress(function_run *run, uint64_t now)
+static size_t unfinished_count(const function_run *run)
 {
+    size_t unfinished = 0;
+    EACH_CALLEE (each, run)
+        unfinished += each->measured < run->wanted;
+    return unfinished;
+}
+
+static void show_progress(void *owner)
+{
+    function_run *run = owner;
+    const callee *awaited = run->following;
+    size_t others = awaited != NULL ? 0 : unfinished_count(run) - 1;
+    char more[48] = "";
     char line[256];
-    snprintf(line, sizeof line, "waiting for %.100s to %s (%" PRIu64 " of %" PRIu64 " calls done)",
-             run->name, run->in_call ? "return" : "be called", run->measured, run->wanted);
-    if (progress_is_visible())
+    EACH_CALLEE (each, run) {
+        if (awaited == NULL && each->measured < run->wanted)
+            awaited = each;
+    }
+    if (awaited == NULL)
+        return;
+    if (others > 0)
+        snprintf(more, sizeof more, " or %zu more", others);
+    snprintf(line, sizeof line,
+             "waiting for %.100s%s to %s (%" PRIu64 " of %" PRIu64 " calls done)",
+             awaited->function->name, more, run->following != NULL ? "return" : "be called",
+             calls_done(run), run->wanted * run->functions.count);
+    if (progress_is_visible()) {
         progress_show("%s", line);
-    else if (run->measured == 0 && !run->said_waiting)
+    } else if (awaited->measured == 0 && !run->said_waiting) {
         note("%s; Ctrl-C or --timeout ends it", line);
-    run->said_waiting = true;
-    run->progress_due = now + PMK_NS_PER_SECOND / 4;
-}
-
-static enum outcome check_deadline(function_run *run)
-{
-    uint64_t now = pmk_now_ns();
-    if (stop_signal() != 0 || now >= run->deadline_ns)
-        return CUT_SHORT;
-    if (now >= run->progress_due)
-        show_progress(run, now);
-    return HALTED;
-}
-
-static bool is_among(uint64_t address, const breakpoint *points, size_t point_count)
-{
-    while (point_count > 0 && points[point_count - 1].address != address)
-        point_count--;
-    return point_count > 0;
-}
-
-/* Waits for the running core, and halts it at `pause_ns` if it has not halted by then. */
-static enum outcome await_halt(function_run *run, uint64_t pause_ns, bool *paused)
-{
-    for (*paused = false; !*paused; *paused = pmk_now_ns() >= pause_ns) {
-        uint64_t due = pmk_earliest(pmk_earliest(run->deadline_ns, run->progress_due), pause_ns);
-        int result = target_wait(run->on, due, run->problem);
-        if (result != STILL_RUNNING)
-            return result == 0 ? HALTED : failure(run);
-        if (check_deadline(run) == CUT_SHORT)
-            return CUT_SHORT;
+        run->said_waiting = true;
     }
-    return target_halt(run->on, run->problem) == 0 ? HALTED : failure(run);
 }
 
-/* Runs the core to its next halt: at one of the points, after a step, or at `pause_ns`. */
-static enum outcome advance(function_run *run, const breakpoint *points, size_t point_count,
-                            enum run_mode mode, uint64_t pause_ns)
+static void disarm_all(function_run *run)
 {
-    core_state before = target_core(run->on);
-    /* A breakpoint where the core stands would halt it at once. */
-    bool step = mode == RUN_STEP || is_among(before.pc, points, point_count);
-    bool paused;
-    if (check_deadline(run) == CUT_SHORT)
-        return CUT_SHORT;
-    if (before.connections - run->connections_at_sample > MOST_CONNECTIONS_PER_CALL) {
-        *run->problem = *before.why_reconnected;
-        return FAILED;
-    }
-    if (target_run(run->on, points, step ? 0 : point_count, step ? RUN_STEP : mode, run->problem))
-        return failure(run);
-    run->history.runs++;
-    enum outcome outcome = await_halt(run, pause_ns, &paused);
-    core_state after = target_core(run->on);
-    run->history.halted_midway |= step || paused;
-    if (outcome != HALTED || step || paused || after.connections != before.connections ||
-        is_among(after.pc, points, point_count))
-        return outcome;
-    pmk_describe(run->problem, PMK_FAILED,
-                 "the core stopped by itself at 0x%" PRIx64
-                 " (a fault, a reset or another breakpoint): look there with a debugger",
-                 after.pc);
-    return FAILED;
+    EACH_CALLEE (each, run)
+        each->armed = false;
 }
 
-static bool is_inside(const function_run *run, uint64_t address)
-{
-    for (size_t index = 0; index < run->function.count; index++) {
-        const elf_symbol *entry = &run->function.entries[index];
-        /* Without a size, there is no telling. */
-        if (address - entry->address < entry->size || entry->size == 0)
-            return true;
-    }
-    return false;
-}
+/* The entries that the core is to halt at. */
+typedef struct entry_choice {
+    breakpoint points[MOST_BREAKPOINTS];
+    size_t point_count, function_count;
+    const callee *first_left_out; /* or null */
+    callee *reached;              /* one whose entry the core stands at, or null */
+} entry_choice;
 
-static enum outcome catch_entry(function_run *run, const breakpoint **entry)
+/* Takes unfinished functions for as long as their entries fit, and always one. */
+static entry_choice choose_entries(function_run *run)
 {
-    for (;;) {
-        core_state core = target_core(run->on);
-        if (run->seen_connections != core.connections)
-            run->joined_midway = is_inside(run, core.pc);
-        run->seen_connections = core.connections;
-        for (*entry = run->entries; *entry != PMK_END(run->entries, run->function.count);
-             ++*entry) {
-            if ((*entry)->address == core.pc)
-                return HALTED;
+    entry_choice choice = {0};
+    uint64_t pc = target_core(run->runner.on).pc;
+    if (run->seen_gaps != runner_gaps(&run->runner))
+        disarm_all(run);
+    run->seen_gaps = runner_gaps(&run->runner);
+    for (size_t index = 0; index < run->functions.count; index++) {
+        callee *each = &run->callees[(run->first_armed + index) % run->functions.count];
+        const listed_function *function = each->function;
+        bool was_armed = each->armed;
+        each->armed = false;
+        if (each->measured == run->wanted || choice.first_left_out != NULL)
+            continue;
+        if (choice.function_count > 0 &&
+            choice.point_count + function->copies.count > run->most_breakpoints) {
+            choice.first_left_out = each;
+            continue;
         }
+        each->armed = true;
+        if (!was_armed)
+            each->joined_midway = function_may_hold(function, pc);
+        if (choice.reached == NULL && is_breakpoint(pc, function->entries, function->copies.count))
+            choice.reached = each;
+        choice.function_count++;
+        for (size_t copy = 0; copy < function->copies.count; copy++) {
+            if (!is_breakpoint(function->entries[copy].address, choice.points, choice.point_count))
+                choice.points[choice.point_count++] = function->entries[copy];
+        }
+    }
+    return choice;
+}
+
+/* Runs the core to the entry of any function that needs more calls. */
+static enum outcome catch_entry(function_run *run, callee **caught)
+{
+    runner *core = &run->runner;
+    for (;;) {
+        entry_choice choice = choose_entries(run);
+        if ((*caught = choice.reached) != NULL)
+            return HALTED;
+        uint64_t pause_ns = choice.first_left_out
+                                ? pmk_time_after(pmk_now_ns(), run->wait_for_entry_ns)
+                                : PMK_NEVER;
         enum outcome outcome =
-            advance(run, run->entries, run->function.count, RUN_FREELY, PMK_NEVER);
+            runner_advance(core, choice.points, choice.point_count, RUN_FREELY, pause_ns);
+        /* Another user of the core's breakpoints may leave fewer than it has. */
+        if (outcome == FAILED && core->refused && choice.function_count > 1) {
+            run->most_breakpoints = choice.point_count - 1;
+            outcome = target_halt(core->on, core->problem) == 0 ? HALTED : runner_failure(core);
+        }
         if (outcome != HALTED)
             return outcome;
+        if (core->paused && choice.first_left_out != NULL) {
+            size_t next = (size_t)(choice.first_left_out - run->callees);
+            run->wait_for_entry_ns *= next <= run->first_armed ? 2 : 1;
+            run->first_armed = next;
+        }
     }
 }
 
 /* The way to run the core that all the events on the counters allow. */
 static enum run_mode choose_mode(function_run *run)
 {
+    target *on = run->runner.on;
     enum run_mode mode = RUN_FREELY;
     EACH_ENTRY (entry, &run->turns) {
-        int reason = entry->active != NULL
-                         ? run->on->scheme->control->prepare_call(run->on, entry->active, &mode)
-                         : 0;
+        int reason =
+            entry->active != NULL ? on->scheme->control->prepare_call(on, entry->active, &mode) : 0;
         if (reason != 0)
             turns_retire(&run->turns, entry, reason_code(reason));
     }
@@ -168,11 +192,13 @@ static enum run_mode choose_mode(function_run *run)
 
 static void check_counts(function_run *run)
 {
+    const target *on = run->runner.on;
     EACH_ENTRY (entry, &run->turns) {
         int reason = 0;
-        int status = entry->active != NULL ? run->on->scheme->control->check_call(
-                                                 run->on, entry->active, &run->history, &reason)
-                                           : PMK_OK;
+        int status =
+            entry->active != NULL
+                ? on->scheme->control->check_call(on, entry->active, &run->runner.history, &reason)
+                : PMK_OK;
         if (status == PMK_UNAVAILABLE)
             turns_retire(&run->turns, entry, reason_code(reason));
         else if (status != PMK_OK)
@@ -180,162 +206,204 @@ static void check_counts(function_run *run)
     }
 }
 
-/* Takes the core through the call, and sets *state to how that ended. */
-static enum outcome follow(function_run *run, call_frame *frame, bool is_sample, int *state)
+/* Takes the core through the call, and sets *state to how that ended. It stays CALL_RUNNING if the
+ * call is given up, for the sake of other functions or because pmukit was suspended. */
+static enum outcome follow(function_run *run, callee *of, call_frame *frame, bool is_sample,
+                           int *state)
 {
-    enum run_mode mode = run->history.mode;
+    runner *core = &run->runner;
+    enum run_mode mode = core->history.mode;
+    uint64_t suspensions = core->suspensions;
     uint64_t poll_ns = is_sample ? event_set_poll_ns(&run->turns.running) : PMK_NEVER;
     uint64_t read_ns = pmk_now_ns();
-    for (*state = CALL_RUNNING; *state == CALL_RUNNING;) {
+    uint64_t give_up_ns =
+        unfinished_count(run) > 1 ? pmk_time_after(read_ns, of->wait_for_return_ns) : PMK_NEVER;
+    for (*state = CALL_RUNNING; *state == CALL_RUNNING && pmk_now_ns() < give_up_ns;) {
         uint64_t due = pmk_time_after(read_ns, poll_ns);
-        enum outcome outcome = advance(run, frame->points, frame->point_count, mode,
-                                       mode == RUN_STEP ? PMK_NEVER : due);
-        if (outcome != HALTED)
+        enum outcome outcome =
+            runner_advance(core, frame->points, frame->point_count, mode,
+                           mode == RUN_STEP ? PMK_NEVER : pmk_earliest(due, give_up_ns));
+        if (outcome != HALTED || core->suspensions != suspensions)
             return outcome;
-        if ((*state = frame_check(run->on, frame, run->problem)) < 0)
-            return failure(run);
+        if ((*state = frame_check(core->on, frame, core->problem)) < 0)
+            return runner_failure(core);
         if (is_sample && (*state != CALL_RUNNING || pmk_now_ns() >= due)) {
-            if (turns_read(&run->turns, run->problem) != 0)
-                return failure(run);
+            if (turns_read(&run->turns, core->problem) != 0)
+                return runner_failure(core);
             read_ns = pmk_now_ns();
         }
     }
+    of->wait_for_return_ns *= *state == CALL_RUNNING ? 2 : 1;
     return HALTED;
 }
 
-static enum outcome measure_call(function_run *run, const breakpoint *entry)
+static void account_for_halts(function_run *run, record *result)
 {
-    uint64_t connections = target_core(run->on).connections;
+    result->halted_ns += run->runner.on->halted_ns - run->halted_ns;
+    run->halted_ns = run->runner.on->halted_ns;
+}
+
+static void keep_call(function_run *run, callee *of)
+{
+    check_counts(run);
+    turns_keep(&run->turns);
+    account_for_halts(run, of->result);
+    of->measured++;
+    run->wait_for_entry_ns = FIRST_WAIT_FOR_ENTRY_NS;
+    run->runner.most_connections =
+        target_core(run->runner.on).connections + MOST_CONNECTIONS_PER_CALL;
+}
+
+static enum outcome measure_call(function_run *run, callee *of)
+{
+    runner *core = &run->runner;
+    const breakpoint *entry = of->function->entries;
+    uint64_t gaps = runner_gaps(core);
     call_frame frame;
     int state;
-    if (frame_open(run->on, entry, &frame, run->problem) != 0)
-        return failure(run);
+    while (entry->address != target_core(core->on).pc)
+        entry++;
+    if (frame_open(core->on, entry, &frame, core->problem) != 0)
+        return runner_failure(core);
     /* A recursive call is part of one that began before we were there. */
-    bool is_inner = run->function.entries[0].size > 0 && !frame.is_exception &&
-                    is_inside(run, frame.points[0].address - 1);
-    bool is_sample = !run->joined_midway && !is_inner;
-    run->joined_midway = false;
-    if (is_sample && turns_begin(&run->turns, run->problem) != 0)
-        return failure(run);
-    run->history = (call_history){.mode = is_sample ? choose_mode(run) : RUN_FREELY};
+    bool is_inner = of->function->copies.entries[0].size > 0 && !frame.is_exception &&
+                    function_may_hold(of->function, frame.points[0].address - 1);
+    bool is_sample = !of->joined_midway && !is_inner;
+    of->joined_midway = false;
+    if (is_sample && turns_begin(&run->turns, of->result, core->problem) != 0)
+        return runner_failure(core);
+    core->history = (call_history){.mode = is_sample ? choose_mode(run) : RUN_FREELY};
     if (turns_all_retired(&run->turns))
         return HALTED;
-    run->in_call = true;
-    enum outcome outcome = follow(run, &frame, is_sample, &state);
+    run->following = of;
+    of->unreturned = true;
+    enum outcome outcome = follow(run, of, &frame, is_sample, &state);
     if (outcome != HALTED)
         return outcome;
-    run->in_call = false;
-    if (is_sample && (state == CALL_ABANDONED || target_core(run->on).connections != connections)) {
-        run->abandoned += state == CALL_ABANDONED;
-        turns_drop(&run->turns);
+    run->following = NULL;
+    of->unreturned = state == CALL_RUNNING;
+    /* A handler returns to wherever it interrupted. */
+    if (state == CALL_RUNNING || frame.is_exception) {
+        disarm_all(run);
+        of->armed = state != CALL_RUNNING;
+    }
+    if (is_sample && state == CALL_RETURNED && runner_gaps(core) == gaps) {
+        keep_call(run, of);
     } else if (is_sample) {
-        check_counts(run);
-        turns_keep(&run->turns);
-        run->measured++;
-        run->connections_at_sample = connections;
+        of->abandoned += state == CALL_ABANDONED;
+        turns_drop(&run->turns);
     }
     return HALTED;
 }
 
-static int find_function(function_run *run, target *on)
+/* That firmware zeroes a counter may show only between two calls. So after a lone call, the core is
+ * watched until the next, or for a moment. */
+static void look_ahead(function_run *run, const listed_function *last)
 {
-    const elf_file *elf = on->elf;
-    if (on->architecture == NULL)
-        return pmk_fail(run->problem, PMK_BAD_INPUT,
-                        "--function follows calls on Arm and RISC-V only: use --duration");
-    if (elf_find_function(elf, run->name, &run->function, run->problem) != 0)
-        return -1;
-    for (size_t index = 0; index < run->function.count; index++) {
-        const elf_symbol *entry = &run->function.entries[index];
-        const uint8_t *code = elf != NULL ? elf_bytes_at(elf, entry->address, entry->size) : NULL;
-        bool thumb = entry->is_thumb || entry->address % 4 != 0;
-        run->entries[index] =
-            (breakpoint){entry->address, breakpoint_length(on->architecture, thumb)};
-        if (code == NULL)
-            continue;
-        if (elf_check_code(elf, on, entry->address, entry->size ? entry->size : 2, run->problem))
-            return -1;
-        if (returns_from_exception(on->architecture, code, (size_t)entry->size, entry->is_thumb))
-            return pmk_fail(run->problem, PMK_BAD_INPUT,
-                            "%s returns from an exception, which only a Cortex-M lets pmukit "
-                            "follow: measure a function that it calls",
-                            run->name);
-    }
-    return 0;
-}
-
-static enum outcome measure_calls(function_run *run)
-{
-    const breakpoint *entry;
-    enum outcome outcome = HALTED;
-    core_state core = target_core(run->on);
-    run->progress_due = pmk_now_ns() + PMK_NS_PER_SECOND;
-    /* A core that somebody stopped at the very entry, or at reset, is not in the middle. */
-    if (core.found_halted && (is_among(core.pc, run->entries, run->function.count) ||
-                              run->function.entries[0].size == 0))
-        run->seen_connections = core.connections;
-    while (outcome == HALTED && run->measured < run->wanted && !turns_all_retired(&run->turns)) {
-        if ((outcome = catch_entry(run, &entry)) == HALTED)
-            outcome = measure_call(run, entry);
-    }
-    return outcome;
+    runner *core = &run->runner;
+    pmk_problem *problem = core->problem;
+    pmk_problem ignored; /* the call has been measured, whatever comes after it */
+    core->problem = &ignored;
+    if (runner_advance(core, last->entries, last->copies.count, RUN_FREELY,
+                       pmk_now_ns() + LOOK_AHEAD_NS) == HALTED)
+        (void)turns_read(&run->turns, &ignored);
+    core->problem = problem;
 }
 
 static enum step poll_calls(source *base, uint64_t until_ns, pmk_problem *problem)
 {
     function_run *run = (function_run *)base;
-    run->problem = problem;
-    run->deadline_ns = until_ns;
-    enum outcome outcome = measure_calls(run);
+    enum outcome outcome = HALTED;
+    callee *caught = NULL;
+    run->runner.problem = problem;
+    run->runner.deadline_ns = until_ns;
+    while (outcome == HALTED && unfinished_count(run) > 0 && !turns_all_retired(&run->turns)) {
+        if ((outcome = catch_entry(run, &caught)) == HALTED)
+            outcome = measure_call(run, caught);
+    }
+    if (outcome == HALTED && caught != NULL && run->wanted == 1 && unfinished_count(run) == 0 &&
+        !target_core(base->on).found_halted)
+        look_ahead(run, caught->function);
     return outcome == FAILED ? STEP_BROKEN : outcome == CUT_SHORT ? STEP_OK : STEP_FINISHED;
 }
 
-static char *why_no_sample(const function_run *run, enum ending ending)
+static char *why_no_sample(const callee *of, enum ending ending, bool exited)
 {
     static const char *const ends[] = {[FINISHED] = "the firmware ended",
                                        [TIMED_OUT] = "the --timeout",
                                        [INTERRUPTED] = "the interruption",
                                        [BROKEN] = "the failure"};
-    if (run->measured > 0 || (ending == FINISHED && !target_core(run->on).exited))
+    if (of->measured > 0 || (ending == FINISHED && !exited))
         return copy_string("it had no turn on the counters: raise --calls");
-    if (run->in_call || run->abandoned > 0)
-        return format_string("%s did not return before %s", run->name, ends[ending]);
-    return format_string("%s was not called before %s", run->name, ends[ending]);
+    if (of->unreturned || of->abandoned > 0)
+        return format_string("%s did not return before %s", of->function->name, ends[ending]);
+    return format_string("%s was not called before %s", of->function->name, ends[ending]);
 }
 
-static enum step read_result(source *base, enum ending ending, pmk_problem *problem)
+static enum step read_results(source *base, enum ending ending, pmk_problem *problem)
 {
     function_run *run = (function_run *)base;
-    bool exited = ending == FINISHED && target_core(run->on).exited;
-    char *why_none = why_no_sample(run, ending);
+    bool exited = ending == FINISHED && target_core(base->on).exited;
+    uint64_t done = calls_done(run);
+    uint64_t abandoned = 0;
     (void)problem;
-    turns_finish(&run->turns, reason_text(why_none));
-    free(why_none);
+    account_for_halts(run, run->results);
+    EACH_CALLEE (each, run) {
+        char *why_none = why_no_sample(each, ending, exited);
+        turns_finish(&run->turns, each->result, reason_text(why_none));
+        free(why_none);
+        abandoned += each->abandoned;
+        if (ending != BROKEN || done > 0)
+            record_list_take(&base->records, each->result);
+    }
     progress_clear();
-    if (run->abandoned > 0)
-        note("%" PRIu64 " calls were left out, as they did not return to their caller",
-             run->abandoned);
-    if ((ending != FINISHED || exited) && run->measured > 0)
+    if (abandoned > 0)
+        note("%" PRIu64 " calls were left out, as they did not return to their caller", abandoned);
+    if ((ending != FINISHED || exited) && done > 0 && unfinished_count(run) > 0)
         note("%s after %" PRIu64 " of %" PRIu64 " calls", exited ? "the firmware ended" : "stopped",
-             run->measured, run->wanted);
-    run->result.halted_ns = run->on->halted_ns;
-    if (ending != BROKEN || run->measured > 0)
-        record_list_take(&base->records, &run->result);
+             done, run->wanted * run->functions.count);
     return STEP_OK;
+}
+
+static void list_callees(function_run *run, core_state core)
+{
+    run->callees = allocate(run->functions.count, sizeof *run->callees);
+    run->results = allocate(run->functions.count, sizeof *run->results);
+    for (size_t index = 0; index < run->functions.count; index++) {
+        const listed_function *function = &run->functions.items[index];
+        /* A core that somebody halted at the very entry, or at reset, is not in the middle. */
+        bool is_outside = core.found_halted &&
+                          (is_breakpoint(core.pc, function->entries, function->copies.count) ||
+                           function->copies.entries[0].size == 0);
+        run->callees[index] = (callee){.function = function,
+                                       .result = &run->results[index],
+                                       .wait_for_return_ns = FIRST_WAIT_FOR_RETURN_NS,
+                                       .armed = is_outside};
+        record_start(&run->results[index], "function", function->name);
+    }
 }
 
 static int start(source *base, pmk_problem *problem)
 {
     function_run *run = (function_run *)base;
+    target *on = base->on;
     pmk_problem ignored;
-    run->problem = problem;
-    run->on = base->on;
-    assert(run->on->scheme->control != NULL);
+    assert(on->scheme->control != NULL);
     if (run->events->count == 0)
         return pmk_fail(problem, PMK_BAD_INPUT, "name what to count with -e: see pmukit list");
-    if (find_function(run, base->on) != 0)
+    if (function_list_find(&run->functions, on, run->names, problem) != 0)
         return -1;
-    if (turns_open(&run->turns, base->on, run->events, &run->result, problem) == 0)
+    core_state core = target_core(on);
+    list_callees(run, core);
+    run->runner = (runner){.on = on,
+                           .most_connections = MOST_CONNECTIONS_PER_CALL,
+                           .show_progress = show_progress,
+                           .owner = run,
+                           .progress_due = pmk_now_ns() + PMK_NS_PER_SECOND};
+    run->seen_gaps = core.connections;
+    run->wait_for_entry_ns = FIRST_WAIT_FOR_ENTRY_NS;
+    run->most_breakpoints = on->scheme->control->most_breakpoints(on);
+    if (turns_open(&run->turns, on, run->events, run->results, run->functions.count, problem) == 0)
         return 0;
     (void)turns_close(&run->turns, &ignored);
     return -1;
@@ -344,27 +412,31 @@ static int start(source *base, pmk_problem *problem)
 static int stop(source *base, pmk_problem *problem)
 {
     function_run *run = (function_run *)base;
-    return turns_close(&run->turns, problem) == 0 || target_core(run->on).exited ? 0 : -1;
+    return turns_close(&run->turns, problem) == 0 || target_core(base->on).exited ? 0 : -1;
 }
 
 static void release(source *base)
 {
-    record_free(&((function_run *)base)->result);
+    function_run *run = (function_run *)base;
+    for (size_t index = 0; run->results != NULL && index < run->functions.count; index++)
+        record_free(&run->results[index]);
+    free(run->results);
+    free(run->callees);
+    function_list_free(&run->functions);
 }
 
-source *calls_source(const char *function, uint64_t calls, const event_list *events)
+source *calls_source(const string_list *functions, uint64_t calls, const event_list *events)
 {
     static const source_type type = {.start = start,
                                      .stop = stop,
-                                     .read = read_result,
+                                     .read = read_results,
                                      .poll = poll_calls,
                                      .release = release,
                                      .runs_core = true};
     function_run *run = allocate(1, sizeof *run);
     run->base.type = &type;
-    run->name = function;
+    run->names = functions;
     run->wanted = calls;
     run->events = events;
-    record_start(&run->result, "function", function);
     return &run->base;
 }

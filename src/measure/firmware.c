@@ -131,7 +131,7 @@ static int await_magic(live *self, target *on, const area *place, pmk_problem *p
 {
     if (!self->compared && elf_check_target(self->elf, on, problem) != 0 &&
         problem->blame == PMK_BAD_INPUT)
-        return -1;
+        return 0; /* a bootloader may have yet to copy the firmware */
     self->compared = true;
     pmk_describe(problem, PMK_FAILED,
                  "the firmware has not set up its live area at 0x%" PRIx64

@@ -40,7 +40,8 @@ static void watch_call_site(target *on, call_frame *frame)
                      ? on->architecture->call_length(code & 0xFFFF, (uint32_t)code >> 16)
                      : 0;
     if (length != 0)
-        frame->points[frame->point_count++] = (breakpoint){back->address - length, back->length};
+        frame->points[frame->point_count++] =
+            (breakpoint){.address = back->address - length, .length = back->length};
 }
 
 /* Returns 0, 1 if the server does not show the frame, or -1. */
@@ -95,11 +96,12 @@ int frame_open(target *on, const breakpoint *entry, call_frame *frame, pmk_probl
                               problem) != 0)
         return -1;
     uint64_t link = registers.values[core->link];
-    *frame = (call_frame){
-        .points = {{link & ~UINT64_C(1), breakpoint_length(core, core->has_thumb && (link & 1))}},
-        .point_count = 1,
-        .return_sp = registers.values[core->sp],
-        .entry = *entry};
+    *frame =
+        (call_frame){.points = {{.address = link & ~UINT64_C(1),
+                                 .length = breakpoint_length(core, core->has_thumb && (link & 1))}},
+                     .point_count = 1,
+                     .return_sp = registers.values[core->sp],
+                     .entry = *entry};
     if (core->stacks_exceptions && link >= EXC_RETURN)
         return open_exception(on, link, frame, problem);
     watch_call_site(on, frame);

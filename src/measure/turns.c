@@ -15,9 +15,12 @@ static bool does_not_fit(int failure)
 
 void turns_retire(turns *self, turn_entry *entry, status_reason reason)
 {
-    count *counted = count_of(self, entry);
     entry->retired = true;
-    count_degrade(counted, counted->numbers.samples > 0 ? PMK_SUSPECT : PMK_UNAVAILABLE, reason);
+    for (size_t index = 0; index < self->result_count; index++) {
+        count *counted = &self->results[index].counts[entry - self->entries];
+        count_degrade(counted, counted->numbers.samples > 0 ? PMK_SUSPECT : PMK_UNAVAILABLE,
+                      reason);
+    }
     /* Its counter is then left unread. */
     for (size_t index = 0; entry->active != NULL && index < entry->slot_count; index++) {
         if (entry->active[index].dead == 0)
@@ -46,7 +49,8 @@ static void list_entries(turns *self)
         entry->group = event_of_slot(&self->wanted, slot)->group;
         for (; slot != set->slots + set->count && slot->label == entry->slots->label; slot++)
             entry->slot_count++;
-        event_set_add_count(entry->slots, self->result);
+        for (size_t index = 0; index < self->result_count; index++)
+            event_set_add_count(entry->slots, &self->results[index]);
         retire_if_dead(self, entry, entry->slots);
     }
 }
@@ -107,10 +111,10 @@ static int check_singly(turns *self, pmk_problem *problem)
     return 0;
 }
 
-int turns_open(turns *self, target *on, const event_list *list, record *result,
-               pmk_problem *problem)
+int turns_open(turns *self, target *on, const event_list *list, record *results,
+               size_t result_count, pmk_problem *problem)
 {
-    *self = (turns){.result = result};
+    *self = (turns){.results = results, .result_count = result_count};
     bool fits = event_set_plan(&self->wanted, on, list, problem) == 0;
     if (!fits && (self->wanted.set == NULL || !does_not_fit(self->wanted.set->failure)))
         return -1;
@@ -142,6 +146,12 @@ bool turns_all_retired(const turns *self)
     return true;
 }
 
+static uint64_t turns_had(const turns *self, const turn_entry *entry)
+{
+    const pmk_count *numbers = &count_of(self, entry)->numbers;
+    return numbers->samples + numbers->dropped;
+}
+
 /* In order of how few turns they have had, each joins if it still fits. */
 static int choose_and_start(turns *self, pmk_problem *problem)
 {
@@ -149,9 +159,9 @@ static int choose_and_start(turns *self, pmk_problem *problem)
     for (uint64_t level = 0, next; level != UINT64_MAX; level = next) {
         next = UINT64_MAX;
         EACH_ENTRY (entry, self) {
-            if (entry->turns > level && entry->turns < next)
-                next = entry->turns;
-            if (entry->turns != level || entry->retired || entry->active != NULL)
+            if (turns_had(self, entry) > level && turns_had(self, entry) < next)
+                next = turns_had(self, entry);
+            if (turns_had(self, entry) != level || entry->retired || entry->active != NULL)
                 continue;
             int failure = pmk_set_plan(compose(self, entry));
             if (failure != 0 && !(any && does_not_fit(failure)))
@@ -197,21 +207,43 @@ static bool has_lost_state(const pmk_set *set)
     return false;
 }
 
-int turns_read(turns *self, pmk_problem *problem)
+/* Whether the slot's counter, which held `before`, was set back while its unit kept running. */
+static bool was_written(const pmk_slot *slot, uint64_t before)
 {
-    self->running.on->fault.text[0] = '\0';
-    int error = pmk_fold(self->running.set);
-    /* A read that gave only zeros may succeed the next time, and nothing has moved meanwhile. */
-    if (error == PMK_WHY(NO_ANSWER))
-        error = pmk_fold(self->running.set);
-    if (error == 0)
-        return 0;
-    return pmk_fail(problem, PMK_FAILED, "%s",
-                    reason_sentence(event_set_reason(&self->running, NULL, error)));
+    pmk_unit *unit = slot->unit;
+    uint32_t wrapped;
+    /* However long ago the last read was, a wrap would hardly lead from one low value to another.
+     */
+    bool stayed_low = slot->width >= 32 && before >> 24 == 0;
+    if (slot->dead != 0 || slot->last >= before ||
+        (slot->doubt != PMK_WHY(STATE_LOST) && !stayed_low))
+        return false;
+    return unit->type->driver->status(unit, PMK_BIT(slot->counter), &wrapped) == 0 &&
+           unit->fault == 0;
 }
 
-int turns_begin(turns *self, pmk_problem *problem)
+int turns_read(turns *self, pmk_problem *problem)
 {
+    pmk_set *set = self->running.set;
+    EACH_ENTRY (entry, self)
+        entry->last = entry->active != NULL ? entry->active->last : 0;
+    self->running.on->fault.text[0] = '\0';
+    int error = pmk_fold(set);
+    /* A read that gave only zeros may succeed the next time, and nothing has moved meanwhile. */
+    if (error == PMK_WHY(NO_ANSWER))
+        error = pmk_fold(set);
+    if (error != 0)
+        return pmk_fail(problem, PMK_FAILED, "%s",
+                        reason_sentence(event_set_reason(&self->running, NULL, error)));
+    /* Start-up code may zero a counter once, before any call. */
+    EACH_ENTRY (entry, self)
+        entry->written |= self->sampled && entry->active && was_written(entry->active, entry->last);
+    return 0;
+}
+
+int turns_begin(turns *self, record *result, pmk_problem *problem)
+{
+    self->result = result;
     bool start =
         self->running.set == NULL || !self->running.set->running || is_anyone_waiting(self);
     if (!start && turns_read(self, problem) != 0)
@@ -229,6 +261,7 @@ int turns_begin(turns *self, pmk_problem *problem)
     }
     if (self->running.set != NULL)
         pmk_set_rebase(self->running.set);
+    self->sampled = true;
     return 0;
 }
 
@@ -265,7 +298,6 @@ void turns_keep(turns *self)
 {
     EACH_ENTRY (entry, self) {
         if (entry->active != NULL) {
-            entry->turns++;
             keep_sample(self, entry);
         }
     }
@@ -282,10 +314,18 @@ void turns_doubt(turns *self, const turn_entry *entry, status_reason reason)
     count_degrade(count_of(self, entry), PMK_SUSPECT, reason);
 }
 
-void turns_finish(turns *self, status_reason why_none)
+void turns_finish(turns *self, record *result, status_reason why_none)
 {
+    self->result = result;
     EACH_ENTRY (entry, self) {
         count *counted = count_of(self, entry);
+        /* A call that zeroes the counter need not end lower than it began, so none can be trusted.
+         */
+        if (entry->written && turns_had(self, entry) > 0 &&
+            counted->numbers.status != PMK_UNAVAILABLE) {
+            counted->numbers.status = PMK_OK;
+            count_degrade(counted, PMK_SUSPECT, reason_code(WHY(COUNTER_WRITTEN)));
+        }
         if (counted->numbers.samples == 0)
             count_degrade(counted, PMK_UNAVAILABLE,
                           counted->numbers.reason != 0 ? count_reason(counted) : why_none);

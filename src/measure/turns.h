@@ -8,10 +8,11 @@
 typedef struct turn_entry {
     const pmk_slot *slots; /* in `wanted`: one for each instance of its unit */
     size_t slot_count;
-    unsigned group; /* events in braces stay together; 0 for none */
-    uint64_t turns;
+    unsigned group;   /* events in braces stay together; 0 for none */
     bool retired;     /* it cannot count */
     bool unproven;    /* it has only ever read 0, and could not be checked */
+    bool written;     /* the firmware has set its counter back */
+    uint64_t last;    /* that counter, before the latest read */
     pmk_slot *active; /* its first slot in `running`, or null */
 } turn_entry;
 
@@ -20,7 +21,10 @@ typedef struct turns {
     event_set running;
     turn_entry *entries;
     size_t count;
-    record *result; /* has one count for each entry */
+    record *results; /* each has one count for each entry */
+    size_t result_count;
+    record *result; /* of the latest sample */
+    bool sampled;   /* one has begun */
 } turns;
 
 #define EACH_ENTRY(entry, self)                                                                    \
@@ -28,12 +32,13 @@ typedef struct turns {
          (entry) != PMK_END((self)->entries, (self)->count); (entry)++)
 
 /* These need the core halted. Close it after a failure too. */
-int turns_open(turns *self, target *on, const event_list *list, record *result,
-               pmk_problem *problem);
+int turns_open(turns *self, target *on, const event_list *list, record *results,
+               size_t result_count, pmk_problem *problem);
 int turns_close(turns *self, pmk_problem *problem);
 
-/* Puts the events that have waited longest on the counters, and starts their sample. */
-int turns_begin(turns *self, pmk_problem *problem);
+/* Puts the events that have waited longest on the counters, and starts a sample for one of the
+ * results. */
+int turns_begin(turns *self, record *result, pmk_problem *problem);
 
 /* Reads the counters: at the end of a sample, and in a long one so that no wrap is missed. */
 int turns_read(turns *self, pmk_problem *problem);
@@ -50,7 +55,7 @@ void turns_retire(turns *self, turn_entry *entry, status_reason reason);
 
 bool turns_all_retired(const turns *self);
 
-/* Settles the statuses. `why_none` is the reason for events that got no sample. */
-void turns_finish(turns *self, status_reason why_none);
+/* Settles a result's statuses. `why_none` is the reason for events that got no sample. */
+void turns_finish(turns *self, record *result, status_reason why_none);
 
 #endif

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "os/lib/clock.h"
+#include "os/signals.h"
 
 #define GRACE_NS (2 * PMK_NS_PER_SECOND)
 
@@ -74,6 +74,7 @@ static _Noreturn void be_child(char **arguments, int gate, const sigset_t *mask)
         signal(signals[index], earlier[index].sa_handler == SIG_IGN ? SIG_IGN : SIG_DFL);
     sigaction(SIGPIPE, &first_sigpipe, NULL);
     sigprocmask(SIG_SETMASK, mask, NULL);
+    defer_suspension(false);
     if (read(gate, &go, 1) != 1)
         _exit(EXIT_CANNOT_RUN);
     execvp(arguments[0], arguments);

@@ -4,11 +4,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "os/signals.h"
 
 enum {
     MOST_LINKS = 40
@@ -35,30 +36,14 @@ static void remove_temporary(void)
         unlink(temporary);
 }
 
-static void on_signal(int number)
-{
-    /* Past a file size limit the write fails too, and that is reported. */
-    if (number == SIGXFSZ)
-        return;
-    remove_temporary();
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
 static void remove_at_exit(const char *temporary)
 {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
     assert(open_temporary == NULL);
     if (temporary_owner == 0)
         atexit(remove_temporary);
     temporary_owner = getpid();
     open_temporary = temporary;
-    for (size_t index = 0; index < sizeof numbers / sizeof *numbers; index++) {
-        struct sigaction action = {.sa_handler = on_signal};
-        struct sigaction found;
-        if (sigaction(numbers[index], NULL, &found) == 0 && found.sa_handler == SIG_DFL)
-            sigaction(numbers[index], &action, NULL);
-    }
+    before_fatal_signal(remove_temporary);
 }
 
 static int cannot_write(const destination *to, pmk_problem *problem)

@@ -6,39 +6,52 @@
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <poll.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include "core/text.h"
+#include "os/path.h"
 #include "os/signals.h"
+#include "util/util.h"
+
+/* Bounds the delay when a signal comes just before the wait. */
+#define LONGEST_WAIT_NS (100 * PMK_NS_PER_MS)
+/* pyOCD stops listening for a moment after each client. */
+#define REFUSAL_RETRY_NS (50 * PMK_NS_PER_MS)
 
 enum {
-    LONGEST_POLL_MS = 100, /* bounds the delay when a signal comes just before poll() */
+    REFUSAL_RETRIES = 4,
     LONGEST_HOST = 255
 };
 
-static int wait_for(int descriptor, short events, uint64_t deadline_ns, uint64_t grace_ns)
+/* With pselect(), since macOS cannot poll() a serial line. */
+static int wait_for(int descriptor, bool to_write, uint64_t deadline_ns, uint64_t grace_ns)
 {
-    for (;;) {
-        struct pollfd watched = {descriptor, events, 0};
+    while (descriptor < FD_SETSIZE) {
+        fd_set watched;
         uint64_t now = pmk_now_ns();
         if (stop_signal() != 0)
             deadline_ns = pmk_earliest(deadline_ns, now + grace_ns);
-        uint64_t left_ms = now >= deadline_ns ? 0 : (deadline_ns - now - 1) / PMK_NS_PER_MS + 1;
-        int ready = poll(&watched, 1, left_ms < LONGEST_POLL_MS ? (int)left_ms : LONGEST_POLL_MS);
+        uint64_t left_ns = now >= deadline_ns ? 0 : deadline_ns - now;
+        struct timespec wait = {0, (long)pmk_earliest(left_ns, LONGEST_WAIT_NS)};
+        FD_ZERO(&watched);
+        FD_SET(descriptor, &watched);
+        int ready = pselect(descriptor + 1, to_write ? NULL : &watched, to_write ? &watched : NULL,
+                            NULL, &wait, NULL);
         if (ready > 0)
             return 0;
         if (ready < 0 && errno != EINTR)
-            return SOCKET_CLOSED;
-        if (left_ms == 0)
+            break;
+        if (left_ns == 0)
             return SOCKET_TIMED_OUT;
     }
+    return SOCKET_CLOSED;
 }
 
 /* Returns 0 or an errno value. */
@@ -46,7 +59,7 @@ static int finish_connecting(int descriptor, uint64_t deadline_ns)
 {
     int error = 0;
     socklen_t size = sizeof error;
-    if (wait_for(descriptor, POLLOUT, deadline_ns, SOCKET_GRACE_NS) != 0)
+    if (wait_for(descriptor, true, deadline_ns, SOCKET_GRACE_NS) != 0)
         return ETIMEDOUT;
     return getsockopt(descriptor, SOL_SOCKET, SO_ERROR, &error, &size) == 0 ? error : errno;
 }
@@ -139,7 +152,11 @@ int socket_connect(const char *address, const char *server, uint64_t deadline_ns
                             "from 1 to 65535",
                             address);
         snprintf(host, sizeof host, "%.*s", (int)(length - 2 * bracket), address + bracket);
-        descriptor = connect_tcp(host, port, deadline_ns, &not_found);
+        for (int retries = 0;
+             (descriptor = connect_tcp(host, port, deadline_ns, &not_found)) == -ECONNREFUSED &&
+             retries < REFUSAL_RETRIES;
+             retries++)
+            pause_for(REFUSAL_RETRY_NS);
         if (not_found != NULL)
             return pmk_fail(problem, PMK_FAILED, "cannot find the host '%s': %s", host, not_found);
     }
@@ -148,6 +165,23 @@ int socket_connect(const char *address, const char *server, uint64_t deadline_ns
     return pmk_fail(problem, PMK_FAILED, "cannot connect to %s: %s; start the %s, or check its %s",
                     address, strerror(-descriptor), server,
                     is_path(address) ? "socket, or write HOST:PORT" : "port");
+}
+
+char *socket_identity(const char *address, bool host_only)
+{
+    static const char *const loopback[] = {"", "localhost", "127.0.0.1", "[::1]", "0.0.0.0"};
+    const char *colon = strrchr(address, ':');
+    pmk_text host = {address, colon != NULL ? (size_t)(colon - address) : 0};
+    if (is_path(address)) {
+        char *real = host_only ? copy_string(":") : path_absolute(address);
+        return real != NULL ? real : copy_string(address);
+    }
+    for (size_t index = 0; index < PMK_LENGTH(loopback); index++) {
+        if (pmk_same_name(host, loopback[index]))
+            host.length = 0;
+    }
+    const char *port = colon != NULL ? colon + 1 : address;
+    return format_string("%.*s:%s", (int)host.length, host.at, host_only ? "" : port);
 }
 
 void socket_close(int *descriptor)
@@ -166,12 +200,14 @@ int socket_send(int descriptor, const void *bytes, size_t size, uint64_t deadlin
 {
     for (size_t done = 0; done < size;) {
         ssize_t sent = send(descriptor, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
+        if (sent < 0 && errno == ENOTSOCK)
+            sent = write(descriptor, (const char *)bytes + done, size - done);
         if (sent >= 0) {
             done += (size_t)sent;
             continue;
         }
-        int waited = would_wait() ? wait_for(descriptor, POLLOUT, deadline_ns, SOCKET_GRACE_NS)
-                                  : SOCKET_CLOSED;
+        int waited =
+            would_wait() ? wait_for(descriptor, true, deadline_ns, SOCKET_GRACE_NS) : SOCKET_CLOSED;
         if (waited != 0)
             return waited;
     }
@@ -187,10 +223,10 @@ long socket_receive(int descriptor, void *bytes, size_t size, uint64_t deadline_
         int on = 1;
         setsockopt(descriptor, IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
 #endif
-        int waited = wait_for(descriptor, POLLIN, deadline_ns, grace_ns);
+        int waited = wait_for(descriptor, false, deadline_ns, grace_ns);
         if (waited != 0)
             return waited;
-        ssize_t received = recv(descriptor, bytes, size, 0);
+        ssize_t received = read(descriptor, bytes, size);
         if (received > 0)
             return (long)received;
         if (received == 0 || !would_wait())

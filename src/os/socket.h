@@ -2,6 +2,7 @@
 #ifndef PMK_OS_SOCKET_H
 #define PMK_OS_SOCKET_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "hosted/problem.h"
@@ -17,6 +18,10 @@ enum {
  * as "GDB server". Returns a descriptor, or -1. */
 int socket_connect(const char *address, const char *server, uint64_t deadline_ns,
                    pmk_problem *problem);
+
+/* The same text for the usual ways of writing one address; the caller frees it. With `host_only`,
+ * for any address on one machine. */
+char *socket_identity(const char *address, bool host_only);
 
 /* Takes -1, and leaves -1 in its place. */
 void socket_close(int *descriptor);

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +9,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "os/lib/clock.h"
+#include "os/signals.h"
 
 enum {
     LONGEST_WAIT_MS = 500 /* bounds the delay after a signal that came just before the wait */
@@ -49,33 +48,12 @@ void tty_save_modes(void)
     tcgetattr(STDIN_FILENO, &held.found);
 }
 
-static void restore_and_die(int number)
+static void restore_terminal(void)
 {
     if (held.guarding) {
         tcsetattr(STDIN_FILENO, TCSANOW, &held.found);
         ssize_t ignored = write(STDOUT_FILENO, held.farewell, strlen(held.farewell));
         (void)ignored;
-    }
-    raise(number);
-}
-
-static void stop_in_order(int number)
-{
-    (void)number;
-    raise(SIGTERM);
-}
-
-static void guard_against_signals(void)
-{
-    static const int deadly[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGABRT, SIGSYS,
-                                 SIGTRAP, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGXFSZ};
-    struct sigaction action = {.sa_handler = stop_in_order};
-    sigaction(SIGQUIT, &action, NULL);
-    action = (struct sigaction){.sa_handler = restore_and_die, .sa_flags = (int)SA_RESETHAND};
-    for (size_t index = 0; index < sizeof deadly / sizeof *deadly; index++) {
-        struct sigaction found;
-        if (sigaction(deadly[index], NULL, &found) == 0 && found.sa_handler == SIG_DFL)
-            sigaction(deadly[index], &action, NULL);
     }
 }
 
@@ -117,7 +95,7 @@ void tty_guard(const char *farewell)
 {
     snprintf(held.farewell, sizeof held.farewell, "%s", farewell);
     held.guarding = true;
-    guard_against_signals();
+    before_fatal_signal(restore_terminal);
     hold_notes();
 }
 

@@ -106,6 +106,20 @@ void output_warnings(output *out, const warnings *all, const char *hiding)
         write_text_warnings(all, &out->pending);
 }
 
+int output_together(output *out, const record_list *shown, pmk_problem *problem)
+{
+    if (strcmp(out->format, "text") == 0) {
+        write_text_together(&out->text, shown, &out->pending);
+        send_pending(out);
+    } else {
+        for (size_t index = 0; index < shown->count; index++)
+            (void)output_record(out, &shown->items[index], problem);
+    }
+    if (out->failed)
+        *problem = out->failure;
+    return out->failed ? -1 : 0;
+}
+
 void output_text(output *out, const char *bytes, size_t length)
 {
     send_pending(out);

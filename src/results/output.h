@@ -25,6 +25,9 @@ int output_record(output *out, const record *shown, pmk_problem *problem);
 /* After the records, as text, CSV or JSON. `hiding` is where damage could hide results, or null. */
 void output_warnings(output *out, const warnings *all, const char *hiding);
 
+/* Writes records of one scope and origin, which text shows in one table. */
+int output_together(output *out, const record_list *shown, pmk_problem *problem);
+
 /* Says that the records are not live: they are written in batches, and a file appears on closing.
  */
 void output_batch(output *out);

@@ -48,15 +48,22 @@ static void end_series(text_state *state)
     state->series = NULL;
 }
 
-static void write_table(text_state *state, const record *shown, buffer *to)
+/* `whole` gives the heading and the times. */
+static void write_table(text_state *state, const record *whole, const record *parts,
+                        size_t part_count, buffer *to)
 {
-    char *heading = heading_of(shown);
-    char *times = record_times(shown);
+    char *heading = heading_of(whole);
+    char *times = record_times(whole);
+    bool repeats = false;
     table rows;
     end_series(state);
     buffer_print(to, "%s%s\n\n", state->started ? "\n" : "", heading);
-    rows_start(&rows, record_has_repeats(shown));
-    rows_add_record(&rows, shown, NULL, &state->notes);
+    for (size_t index = 0; index < part_count; index++)
+        repeats |= record_has_repeats(&parts[index]);
+    rows_start(&rows, repeats);
+    for (size_t index = 0; index < part_count; index++)
+        rows_add_record(&rows, &parts[index], part_count > 1 ? parts[index].name : NULL,
+                        &state->notes);
     table_write_text(&rows, 2, to);
     if (rows.row_count == 0)
         buffer_put(to, "  no counts\n");
@@ -205,7 +212,17 @@ void write_text_record(text_state *state, const record *shown, buffer *to)
     if (record_is_series(shown))
         write_point(state, shown, to);
     else
-        write_table(state, shown, to);
+        write_table(state, shown, shown, 1, to);
+    state->started = true;
+}
+
+void write_text_together(text_state *state, const record_list *shown, buffer *to)
+{
+    record whole = shown->items[0];
+    whole.name = NULL;
+    for (size_t index = 1; index < shown->count; index++)
+        whole.halted_ns += shown->items[index].halted_ns;
+    write_table(state, &whole, shown->items, shown->count, to);
     state->started = true;
 }
 

@@ -15,6 +15,10 @@ typedef struct text_state {
 } text_state;
 
 void write_text_record(text_state *state, const record *shown, buffer *to);
+
+/* One table, with a column of names, for one or more records of one scope and origin. */
+void write_text_together(text_state *state, const record_list *shown, buffer *to);
+
 void text_state_free(text_state *gone);
 
 #endif

@@ -45,6 +45,7 @@ const architecture architecture_cortex_m = {
     .shortest_instruction = 2,
     .has_thumb = true,
     .stacks_exceptions = true,
+    .has_fpb = true,
     .call_length = thumb_call_length,
     .exception_returns = (const instruction_pattern[]){{0}},
 };

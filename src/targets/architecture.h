@@ -39,6 +39,9 @@ typedef struct architecture {
      * register, as a Cortex-M does. */
     bool stacks_exceptions;
 
+    /* Its hardware breakpoints are in a Cortex-M's FPB, which says how many there are. */
+    bool has_fpb;
+
     /* For code whose instructions vary in length: given the two halfwords before a return address,
      * the length of the call that ends there, or 0 if it is no call. */
     unsigned (*call_length)(uint32_t first, uint32_t second);

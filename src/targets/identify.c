@@ -1,13 +1,13 @@
 #include "targets/identify.h"
 
+#include <inttypes.h>
+
 #include "drivers/arm_pmu.h"
 
 static bool could_be(const pmk_unit_type *named, const pmk_unit_type *found)
 {
     /* A Cortex-M can count with any of its units in memory. */
-    bool same_family = found->span == 0 ? named->driver == found->driver : named->span != 0;
-    return same_family &&
-           (named->identity == 0 || found->identity == 0 || named->identity == found->identity);
+    return found->span == 0 ? named->driver == found->driver : named->span != 0;
 }
 
 static int accept_chip(target *self, const pmk_chip_names *found, pmk_problem *problem)
@@ -20,20 +20,32 @@ static int accept_chip(target *self, const pmk_chip_names *found, pmk_problem *p
                     found->name, self->chip->name);
 }
 
-static const pmk_chip_names *arm_chip(uint32_t id, const pmk_chip_names *generic)
+static int identify_by_id(target *self, const char *register_name, uint32_t id,
+                          const pmk_chip_names *generic, pmk_problem *problem)
 {
-    const pmk_chip_names *chip = id != 0 ? catalogue_identify_arm(ARM_IDENTITY(id)) : NULL;
-    return chip != NULL ? chip : generic;
+    const pmk_chip_names *known = id != 0 ? catalogue_identify_arm(ARM_IDENTITY(id)) : NULL;
+    uint32_t named = self->chip != NULL ? self->chip->chip->units[0].type->identity : 0;
+    if (id == 0 || named == 0 || named == ARM_IDENTITY(id))
+        return accept_chip(self, known != NULL ? known : generic, problem);
+    return pmk_fail(problem, PMK_BAD_INPUT,
+                    "the target's core is %s%s, not a %s (its %s is 0x%08" PRIx32
+                    "): drop --chip, or pick another core with --core",
+                    known != NULL ? "a " : "one that pmukit has no name for",
+                    known != NULL ? known->name : "", self->chip->name, register_name, id);
 }
 
 int identify_cortex_m(target *self, uint32_t cpuid, pmk_problem *problem)
 {
-    return accept_chip(self, arm_chip(cpuid, &pmk_names_cortex_m), problem);
+    if (cpuid == 0)
+        return pmk_fail(problem, PMK_FAILED,
+                        "the core's CPUID reads as 0: check that it is powered, and open to a "
+                        "debugger");
+    return identify_by_id(self, "CPUID", cpuid, &pmk_names_cortex_m, problem);
 }
 
 int identify_arm(target *self, uint32_t midr, pmk_problem *problem)
 {
-    return accept_chip(self, arm_chip(midr, &pmk_names_arm), problem);
+    return identify_by_id(self, "MIDR", midr, &pmk_names_arm, problem);
 }
 
 int identify_riscv(target *self, bool has_qemu_events, pmk_problem *problem)

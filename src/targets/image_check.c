@@ -2,6 +2,13 @@
 
 #include <inttypes.h>
 
+#include "os/progress.h"
+#include "os/signals.h"
+#include "targets/run_control.h"
+
+#define USUAL_BOOT_NS (5 * PMK_NS_PER_SECOND)
+#define BOOT_CHECK_NS (100 * PMK_NS_PER_MS)
+
 enum {
     SAMPLED_FUNCTIONS = 8,
     SAMPLED_BYTES = 64,
@@ -67,4 +74,38 @@ int elf_check_target(const elf_file *elf, target *on, pmk_problem *problem)
             return -1;
     }
     return 0;
+}
+
+/* Halting at the entry point lets a function that runs only at start-up be measured. */
+static int let_boot(const elf_file *elf, target *on)
+{
+    uint64_t address = elf_running_address(elf, elf->entry);
+    breakpoint entry = {address, breakpoint_length(on->architecture, address % 4 != 0), true};
+    pmk_problem ignored; /* that the image is not there says more */
+    if (target_run(on, &entry, !suspension_is_waiting(), RUN_FREELY, &ignored) != 0 ||
+        target_wait(on, pmk_now_ns() + BOOT_CHECK_NS, &ignored) < 0)
+        return -1;
+    return target_halt(on, &ignored);
+}
+
+int elf_await_target(const elf_file *elf, target *on, pmk_problem *problem)
+{
+    uint64_t timeout_ns = on->options->timeout_ns;
+    uint64_t deadline_ns = pmk_time_after(pmk_now_ns(), timeout_ns ? timeout_ns : USUAL_BOOT_NS);
+    int result;
+    while ((result = elf_check_target(elf, on, problem)) != 0 && on->architecture != NULL &&
+           elf_segment_at(elf, target_core(on).pc, 2) == NULL && stop_signal() == 0) {
+        if (pmk_now_ns() >= deadline_ns) {
+            pmk_problem_append(problem,
+                               "; the core is outside that image, at 0x%" PRIx64
+                               ", and if that is a slow bootloader, raise --timeout",
+                               target_core(on).pc);
+            break;
+        }
+        if (let_boot(elf, on) != 0)
+            break;
+        progress_show("waiting for a bootloader to put %s in memory", elf->path);
+    }
+    progress_clear();
+    return result;
 }

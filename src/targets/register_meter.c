@@ -111,7 +111,7 @@ static meter *open_meter(target *on, const meter_request *request, pmk_problem *
 {
     register_meter *self = allocate(1, sizeof *self);
     self->base = (meter){.read = read_counters, .poll = poll_counters, .close = close_meter};
-    if (target_enter(on, problem) != 0 ||
+    if (target_claim(on, problem) != 0 || target_enter(on, problem) != 0 ||
         event_set_plan(&self->events, on, &request->events, problem) != 0 ||
         start(self, problem) != 0) {
         pmk_problem ignored;

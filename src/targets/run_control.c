@@ -2,8 +2,11 @@
 
 #include <assert.h>
 
+#include "os/signals.h"
+
 int target_halt(target *on, pmk_problem *problem)
 {
+    defer_suspension(true);
     int result = on->scheme->control->halt(on, problem);
     on->entered |= result == 0;
     return result;
@@ -14,7 +17,9 @@ int target_run(target *on, const breakpoint *points, size_t point_count, enum ru
 {
     assert(on->entered && point_count <= MOST_BREAKPOINTS);
     on->entered = false;
-    return on->scheme->control->run(on, points, point_count, mode, problem);
+    int result = on->scheme->control->run(on, points, point_count, mode, problem);
+    defer_suspension(point_count > 0 || mode != RUN_FREELY);
+    return result;
 }
 
 int target_wait(target *on, uint64_t deadline_ns, pmk_problem *problem)

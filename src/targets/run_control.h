@@ -14,6 +14,7 @@ enum {
 typedef struct breakpoint {
     uint64_t address;
     unsigned length; /* from breakpoint_length() */
+    bool optional;   /* it is left out if it cannot be had without changing the code */
 } breakpoint;
 
 /* From the most to the least constrained. */
@@ -62,6 +63,8 @@ struct run_control {
     int (*wait)(target *on, uint64_t deadline_ns, pmk_problem *problem);
     int (*read_registers)(target *on, uint64_t wanted, core_registers *into, pmk_problem *problem);
     core_state (*state)(const target *on);
+    /* How many breakpoints the halted core is known to take at once; it may take more. */
+    size_t (*most_breakpoints)(target *on);
 
     /* On an emulator, a count can depend on how the core is run. Before each call that is counted
      * on the slot, this constrains *mode as the slot needs, or returns why no mode will do. */
@@ -72,11 +75,18 @@ struct run_control {
                       int *reason);
 };
 
+static inline bool is_breakpoint(uint64_t address, const breakpoint *points, size_t point_count)
+{
+    while (point_count > 0 && points[point_count - 1].address != address)
+        point_count--;
+    return point_count > 0;
+}
+
 /* Does nothing to a halted core. */
 int target_halt(target *on, pmk_problem *problem);
 
 /* Sets a halted core going. The breakpoints last until it halts; one where it stands would halt it
- * at once. */
+ * at once. While there are any, Ctrl-Z has to wait: see suspension_is_waiting(). */
 int target_run(target *on, const breakpoint *points, size_t point_count, enum run_mode mode,
                pmk_problem *problem);
 

@@ -38,10 +38,11 @@ const target_scheme *target_find_scheme(const target_options *options, pmk_probl
     const target_scheme *scheme = scheme_named(options->target);
     const char *wrong = scheme != NULL ? unsuitable_option(scheme, options) : NULL;
     if (scheme == NULL)
-        pmk_describe(problem, PMK_BAD_INPUT,
-                     "no target '%s': write linux, gdb:HOST:PORT, gdb:SOCKET, openocd:HOST:PORT "
-                     "or mem:PATH",
-                     options->target);
+        pmk_describe(
+            problem, PMK_BAD_INPUT,
+            "no target '%s': write linux, gdb:HOST:PORT, gdb:SOCKET, gdb:DEVICE, openocd:HOST:PORT "
+            "or mem:PATH",
+            options->target);
     else if (wrong != NULL)
         pmk_describe(problem, PMK_BAD_INPUT, "%s", wrong);
     return wrong == NULL ? scheme : NULL;

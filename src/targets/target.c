@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "drivers/arm_pmu.h"
-#include "os/lib/clock.h"
+#include "os/signals.h"
 #include "targets/traits.h"
 
 #define SHORTEST_REPLY_TIMEOUT_NS (2 * PMK_NS_PER_SECOND)
@@ -208,6 +208,11 @@ target *target_open_with(const target_scheme *scheme, const char *address,
     assert(open_target == NULL);
     if (!registered)
         registered = atexit(close_at_exit) == 0;
+    if (scheme->detach != NULL) {
+        catch_stop_signals();
+        before_fatal_signal(close_at_exit);
+    }
+    defer_suspension(scheme->enter != NULL);
     target *self = open_target = allocate(1, sizeof *self);
     self->scheme = scheme;
     self->options = options;
@@ -219,10 +224,47 @@ target *target_open_with(const target_scheme *scheme, const char *address,
     return NULL;
 }
 
+void target_add_name(target *self, char *name)
+{
+    self->locks = reallocate(self->locks, self->lock_count + 1, sizeof *self->locks);
+    lock_prepare(&self->locks[self->lock_count++], name);
+    free(name);
+}
+
+int target_claim(target *self, pmk_problem *problem)
+{
+    for (size_t index = 0; index < self->lock_count; index++) {
+        long holder = 0;
+        if (lock_take(&self->locks[index], &holder))
+            continue;
+        pmk_describe(problem, PMK_FAILED, "the target is in use by another pmukit");
+        if (holder != 0)
+            pmk_problem_append(problem, ", process %ld", holder);
+        pmk_problem_append(problem, ": wait for it, or end it");
+        return -1;
+    }
+    return 0;
+}
+
+bool target_was_abandoned(target *self)
+{
+    bool abandoned = false;
+    for (size_t index = 0; index < self->lock_count; index++) {
+        abandoned |= self->locks[index].abandoned;
+        self->locks[index].abandoned = false;
+    }
+    return abandoned;
+}
+
 int target_enter(target *self, pmk_problem *problem)
 {
-    if (!self->entered && self->scheme->enter != NULL && self->scheme->enter(self, problem) != 0)
-        return -1;
+    if (!self->entered && self->scheme->enter != NULL) {
+        defer_suspension(true);
+        if (self->scheme->enter(self, problem) != 0) {
+            defer_suspension(false);
+            return -1;
+        }
+    }
     self->entered = true;
     return 0;
 }
@@ -231,7 +273,11 @@ int target_leave(target *self, pmk_problem *problem)
 {
     bool was_entered = self->entered;
     self->entered = false;
-    return was_entered && self->scheme->leave != NULL ? self->scheme->leave(self, problem) : 0;
+    if (!was_entered || self->scheme->leave == NULL)
+        return 0;
+    int result = self->scheme->leave(self, problem);
+    defer_suspension(false);
+    return result;
 }
 
 uint64_t target_reply_timeout(const target *self, uint64_t longest_ns)
@@ -272,6 +318,10 @@ int target_close(target *self, pmk_problem *problem)
     /* There is no link after a failure that came before attach() made one. */
     if (self->scheme->detach != NULL && self->link != NULL)
         result |= self->scheme->detach(self, result == 0 ? problem : &later);
+    for (size_t index = 0; index < self->lock_count; index++)
+        lock_release(&self->locks[index]);
+    free(self->locks);
+    defer_suspension(false);
     for (size_t index = 0; index < self->unit_names.count; index++)
         free((char *)self->unit_names.items[index]);
     free(self->unit_names.items);

@@ -4,6 +4,7 @@
 #define PMK_TARGETS_TARGET_H
 
 #include "events/catalogue.h"
+#include "os/lock.h"
 #include "targets/architecture.h"
 
 /* Whose work counts, on a target that has processes. All zero means a command, or else every CPU.
@@ -74,17 +75,28 @@ struct target {
     uint64_t *memory;          /* the context's */
     pmk_unit_type mapped_core; /* for target_add_mapped_core() */
     string_list unit_names;
+    named_lock *locks;
+    size_t lock_count;
 };
 
 /* Attaches, and adds the --pmu units. The target is left entered. One may be open at a time; if the
- * process exits with it open, its sets are closed and it is detached. */
+ * process exits or crashes with it open, its sets are closed and it is detached. */
 target *target_open_with(const target_scheme *scheme, const char *address,
                          const target_options *options, pmk_problem *problem);
 
 /* Closes the sets that are still open, and detaches. Takes null. */
 int target_close(target *self, pmk_problem *problem);
 
-/* These do nothing if the target is in that state already. */
+/* Call it before writing to a register. It fails while another pmukit has the target. */
+int target_claim(target *self, pmk_problem *problem);
+
+/* For attach(): a name by which any pmukit on this machine would know this target. It frees it. */
+void target_add_name(target *self, char *name);
+
+/* Whether a pmukit that had claimed the target was killed. The answer is given only once. */
+bool target_was_abandoned(target *self);
+
+/* These do nothing if the target is in that state already. Between them, Ctrl-Z has to wait. */
 int target_enter(target *self, pmk_problem *problem);
 int target_leave(target *self, pmk_problem *problem);
 

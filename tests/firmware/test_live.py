@@ -182,7 +182,8 @@ def test_nothing_is_written_until_the_area_is_found(board):
     elf, stale = board.build("-DPUBLISHES=0"), board.build("-DROOM=9000 -O0")
     with board.run(elf, ready=None):
         assert "has not set up its live area" in board.stat(elf, "--timeout", "3s", status=3).stderr
-        assert "does not match the target's memory" in board.stat(stale, status=2).stderr
+        assert "does not match the target's memory" in board.stat(stale, "--timeout", "1s",
+                                                                  status=2).stderr
     assert board.server.chip.system_bus.writes == []
 
 

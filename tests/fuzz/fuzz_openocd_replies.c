@@ -45,6 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fcntl(ends[1], F_SETFL, O_NONBLOCK);
     openocd_link *link = allocate(1, sizeof *link);
     link->session.client.address = "the fuzzer";
+    link->session.client.notifications = "tcl_notifications";
     link->session.client.descriptor = ends[0];
     if (write(ends[1], data, size) >= 0 && shutdown(ends[1], SHUT_WR) == 0)
         converse(link);

@@ -91,7 +91,7 @@ def test_ctrl_c_ends_the_wait_for_a_silent_server():
     ("c", ["\x1b[2Jhello"], "nonsense"),
 ])
 def test_a_server_that_answers_wrongly(start, replies, words):
-    with Probe("pyocd", debug_chips.CortexM4()) as probe:
+    with Probe("no-ack", debug_chips.CortexM4()) as probe:
         probe.meddle = lambda request: replies if request.startswith(start) else None
         done = pmukit("stat", "--target", probe.target, "--function", hex(ENTRY), status=3)
         assert words in complaint(done) and "\x1b" not in done.stderr

@@ -32,7 +32,7 @@ def test_j_link_reaches_cp15(order):
         assert not probe.core.halted and not probe.breakpoints and probe.core.debug.selector == 0
 
 
-@pytest.mark.parametrize("kind", ["pyocd", "probe-rs"])
+@pytest.mark.parametrize("kind", ["no-ack", "plain"])
 def test_cycles_per_call_on_a_cortex_m(kind):
     with Probe(kind, debug_chips.CortexM4()) as probe:
         before = probe.core.unit.state()
@@ -45,7 +45,7 @@ def test_cycles_per_call_on_a_cortex_m(kind):
     (0xFFFFFFFD, 0, 0x20, BACK), (0xFFFFFFED, 0x200, 0x6C, BACK), (0xFFFFFFFD, 0, 0x20, ENTRY)],
     ids=["basic frame", "padded frame with FPU state", "chained to itself"])
 def test_a_handler_that_interrupts_a_task(exc_return, padding, frame_size, after):
-    with Probe("pyocd", debug_chips.CortexM4()) as probe:
+    with Probe("no-ack", debug_chips.CortexM4()) as probe:
         psp = debug_chips.RAM + 0x100
         probe.chip.ram.words.update({0x118: BACK, 0x11C: 0x01000000 | padding})
         probe.program = {BACK: (ENTRY, 500), ENTRY: (ENTRY + 2, 1), ENTRY + 2: (after, 299)}
@@ -61,14 +61,14 @@ def test_a_handler_that_interrupts_a_task(exc_return, padding, frame_size, after
 
 
 def test_too_few_hardware_breakpoints():
-    with Probe("pyocd", debug_chips.CortexM4()) as probe:
+    with Probe("no-ack", debug_chips.CortexM4()) as probe:
         probe.most_breakpoints = 1
         assert "hardware breakpoint" in complaint(calls(probe, "cycles", status=3))
         assert not probe.core.halted and not probe.breakpoints
 
 
 def test_a_server_with_no_cp15_needs_the_address_of_the_pmu_or_of_its_rom_table():
-    with Probe("probe-rs", debug_chips.cortex_a9_pair()) as probe:
+    with Probe("plain", debug_chips.cortex_a9_pair()) as probe:
         assert "--pmu arm-pmu@" in complaint(calls(probe, "cycles", status=3))
         for address in A9_PMU, "arm-pmu@0x80000000":
             assert spread(calls(probe, "cycles", "--pmu", address)["cycles"]) == (
@@ -94,7 +94,7 @@ def test_the_divider_field_case_26():
 
 
 @pytest.mark.parametrize("kind, chip", [("j-link", debug_chips.cortex_r5),
-                                        ("pyocd", debug_chips.CortexM4)])
+                                        ("no-ack", debug_chips.CortexM4)])
 def test_a_wrap_during_a_call_field_case_8(kind, chip):
     with Probe(kind, chip()) as probe:
         unit = probe.core.unit
@@ -119,7 +119,7 @@ def test_a_core_that_counts_while_halted_field_case_13(how):
 
 @pytest.mark.parametrize("trouble", ["fault", "zeros", "hang-up"])
 def test_a_missed_sample_field_case_12(trouble):
-    with Probe("probe-rs", debug_chips.cortex_a9_pair()) as probe:
+    with Probe("plain", debug_chips.cortex_a9_pair()) as probe:
         def spoil_second_sample(request):
             second = probe.requests.count("c") == 2
             probe.chip.debug_bus.trouble = {0x80091000: trouble} if second else {}
@@ -142,7 +142,7 @@ def test_a_reset_between_samples_field_case_6():
 
 
 def test_a_corrupt_packet_is_asked_for_again():
-    with Probe("probe-rs", debug_chips.CortexM4()) as probe:
+    with Probe("plain", debug_chips.CortexM4()) as probe:
         # The stand-in sends the good one at once, without waiting for the request.
         probe.meddle = lambda request: ([frame("12345678")[:-2] + b"00", *probe.answer(request)]
                                         if request[0] == "m" else None)
@@ -151,7 +151,7 @@ def test_a_corrupt_packet_is_asked_for_again():
 
 
 def test_a_core_that_stops_by_itself():
-    with Probe("pyocd", debug_chips.CortexM4()) as probe:
+    with Probe("no-ack", debug_chips.CortexM4()) as probe:
         probe.meddle = lambda request: ["T0b"] if request == "c" else None
         assert "stopped by itself at 0x8104" in complaint(calls(probe, "cycles", status=3))
         assert not probe.breakpoints
@@ -190,4 +190,4 @@ def test_real_openocd_gives_zeros_for_a_failed_read_field_case_12():
     with with_gdb_port(openocd.stm32f4()) as server:
         line = complaint(pmukit("stat", "--target", gdb_target(server), "--duration", "10ms",
                                 "--pmu", "dmc620@0x50000000", "-e", "clk_cycle_count", status=3))
-        assert "read_memory 0x5000" in line
+        assert "OpenOCD cannot read memory at 0x5000" in line

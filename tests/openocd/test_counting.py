@@ -7,6 +7,7 @@ import pytest
 
 from support import PMUKIT, counts, debug_chips, openocd, pmukit, records, run
 from support.debug_chips import Registers
+from support.gdb import start_pmukit
 from support.openocd import ONE_PORT, OpenOcd
 from support.watching import Watching, cost_of_a_sample
 
@@ -123,6 +124,7 @@ def test_a_cortex_m_with_the_stock_stm32f4_configuration():
 WITHOUT_A_PROBE = """
 set memory [dict create 3758157056 0x410fc241 3758100480 0x40000000 3758100484 0]
 proc tcl_notifications {state} {}
+proc read_memory {args} {}
 proc poll {args} {return {background polling: on}}
 proc {stm32f4x.cpu was_examined} {} {return 1}
 proc {stm32f4x.cpu curstate} {} {return running}
@@ -350,7 +352,7 @@ def test_the_gdb_port_is_refused_since_connecting_halts():
 @pytest.mark.parametrize("reply, words", [
     (b"\xff\xfb\x03Open On-Chip Debugger\r\n> ", "give its Tcl port"),
     (b"pmukit 0 banana\x1a", "give its Tcl port"), (b"pmukit 0 " + b"1" * 70000, "its Tcl port"),
-    (b"pmukit 0 1\x1apmukit 0 {a;b} cortex_m little d 0 0 0 1\n\x1a", "has no target"),
+    (b"pmukit 0 1 0 1 7\x1apmukit 0 {a;b} cortex_m little d 0 0 0 1\n\x1a", "has no target"),
     (b"pmukit 0", "lost the connection"), (None, "no answer from")],
     ids=["telnet", "nonsense", "endless", "unsafe name", "dies", "hangs"])
 def test_a_bad_server_gets_one_line(reply, words):
@@ -370,3 +372,21 @@ def test_a_bad_server_gets_one_line(reply, words):
                         status=3)
         done.set()
     assert words in refusal(result) and result.stderr.count("\n") == 1
+
+
+def test_the_interval_after_a_reset_has_its_true_length_field_case_53():
+    with openocd.zynq() as server:
+        server.chip.cores[0].hz = 1_000_000
+        process = start_pmukit("stat", "--target", server.target, "-e", "cycles", "-I", 20,
+                               "--clock-hz", "10MHz", "--format", "json")
+        seen = [records(process.stdout.readline())[0] for _ in range(2)]
+        for _ in range(3):
+            with server.between_commands():
+                server.chip.reset()
+            while counts(seen[-1])["cycles"]["status"] == "ok":
+                seen += records(process.stdout.readline())
+            seen += [records(process.stdout.readline())[0] for _ in range(2)]
+        process.terminate()
+        process.communicate(timeout=60)
+    assert min(record["elapsed_ns"] for record in seen) >= 10_000_000
+    assert counts(seen[-1])["cycles"]["status"] == "ok"

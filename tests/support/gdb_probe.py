@@ -1,4 +1,4 @@
-"""A stand-in for a probe's GDB server that cannot run here, written from its published behaviour.
+"""A scripted GDB server: J-Link's as its users describe it, or one that pmukit does not know.
 
 Its core runs a loop: a call at CALL to a function at ENTRY, which takes 1000 cycles and returns to
 BACK. The code is in flash, so only hardware breakpoints can be set, and there are two.
@@ -23,7 +23,7 @@ def squeeze(text):
 
 
 class Probe(Server):
-    """`kind` is "j-link", "pyocd" or "probe-rs". `chip` is from debug_chips."""
+    """`kind` is "j-link", "no-ack" or "plain". `chip` is from debug_chips."""
 
     def __init__(self, kind, chip, order="little"):
         super().__init__()
@@ -53,7 +53,7 @@ class Probe(Server):
     def answer(self, request):
         if request.startswith("qSupported"):
             return ["PacketSize=100;qXfer:features:read+" + ";QStartNoAckMode+" * (
-                self.kind == "pyocd")]
+                self.kind == "no-ack")]
         if found := re.fullmatch(r"qXfer:features:read:target.xml:(\w+),\w+", request):
             registers = "".join(f'<reg name="{name}" bitsize="32"/>' for name in NAMES)
             rest = (DESCRIPTION % (registers, "xPSR" if self.is_cortex_m else "cpsr"))[
@@ -121,6 +121,6 @@ class Probe(Server):
             debug.execute(0xEE000F10 | (not found[4]) << 20 | crn << 16 | op2 << 5 | crm)
             text = f"Reading CP15 register ({crn},{crm},0,{op2} = 0x{debug.registers[0]:08X})\r\n"
             return ["OK" if found[4] else text.encode().hex()]
-        if self.kind == "probe-rs":
+        if self.kind == "plain":
             return ["O" + b"Supported commands: info, reset\n".hex(), "OK"]
         return [b"Error: unrecognized command\n".hex()]

@@ -26,8 +26,9 @@ int gdb_get_uncached(gdb_link *link, int number, uint64_t *value)
     if (result <= 0)
         return result;
     const gdb_register *listed = gdb_register_numbered(&link->description, number);
-    return gdb_fail(link, "the GDB server cannot read register %d%s%s: check that the core is on",
-                    number, listed != NULL ? ", " : "", listed != NULL ? listed->name : "");
+    return gdb_fail(link, "%s cannot read register %d%s%s (%.40s): check that the core is on",
+                    link->server->name, number, listed != NULL ? ", " : "",
+                    listed != NULL ? listed->name : "", gdb_answer(&link->client));
 }
 
 /* Where a register is in the reply to `g`, which has them in order of number; and its size, both in
@@ -154,8 +155,8 @@ int gdb_read(gdb_link *link, uint64_t address, void *bytes, size_t size)
         if (gdb_ask(&link->client, "m%" PRIx64 ",%zx", address + done, part) != 0)
             return -1;
         if (reply->length == 0 || gdb_is_error(reply->data))
-            return gdb_fail(link, "the GDB server cannot read memory at 0x%" PRIx64,
-                            address + done);
+            return gdb_fail(link, "%s cannot read memory at 0x%" PRIx64 " (%.40s)",
+                            link->server->name, address + done, gdb_answer(&link->client));
         if (reply->length % 2 != 0 || reply->length / 2 > part ||
             !gdb_from_hex((uint8_t *)bytes + done, reply->data, reply->length / 2))
             return gdb_unexpected(&link->client, "memory");

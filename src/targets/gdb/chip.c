@@ -30,7 +30,7 @@ static int read_words(void *link, uint64_t address, uint32_t *words, size_t coun
 
 static int check_core_number(const gdb_link *link, pmk_problem *problem)
 {
-    if (link->core < (int64_t)link->cores)
+    if (link->core < (int64_t)link->cores || link->server->attach != NULL)
         return 0;
     if (link->cores > 1)
         return pmk_fail(problem, PMK_BAD_INPUT, "--core takes 0 to %zu on this server",
@@ -102,9 +102,9 @@ static int add_arm(target *self, pmk_problem *problem)
     if (self->options->pmus.count > 0)
         return 0;
     return pmk_fail(problem, PMK_FAILED,
-                    "this GDB server has no command for the core's PMU registers: give their "
+                    "%s has no command for the core's PMU registers: give their "
                     "address with --pmu arm-pmu@ADDRESS%s",
-                    link->wide ? "" : ", or use OpenOCD's or J-Link's server");
+                    link->server->name, link->wide ? "" : ", or use OpenOCD's or J-Link's server");
 }
 
 static int add_cortex_m(target *self, pmk_problem *problem)

@@ -1,9 +1,14 @@
 #include "targets/gdb/client.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+
+#include "os/serial.h"
 
 enum {
     MOST_RESENDS = 3,
@@ -25,7 +30,11 @@ static int fail_on_noise(gdb_client *client)
 static int fail_on_close(gdb_client *client)
 {
     client->closed = true;
-    return break_off(client, "closed the connection: see its log, and start it again");
+    return break_off(
+        client,
+        client->serial
+            ? "has gone: check the probe's cable"
+            : "closed the connection: see its log, and check that no other debugger is attached");
 }
 
 int gdb_timed_out(gdb_client *client)
@@ -33,6 +42,9 @@ int gdb_timed_out(gdb_client *client)
     if (client->noisy)
         return fail_on_noise(client);
     client->silent = true;
+    if (client->serial)
+        return break_off(client, "does not answer: check that this is the probe's first serial "
+                                 "line, and that no other debugger has it open");
     return break_off(client, "does not answer: check that this is its GDB port, and that no other "
                              "debugger is attached");
 }
@@ -47,8 +59,11 @@ int gdb_unexpected(gdb_client *client, const char *asked)
 
 int gdb_client_open(gdb_client *client)
 {
-    client->descriptor = socket_connect(client->address, "GDB server",
-                                        pmk_now_ns() + client->timeout_ns, &client->problem);
+    client->serial = is_serial_path(client->address);
+    client->descriptor = client->serial
+                             ? serial_open(client->address, &client->problem)
+                             : socket_connect(client->address, "GDB server",
+                                              pmk_now_ns() + client->timeout_ns, &client->problem);
     client->broken = client->descriptor < 0;
     client->acks = true;
     client->pipelined = client->exited = client->closed = client->silent = client->stop_seen =
@@ -111,6 +126,8 @@ static int acknowledge(gdb_client *client)
         (void)socket_send(client->descriptor, "+", 1, pmk_now_ns() + client->timeout_ns);
     if (!gdb_is_exit(client->reply.data))
         return 0;
+    if (strcasecmp(client->reply.data, "X1D") == 0) /* SIGLOST */
+        return break_off(client, "has lost the target (X1D): check its power and its cable");
     client->broken = client->exited = true;
     return pmk_fail(&client->problem, PMK_FAILED,
                     "the firmware has ended, and its counters with it");
@@ -137,13 +154,16 @@ static int next_packet(gdb_client *client, uint64_t deadline_ns, uint64_t grace_
             return 1;
         if (count < 0)
             return client->noisy ? fail_on_noise(client) : fail_on_close(client);
-        enum gdb_token token = gdb_decode(&client->reply, client->input[client->taken++]);
+        char byte = client->input[client->taken++];
+        enum gdb_token token = gdb_decode(&client->reply, byte);
         if (token == GDB_PACKET)
             return acknowledge(client);
         client->acked |= token == GDB_ACK;
-        acks += token == GDB_ACK;
+        /* A Black Magic Probe pads a reply that fills its last USB packet. */
+        bool padding = token == GDB_NOISE && byte == '\0';
+        acks += token == GDB_ACK || token == GDB_NOTIFICATION || padding;
         /* Among noise, a hyphen is part of some other protocol's greeting. */
-        noise += token == GDB_NOISE || (token == GDB_NAK && noise > 0);
+        noise += (token == GDB_NOISE && !padding) || (token == GDB_NAK && noise > 0);
         if (token == GDB_MALFORMED || noise + acks > MOST_NOISE)
             fail_on_noise(client);
         else if (token == GDB_CORRUPT || (token == GDB_NAK && noise == 0))
@@ -186,7 +206,7 @@ int gdb_settle(gdb_client *client)
         if (reply[0] != '\0' && !gdb_is_error(reply))
             return gdb_unexpected(client, client->posted_names[index]);
         result = pmk_fail(&client->problem, PMK_FAILED, "the GDB server refused '%s' (%.40s)",
-                          client->posted_names[index], reply[0] != '\0' ? reply : "not supported");
+                          client->posted_names[index], gdb_answer(client));
     }
     return result;
 }
@@ -245,10 +265,11 @@ static void trim(char *text)
 
 int gdb_monitor(gdb_client *client, const char *command, char *output, size_t size)
 {
-    char digits[GDB_LONGEST_REQUEST / 2];
+    char digits[GDB_LONGEST_REQUEST - sizeof "qRcmd,"];
     const char *reply = client->reply.data;
     output[0] = '\0';
-    gdb_to_hex(digits, command, strnlen(command, sizeof digits / 2 - 1));
+    assert(2 * strlen(command) < sizeof digits);
+    gdb_to_hex(digits, command, strlen(command));
     if (gdb_settle(client) != 0 || gdb_queue(client, "qRcmd,%s", digits) != 0 ||
         flush(client) != 0 || next_reply(client, output, size) != 0)
         return -1;
@@ -276,6 +297,56 @@ int gdb_listen(gdb_client *client, uint64_t deadline_ns, uint64_t grace_ns)
         if (pmk_now_ns() > deadline_ns)
             return 1;
     }
+}
+
+const char *gdb_command(gdb_client *client, gdb_output *output, const char *format, ...)
+{
+    char command[GDB_LONGEST_REQUEST / 2];
+    FORMAT_REQUEST(command, format);
+    output->text[sizeof output->text - 2] = '\0';
+    if (gdb_monitor(client, command, output->text, sizeof output->text) != 0)
+        return NULL;
+    if (output->text[sizeof output->text - 2] != '\0') {
+        pmk_describe(
+            &client->problem, PMK_FAILED,
+            "the GDB server's log drowns its answer to 'monitor %s': lower its debug level",
+            command);
+        return NULL;
+    }
+    const char *end = strrchr(output->text, '\n');
+    return end != NULL ? end + 1 : output->text;
+}
+
+int gdb_ask_for_stop(gdb_client *client, const char *request)
+{
+    if (enqueue(client, request) != 0 || gdb_settle(client) != 0)
+        return -1;
+    int result = gdb_listen(client, pmk_now_ns() + client->timeout_ns, SOCKET_GRACE_NS);
+    if (result != 0)
+        return result < 0 ? -1 : gdb_timed_out(client);
+    return !gdb_is_stop(client->reply.data);
+}
+
+long gdb_list_threads(gdb_client *client, uint64_t *threads, size_t most)
+{
+    size_t count = 0;
+    for (char which = 'f'; count < most; which = 's') {
+        if (gdb_ask(client, "q%cThreadInfo", which) != 0)
+            return -1;
+        char *at = client->reply.data;
+        if (*at != 'm')
+            break;
+        do
+            threads[count++] = strtoull(at + 1, &at, 16);
+        while (*at == ',' && count < most);
+    }
+    return (long)count;
+}
+
+void gdb_leave_detach(gdb_client *client)
+{
+    char packet[1 + GDB_FRAME_BYTES];
+    (void)socket_send(client->descriptor, packet, gdb_encode(packet, "D", 1), 0);
 }
 
 int gdb_send_interrupt(gdb_client *client)

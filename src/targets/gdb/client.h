@@ -9,7 +9,7 @@
 #include "targets/gdb/packet.h"
 
 enum {
-    GDB_LONGEST_REQUEST = 640,
+    GDB_LONGEST_REQUEST = 1024,
     GDB_MOST_POSTED = 48
 };
 
@@ -22,6 +22,7 @@ typedef struct gdb_client {
 
     pmk_problem problem;
     int descriptor; /* -1 if closed */
+    bool serial;
     bool broken;
     bool exited;    /* broken because the firmware ended */
     bool closed;    /* broken by the other end */
@@ -65,6 +66,30 @@ int gdb_settle(gdb_client *client);
 /* Runs a monitor command and keeps the start of its output, trimmed. If the server refuses it, that
  * is a failure whose problem quotes the output. */
 int gdb_monitor(gdb_client *client, const char *command, char *output, size_t size);
+
+/* The same for a command whose result is the last line of its output, after any of the server's
+ * log. Returns that line, or null. */
+typedef struct gdb_output {
+    char text[4096];
+} gdb_output;
+const char *gdb_command(gdb_client *client, gdb_output *output, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* A request that is answered with a stop reply, or else refused with client->reply. Returns 0, 1
+ * for a refusal, or -1. */
+int gdb_ask_for_stop(gdb_client *client, const char *request);
+
+/* Gives the first `most` threads. Returns how many that is, or -1. */
+long gdb_list_threads(gdb_client *client, uint64_t *threads, size_t most);
+
+/* The latest reply, for a message about a refusal. */
+static inline const char *gdb_answer(const gdb_client *client)
+{
+    return client->reply.length > 0 ? client->reply.data : "not supported";
+}
+
+/* Asks a server that has not answered to let the core go, whenever it gets to read this. */
+void gdb_leave_detach(gdb_client *client);
 
 /* While the core runs: waits for a packet other than console text. Returns 1 at the deadline, or
  * `grace_ns` after a stop signal. */

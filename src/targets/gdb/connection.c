@@ -9,6 +9,7 @@
 #include "targets/gdb/inject.h"
 #include "targets/gdb/layout.h"
 #include "targets/gdb/run.h"
+#include "targets/gdb/smp.h"
 
 enum {
     MOST_BYTES_AT_ONCE = 256,
@@ -44,12 +45,8 @@ static int take_fingerprint(gdb_link *link, uint64_t *fingerprint)
 /* Servers expect this question, and some halt the core only for it. */
 static int ask_why_halted(gdb_client *client)
 {
-    if (gdb_queue(client, "?") != 0 || gdb_settle(client) != 0)
-        return -1;
-    int result = gdb_listen(client, pmk_now_ns() + client->timeout_ns, SOCKET_GRACE_NS);
-    if (result != 0)
-        return result < 0 ? -1 : gdb_timed_out(client);
-    return gdb_is_stop(client->reply.data) ? 0 : gdb_unexpected(client, "the core's state");
+    int result = gdb_ask_for_stop(client, "?");
+    return result <= 0 ? result : gdb_unexpected(client, "the core's state");
 }
 
 static int negotiate(gdb_link *link, bool *has_description)
@@ -87,10 +84,18 @@ static int handshake(gdb_link *link, uint64_t *fingerprint)
     bool has_description;
     gdb_client_close(client);
     link->connections++;
+    link->late_interrupt = false;
     if (gdb_client_open(client) != 0 || negotiate(link, &has_description) != 0 ||
         (link->server == NULL && recognise_server(link) != 0))
         return -1;
-    client->pipelined = link->server->pipelined;
+    const gdb_server *server = link->server;
+    gdb_output output;
+    client->pipelined = server->pipelined;
+    if (server->attach != NULL && server->attach(client, link->core < 0 ? 0 : (uint64_t)link->core))
+        return -1;
+    link->attached = true;
+    if (server->halt_command != NULL && !gdb_command(client, &output, "%s", server->halt_command))
+        return -1;
     *fingerprint = has_description;
     if (has_description && take_fingerprint(link, fingerprint) != 0)
         return -1;
@@ -100,27 +105,19 @@ static int handshake(gdb_link *link, uint64_t *fingerprint)
 static int choose_core(gdb_link *link)
 {
     gdb_client *client = &link->client;
-    uint64_t wanted = link->core < 0 ? 0 : (uint64_t)link->core;
-    size_t count = 0;
+    size_t wanted = link->core < 0 ? 0 : (size_t)link->core;
+    uint64_t threads[MOST_CORES];
     link->cores = 1;
+    if (link->server->names_targets)
+        return smp_find_cores(link);
     if (link->core < 0 && !link->server->threads_are_cores)
         return 0;
-    for (char which = 'f'; count < MOST_CORES; which = 's') {
-        if (gdb_ask(client, "q%cThreadInfo", which) != 0)
-            return -1;
-        char *at = client->reply.data;
-        if (*at != 'm')
-            break;
-        do {
-            uint64_t thread = strtoull(at + 1, &at, 16);
-            if (count++ == wanted)
-                link->thread = thread;
-        } while (*at == ',');
+    long count = gdb_list_threads(client, threads, MOST_CORES);
+    if (count > 1) {
+        link->cores = (size_t)count;
+        link->thread = wanted < link->cores ? threads[wanted] : 0;
     }
-    link->cores = count > 1 ? count : 1;
-    if (count < 2)
-        link->thread = 0;
-    return link->thread != 0 ? gdb_post(client, "Hg%" PRIx64, link->thread) : 0;
+    return count < 0 ? -1 : 0;
 }
 
 static int examine_target(gdb_link *link)
@@ -133,7 +130,9 @@ static int examine_target(gdb_link *link)
         gdb_description_read(&link->description, fetch, link, &link->client.problem) != 0)
         return -1;
     gdb_find_registers(link);
-    return choose_core(link) == 0 && gdb_find_byte_order(link) == 0 ? gdb_finish_halt(link) : -1;
+    if (choose_core(link) != 0 || gdb_select_core(link) != 0 || gdb_find_byte_order(link) != 0)
+        return -1;
+    return gdb_finish_halt(link);
 }
 
 int gdb_connect(gdb_link *link)
@@ -144,8 +143,15 @@ int gdb_connect(gdb_link *link)
     int result = examine_target(link);
     if (result != 0 && link->client.closed)
         result = examine_target(link);
+    if (result != 0 && link->client.descriptor < 0 && link->client.problem.blame == PMK_FAILED &&
+        !link->client.serial)
+        pmk_problem_append(&link->client.problem,
+                           "; pyOCD serves one client unless given --persist");
     /* Whatever never answered as a GDB server is not worth a second wait. */
     link->given_up = link->bytes_at_once == 0;
+    /* QEMU, busy with another client, takes this connection later, and stops the guest for it. */
+    if (link->given_up && link->client.silent && !link->client.serial)
+        gdb_leave_detach(&link->client);
     return result;
 }
 
@@ -168,7 +174,7 @@ static int replace_connection(gdb_link *link)
                     point->at.length) != 0)
             return -1;
     }
-    if (gdb_finish_halt(link) != 0)
+    if ((link->group.count > 0 && smp_halt(link) != 0) || gdb_finish_halt(link) != 0)
         return -1;
     gdb_check_injection(link);
     return 0;
@@ -202,26 +208,40 @@ int gdb_run(gdb_link *link, const breakpoint *points, size_t count, enum run_mod
     return gdb_restore_core(link) == 0 ? gdb_start(link, points, count, mode) : -1;
 }
 
+/* Returns 0, 1 if detaching must do it, or -1. */
+static int resume_for_good(gdb_link *link)
+{
+    const gdb_server *server = link->server;
+    gdb_output output;
+    if (link->group.count > 0 || server->continue_to_leave)
+        return gdb_start(link, NULL, 0, RUN_FREELY);
+    if (server->resume_command != NULL)
+        return gdb_absorb_interrupt(link) == 0 &&
+                       gdb_command(&link->client, &output, "%s", server->resume_command) != NULL
+                   ? 0
+                   : -1;
+    for (size_t index = 0; index < PMK_LENGTH(server->resume_requests); index++) {
+        const char *request = server->resume_requests[index];
+        if (request != NULL && gdb_post(&link->client, "%s", request) != 0)
+            return -1;
+    }
+    return server->resume_requests[0] == NULL;
+}
+
 static int release(gdb_link *link)
 {
     gdb_client *client = &link->client;
-    const gdb_server *server = link->server;
-    char text[256];
     if (gdb_restore_core(link) != 0 || gdb_settle(client) != 0)
         return -1;
-    if (link->found_halted)
+    if (link->found_halted || !link->attached)
         return 0;
-    if (server->continue_to_detach)
-        return gdb_start(link, NULL, 0, RUN_FREELY);
-    if (server->resume_command != NULL) {
-        if (gdb_monitor(client, server->resume_command, text, sizeof text) != 0)
-            return -1;
-        (void)gdb_ask(client, "D");
+    int result = resume_for_good(link);
+    if (result < 0 || link->server->never_detach)
+        return result;
+    bool detached = gdb_ask(client, "D") == 0 && strcmp(client->reply.data, "OK") == 0;
+    if (result == 0 || detached)
         return 0;
-    }
-    if (gdb_ask(client, "D") != 0)
-        return -1;
-    return strcmp(client->reply.data, "OK") == 0 ? 0 : gdb_start(link, NULL, 0, RUN_FREELY);
+    return client->broken ? -1 : gdb_start(link, NULL, 0, RUN_FREELY);
 }
 
 int gdb_disconnect(gdb_link *link)

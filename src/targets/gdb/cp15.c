@@ -37,22 +37,26 @@ static int by_monitor(gdb_link *link, pmk_reg reg, uint64_t *value, bool write)
     unsigned fields[] = {op1, CRN(reg), CRM(reg), op1};
     const unsigned *field = method->op1_first ? fields : fields + 1;
     char command[128];
-    char output[256];
+    gdb_output all;
     int length =
         snprintf(command, sizeof command, "%s %u%s%u%s%u%s%u", write ? method->write : method->read,
                  field[0], gap, field[1], gap, field[2], gap, OP2(reg));
     if (write)
         snprintf(command + length, sizeof command - (size_t)length, "%s 0x%" PRIx32,
                  method->assignment, (uint32_t)*value);
-    if (gdb_monitor(&link->client, command, output, sizeof output) != 0)
+    const char *name = link->target_name;
+    const char *output =
+        gdb_command(&link->client, &all, "%s%s%s", name, *name ? " " : "", command);
+    if (output == NULL)
         return -1;
-    const char *mark = strrchr(output, method->value_after);
+    const char *mark = method->value_after ? strrchr(output = all.text, method->value_after) : NULL;
     const char *number = mark != NULL ? mark + 1 + strspn(mark + 1, " ") : output;
     pmk_text digits = {number, strcspn(number, ")")};
     if (write || (strstr(output, method->reply_has) != NULL &&
                   pmk_parse_unsigned(digits, 0, value) && *value <= UINT32_MAX))
         return 0;
-    return gdb_fail(link, "the GDB server gave no number for 'monitor %s': %s", command, output);
+    return gdb_fail(link, "%s gave no number for 'monitor %s': %s", link->server->name, command,
+                    output);
 }
 
 static int on_core(gdb_link *link, pmk_reg reg, uint64_t *value, bool write)

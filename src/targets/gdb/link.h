@@ -13,6 +13,8 @@
 enum {
     GDB_CACHED_REGISTERS = 64,
     GDB_REGISTER_FILE_DIGITS = 2048,
+    GDB_NAME_BYTES = 48,
+    GDB_MOST_MEMBERS = 64,
     GDB_MODES = 3 /* in the order of PMK_MODE_* */
 };
 
@@ -44,6 +46,21 @@ typedef struct gdb_injection {
     unsigned mode; /* in which our instructions run */
 } gdb_injection;
 
+/* One of several cores that share an OpenOCD port. */
+typedef struct gdb_member {
+    char name[GDB_NAME_BYTES];
+    uint64_t number; /* for --core */
+    uint64_t thread; /* 0 if the port shows no threads */
+} gdb_member;
+
+typedef struct gdb_group {
+    gdb_member members[GDB_MOST_MEMBERS];
+    size_t count;
+    const gdb_member *chosen;
+    bool moves_together;                  /* resuming one core resumes all */
+    char smp_command[GDB_NAME_BYTES + 8]; /* if so: what takes "on" and "off", after a name */
+} gdb_group;
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, laid out by subject */
 typedef struct gdb_link {
     target *owner; /* the link sets its architecture and byte order, and adds to its halted_ns */
@@ -58,14 +75,18 @@ typedef struct gdb_link {
     uint64_t fingerprint;        /* of the description, to know the target again */
     uint64_t thread;             /* 0 unless it must be named */
     size_t cores;
+    gdb_group group;
+    char target_name[GDB_NAME_BYTES]; /* which begins each monitor command; may be empty */
+    bool attached;                    /* the server has a target */
     bool found_halted;
     bool announced; /* the user knows that measuring halts the core */
 
     uint64_t connections;
     bool given_up; /* connecting again has failed */
     bool running, stepping;
-    bool awake, asleep; /* known to be, at this stop */
-    enum run_mode mode; /* the least constrained since attaching, or since the call began */
+    bool late_interrupt; /* one reached a core that had halted, and the server still holds it */
+    bool awake, asleep;  /* known to be, at this stop */
+    enum run_mode mode;  /* the least constrained since attaching, or since the call began */
     bool counts_calls;
     uint64_t pc;
     uint64_t stops;
@@ -73,6 +94,8 @@ typedef struct gdb_link {
     gdb_breakpoint breakpoints[MOST_BREAKPOINTS]; /* those that may be in place */
     size_t breakpoint_count;
     bool software_breakpoints; /* the server has no others */
+    bool comparators_known, comparators_reach_all;
+    size_t comparators; /* the core's hardware breakpoints; 0 if it does not tell */
 
     gdb_cached cache[GDB_CACHED_REGISTERS];
     size_t cached;

@@ -35,8 +35,9 @@ static enum gdb_token between_packets(gdb_decoder *decoder, char byte)
         return GDB_ACK;
     if (byte == '-')
         return GDB_NAK;
-    if (byte != '$')
+    if (byte != '$' && byte != '%')
         return GDB_NOISE;
+    decoder->is_notification = byte == '%';
     decoder->state = IN_DATA;
     decoder->length = decoder->sum = 0;
     return GDB_MORE;
@@ -71,6 +72,8 @@ enum gdb_token gdb_decode(gdb_decoder *decoder, char byte)
         decoder->checksum[1] = byte;
         decoder->state = BETWEEN;
         decoder->data[decoder->length] = '\0';
+        if (decoder->is_notification)
+            return GDB_NOTIFICATION;
         return gdb_from_hex(&sent, decoder->checksum, 1) && sent == decoder->sum ? GDB_PACKET
                                                                                  : GDB_CORRUPT;
     default:

@@ -16,14 +16,16 @@ enum gdb_token {
     GDB_ACK,
     GDB_NAK,
     GDB_PACKET,
-    GDB_NOISE,    /* a byte outside any packet */
-    GDB_CORRUPT,  /* a wrong checksum: worth asking for again */
-    GDB_MALFORMED /* too long, or a run with nothing to repeat */
+    GDB_NOTIFICATION, /* a packet that begins with % and needs no answer */
+    GDB_NOISE,        /* a byte outside any packet */
+    GDB_CORRUPT,      /* a wrong checksum: worth asking for again */
+    GDB_MALFORMED     /* too long, or a run with nothing to repeat */
 };
 
 /* Starts zeroed. */
 typedef struct gdb_decoder {
     int state;
+    bool is_notification;
     uint8_t sum;
     char checksum[2];
     size_t length;

@@ -24,33 +24,66 @@ static const gdb_register *find_csr(const gdb_link *link, unsigned csr)
     return gdb_register_numbered(&link->description, known->number - CSR_MSTATUS + (int)csr);
 }
 
-static int access_csr(gdb_link *link, unsigned csr, uint64_t *value, bool write)
+/* Takes the number from a line such as "0xe0001000: 40000001" or "mcycle (/32): 0x00000000". */
+static bool number_after_colon(const char *line, uint64_t *value)
 {
-    const gdb_register *listed = find_csr(link, csr);
-    if (listed == NULL)
-        return gdb_fail(link, "the GDB server does not list CSR 0x%x: have it expose that one",
-                        csr);
-    if (!write)
-        return gdb_get_uncached(link, listed->number, value);
-    if (gdb_set(link, listed->number, listed->bits == 64 ? 64 : 32, *value) != 0)
-        return -1;
-    return gdb_settle(&link->client);
+    const char *colon = line != NULL ? strrchr(line, ':') : NULL;
+    pmk_text digits = pmk_text_of(colon != NULL && colon[1] == ' ' ? colon + 2 : "");
+    (void)pmk_skip_prefix(&digits, "0x");
+    return (digits.length == 8 || digits.length == 16) && pmk_parse_unsigned(digits, 16, value);
 }
 
-static int read_checked(gdb_link *link, uint64_t address, uint8_t *bytes)
+static int confirm_csr(gdb_link *link, const char *name, uint64_t *value)
 {
-    char command[128];
-    char output[256];
-    uint64_t value;
-    snprintf(command, sizeof command, "%s 0x%" PRIx64 " %s", link->server->checked_read, address,
-             link->server->checked_read_suffix);
-    if (gdb_monitor(&link->client, command, output, sizeof output) != 0)
+    gdb_output output;
+    const char *target_name = link->target_name;
+    const char *line = gdb_command(&link->client, &output, "%s%s; reg {%s} force",
+                                   *target_name ? "targets " : "", target_name, name);
+    if (line != NULL && strncmp(line, name, strlen(name)) == 0 && number_after_colon(line, value))
+        return 0;
+    if (link->client.broken)
         return -1;
-    const char *line = strrchr(output, '\n');
-    if (!pmk_parse_unsigned(pmk_text_of(line != NULL ? line + 1 : output), 0, &value))
-        return gdb_fail(link, "OpenOCD cannot read memory at 0x%" PRIx64 ": %s", address, output);
-    number_to_bytes(bytes, WORD, link->owner->big_endian, value);
-    return 0;
+    return gdb_fail(link,
+                    "%s cannot read %s (%.200s): the core may lack it, and count in CSRs of its "
+                    "own, as an ESP32-C3 does; pmukit list --chips shows what --chip takes",
+                    link->server->name, name, output.text);
+}
+
+static int access_csr(gdb_link *link, unsigned csr, uint64_t *value, bool write)
+{
+    const gdb_server *server = link->server;
+    const gdb_register *listed = find_csr(link, csr);
+    if (listed == NULL)
+        return gdb_fail(link, "%s does not list CSR 0x%x among the registers: %s", server->name,
+                        csr,
+                        server->to_list_csr != NULL
+                            ? server->to_list_csr
+                            : "use OpenOCD, or count in the firmware and read that with --elf");
+    if (write)
+        return gdb_set(link, listed->number, listed->bits == 64 ? 64 : 32, *value) == 0
+                   ? gdb_settle(&link->client)
+                   : -1;
+    if (gdb_get_uncached(link, listed->number, value) != 0)
+        return -1;
+    return *value == 0 && server->hides_failed_reads ? confirm_csr(link, listed->name, value) : 0;
+}
+
+static int confirm_word(gdb_link *link, uint64_t address, uint8_t *bytes)
+{
+    gdb_output output;
+    uint64_t value;
+    const char *line =
+        gdb_command(&link->client, &output, "%s mdw 0x%" PRIx64, link->target_name, address);
+    if (line != NULL && strncmp(line, "0x", 2) == 0 && number_after_colon(line, &value)) {
+        number_to_bytes(bytes, WORD, link->owner->big_endian, value);
+        return 0;
+    }
+    if (link->client.broken)
+        return -1;
+    return gdb_fail(link,
+                    "%s cannot read memory at 0x%" PRIx64
+                    " (%.200s): check the address, and that the unit has power",
+                    link->server->name, address, output.text);
 }
 
 static int transfer_word(gdb_link *link, uint64_t address, uint8_t *bytes, bool write)
@@ -60,7 +93,7 @@ static int transfer_word(gdb_link *link, uint64_t address, uint8_t *bytes, bool 
     if (gdb_read(link, address, bytes, WORD) != 0)
         return -1;
     bool zero = number_from_bytes(bytes, WORD, false) == 0;
-    return zero && link->server->checked_read != NULL ? read_checked(link, address, bytes) : 0;
+    return zero && link->server->hides_failed_reads ? confirm_word(link, address, bytes) : 0;
 }
 
 static int access_word(gdb_link *link, uint64_t address, bool big_endian, uint64_t *value,

@@ -7,6 +7,11 @@
 
 #include "os/signals.h"
 #include "targets/gdb/access.h"
+#include "targets/gdb/breakpoints.h"
+#include "targets/gdb/smp.h"
+
+#define GROUP_POLL_NS (5 * PMK_NS_PER_MS)
+#define INTERRUPT_RESEND_NS (100 * PMK_NS_PER_MS)
 
 enum {
     CONSOLE_BYTES = 256,
@@ -15,39 +20,16 @@ enum {
 
 /* Which stop is awaited. */
 enum awaited {
-    BREAKPOINT,  /* it may never come, and a stop signal ends the wait at once */
-    WAKING_STEP, /* it may never come, but is worth a wait even after a stop signal */
-    CERTAIN_STOP /* after a step or an interrupt; it is a failure if none comes */
+    BREAKPOINT,     /* it may never come, and a stop signal ends the wait at once */
+    UNCERTAIN_STOP, /* it may never come, but is worth a wait even after a stop signal */
+    CERTAIN_STOP    /* after a step or an interrupt; it is a failure if none comes */
 };
 
-static int post_breakpoint(gdb_link *link, char action, const gdb_breakpoint *point)
+int gdb_select_core(gdb_link *link)
 {
-    return gdb_post(&link->client, "%c%d,%" PRIx64 ",%x", action, point->in_hardware,
-                    point->at.address, point->at.length);
-}
-
-/* A hardware breakpoint works in flash and in RAM alike, so that kind comes first. */
-static int insert_breakpoint(gdb_link *link, const breakpoint *wanted)
-{
-    gdb_client *client = &link->client;
-    assert(link->breakpoint_count < MOST_BREAKPOINTS);
-    gdb_breakpoint *point = &link->breakpoints[link->breakpoint_count++];
-    *point = (gdb_breakpoint){*wanted, !link->software_breakpoints};
-    if (post_breakpoint(link, 'Z', point) == 0)
-        return 0;
-    if (point->in_hardware && !client->broken) {
-        link->software_breakpoints = client->reply.length == 0;
-        point->in_hardware = false;
-        if (post_breakpoint(link, 'Z', point) == 0)
-            return 0;
-    }
-    if (client->broken)
-        return -1;
-    link->breakpoint_count--;
-    return gdb_fail(link,
-                    "the GDB server cannot set a breakpoint at 0x%" PRIx64
-                    ": two hardware breakpoints must be free, or run the code from RAM",
-                    wanted->address);
+    if (link->group.count > 0)
+        return smp_select(link, link->group.chosen);
+    return link->thread != 0 ? gdb_post(&link->client, "Hg%" PRIx64, link->thread) : 0;
 }
 
 int gdb_finish_halt(gdb_link *link)
@@ -55,11 +37,7 @@ int gdb_finish_halt(gdb_link *link)
     gdb_client *client = &link->client;
     int pc = link->numbers[REGISTER_PC];
     link->stops++;
-    for (size_t index = 0; index < link->breakpoint_count; index++) {
-        if (post_breakpoint(link, 'z', &link->breakpoints[index]) != 0)
-            return -1;
-    }
-    if (link->thread != 0 && gdb_post(client, "Hg%" PRIx64, link->thread) != 0)
+    if (gdb_remove_breakpoints(link) != 0 || gdb_select_core(link) != 0)
         return -1;
     if (pc != GDB_NO_REGISTER && (gdb_prefetch_recent(link) != 0 || gdb_get(link, pc, &link->pc)))
         return -1;
@@ -77,6 +55,8 @@ static int resume(gdb_link *link, char action, uint64_t thread)
     link->running = true;
     link->stepping = action == 's';
     link->owner->halted_ns += pmk_now_ns() - link->halted_at;
+    if (link->group.count > 0)
+        return link->stepping ? smp_step(link, link->group.chosen) : smp_resume(link);
     int result = thread != 0 ? gdb_queue(client, "vCont;%c:%" PRIx64, action, thread)
                              : gdb_queue(client, "%c", action);
     return result == 0 ? gdb_settle(client) : -1;
@@ -111,7 +91,7 @@ static int serve_system_call(gdb_link *link, bool then_stop)
     return gdb_queue(client, "F%" PRIx64 ",0%s", size, stop) == 0 ? gdb_settle(client) : -1;
 }
 
-static int await_stop(gdb_link *link, uint64_t deadline_ns, enum awaited awaited)
+static int await_stop_reply(gdb_link *link, uint64_t deadline_ns, enum awaited awaited)
 {
     gdb_client *client = &link->client;
     const char *reply = client->reply.data;
@@ -122,7 +102,7 @@ static int await_stop(gdb_link *link, uint64_t deadline_ns, enum awaited awaited
             return -1;
         if (result == 0 && (echo == NULL || strcmp(reply, echo) != 0)) {
             if (gdb_is_stop(reply))
-                break;
+                return 0;
             if (reply[0] != 'F')
                 return gdb_unexpected(client, "running the core");
             if (serve_system_call(link, awaited == CERTAIN_STOP) != 0)
@@ -131,9 +111,29 @@ static int await_stop(gdb_link *link, uint64_t deadline_ns, enum awaited awaited
         if (result != 0 || pmk_now_ns() > deadline_ns || (awaited == BREAKPOINT && stop_signal()))
             return awaited == CERTAIN_STOP ? gdb_timed_out(client) : STILL_RUNNING;
     }
-    link->running = false;
-    link->halted_at = pmk_now_ns();
-    return 0;
+}
+
+/* A group sends no stop reply, and its steps are over by the time that they return. */
+static int await_group(gdb_link *link, uint64_t deadline_ns, enum awaited awaited)
+{
+    if (awaited == CERTAIN_STOP)
+        return smp_halt(link);
+    int result;
+    while ((result = smp_poll(link)) == STILL_RUNNING && pmk_now_ns() < deadline_ns &&
+           sleep_until(pmk_earliest(deadline_ns, pmk_now_ns() + GROUP_POLL_NS)))
+        continue;
+    return result;
+}
+
+static int await_stop(gdb_link *link, uint64_t deadline_ns, enum awaited awaited)
+{
+    int result = link->group.count > 0 ? await_group(link, deadline_ns, awaited)
+                                       : await_stop_reply(link, deadline_ns, awaited);
+    if (result == 0) {
+        link->running = false;
+        link->halted_at = pmk_now_ns();
+    }
+    return result;
 }
 
 static int await_reply(gdb_link *link, enum awaited awaited)
@@ -146,59 +146,114 @@ int gdb_step(gdb_link *link)
     return resume(link, 's', link->thread) == 0 ? await_reply(link, CERTAIN_STOP) : -1;
 }
 
+int gdb_absorb_interrupt(gdb_link *link)
+{
+    if (!link->late_interrupt)
+        return 0;
+    link->late_interrupt = false;
+    return gdb_step(link) == 0 ? gdb_finish_halt(link) : -1;
+}
+
 int gdb_start(gdb_link *link, const breakpoint *points, size_t count, enum run_mode mode)
 {
     assert(!link->injection.active);
-    for (size_t index = 0; index < count; index++) {
-        if (insert_breakpoint(link, &points[index]) != 0)
-            return -1;
-    }
     link->mode = mode > link->mode ? mode : link->mode;
     link->awake = link->asleep = link->selector_known = false;
+    if (link->late_interrupt) {
+        int result = gdb_absorb_interrupt(link);
+        if (result != 0 || mode == RUN_STEP || is_breakpoint(link->pc, points, count))
+            return result;
+    }
+    for (size_t index = 0; index < count; index++) {
+        if (gdb_insert_breakpoint(link, &points[index]) != 0)
+            return -1;
+    }
     return resume(link, mode == RUN_STEP ? 's' : 'c', mode == RUN_FREELY ? 0 : link->thread);
 }
 
-/* Breakpoints are for all cores, so another may have met one. */
-static int move_other_core_on(gdb_link *link, uint64_t thread)
+/* Steps the group's other cores that stand at one of the points. Returns how many, or -1. */
+static int step_other_members(gdb_link *link, const breakpoint *points, size_t count)
+{
+    const gdb_group *group = &link->group;
+    int stepped = 0;
+    for (const gdb_member *each = group->members; each != group->members + group->count; each++) {
+        uint64_t pc;
+        if (each == group->chosen)
+            continue;
+        gdb_clear_cache(link);
+        if (smp_select(link, each) != 0 || gdb_get(link, link->numbers[REGISTER_PC], &pc) != 0 ||
+            !is_breakpoint(pc, points, count))
+            continue;
+        stepped++;
+        if (smp_step(link, each) != 0)
+            return -1;
+    }
+    gdb_clear_cache(link);
+    return gdb_select_core(link) == 0 ? stepped : -1;
+}
+
+/* Breakpoints are for all cores, so another may have met one. Returns STILL_RUNNING if so, after
+ * taking it past that. */
+static int finish_stop(gdb_link *link)
 {
     breakpoint points[MOST_BREAKPOINTS];
     size_t count = link->breakpoint_count;
+    uint64_t thread = link->thread != 0 ? gdb_stop_thread(link->client.reply.data) : 0;
     for (size_t index = 0; index < count; index++)
         points[index] = link->breakpoints[index].at;
-    if (gdb_finish_halt(link) != 0 || resume(link, 's', thread) != 0 ||
-        await_reply(link, CERTAIN_STOP) != 0)
+    if (gdb_finish_halt(link) != 0)
         return -1;
-    return gdb_start(link, points, count, RUN_FREELY);
+    if (count == 0 || is_breakpoint(link->pc, points, count))
+        return 0;
+    int stepped = link->group.count > 0 ? step_other_members(link, points, count) : 0;
+    if (thread != 0 && thread != link->thread)
+        stepped = resume(link, 's', thread) == 0 && await_reply(link, CERTAIN_STOP) == 0 ? 1 : -1;
+    if (stepped <= 0)
+        return stepped;
+    return gdb_start(link, points, count, RUN_FREELY) == 0 ? STILL_RUNNING : -1;
 }
 
 int gdb_await_halt(gdb_link *link, uint64_t deadline_ns)
 {
+    int result;
     do {
-        int result = await_stop(link, deadline_ns, BREAKPOINT);
-        if (result != 0)
+        if ((result = await_stop(link, deadline_ns, BREAKPOINT)) != 0)
             return result;
-        uint64_t thread = gdb_stop_thread(link->client.reply.data);
-        if (link->thread == 0 || thread == 0 || thread == link->thread || !link->breakpoint_count)
-            return gdb_finish_halt(link);
-        if (move_other_core_on(link, thread) != 0)
+    } while ((result = finish_stop(link)) == STILL_RUNNING && pmk_now_ns() <= deadline_ns);
+    return result;
+}
+
+/* Returns 0, -1, or STILL_RUNNING if the answer is yet to be waited for. */
+static int send_interrupt(gdb_link *link)
+{
+    uint64_t deadline_ns = pmk_now_ns() + pmk_earliest(link->client.timeout_ns, SOCKET_GRACE_NS);
+    int result = STILL_RUNNING;
+    do {
+        if (gdb_send_interrupt(&link->client) != 0)
             return -1;
-    } while (pmk_now_ns() <= deadline_ns);
-    return STILL_RUNNING;
+        if (link->server->drops_interrupts)
+            result = await_stop(link, pmk_now_ns() + INTERRUPT_RESEND_NS, UNCERTAIN_STOP);
+    } while (link->server->drops_interrupts && result == STILL_RUNNING &&
+             pmk_now_ns() < deadline_ns);
+    return result;
 }
 
 static int interrupt(gdb_link *link)
 {
     /* A step that is sure to end needs no interrupt, which might be answered as well. */
-    if (link->stepping && link->server->step_with_timers == NULL)
+    if (link->group.count > 0 || (link->stepping && link->server->step_with_timers == NULL))
         return await_reply(link, CERTAIN_STOP);
-    if (gdb_send_interrupt(&link->client) != 0 || await_reply(link, CERTAIN_STOP) != 0)
+    int result = send_interrupt(link);
+    if (result < 0 || (result == STILL_RUNNING && await_reply(link, CERTAIN_STOP) != 0))
         return -1;
+    bool by_interrupt = strncmp(link->client.reply.data + 1, "02", 2) == 0; /* SIGINT */
+    link->late_interrupt = link->server->keeps_interrupts && !by_interrupt;
     return link->server->step_after_interrupt ? gdb_step(link) : 0;
 }
 
 int gdb_step_if_woken(gdb_link *link)
 {
-    int result = resume(link, 's', link->thread) == 0 ? await_reply(link, WAKING_STEP) : -1;
+    int result = resume(link, 's', link->thread) == 0 ? await_reply(link, UNCERTAIN_STOP) : -1;
     return result == STILL_RUNNING && interrupt(link) != 0 ? -1 : result;
 }
 

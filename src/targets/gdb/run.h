@@ -18,6 +18,12 @@ int gdb_halt(gdb_link *link);
 int gdb_step(gdb_link *link);
 int gdb_step_if_woken(gdb_link *link);
 
+/* Points register and memory requests at the core that is measured. */
+int gdb_select_core(gdb_link *link);
+
+/* Steps the halted core, if the server holds an interrupt that would end its next run. */
+int gdb_absorb_interrupt(gdb_link *link);
+
 /* What follows every halt: removes the breakpoints, and reads link->pc. */
 int gdb_finish_halt(gdb_link *link);
 

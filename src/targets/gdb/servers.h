@@ -21,28 +21,50 @@ typedef struct gdb_cp15_method {
 } gdb_cp15_method;
 
 struct gdb_server {
+    const char *name; /* to begin a message */
+
     /* It is known by a request that only it answers so, or by the output of `monitor version`. */
-    const char *query, *query_reply, *version_has;
+    const char *query, *query_reply, *version_has[2];
+
+    /* It has no target until this has chosen the core with that number. */
+    int (*attach)(gdb_client *client, uint64_t core);
+    /* The monitor command to send first, as connecting may not halt the core. */
+    const char *halt_command;
 
     bool emulator;
     bool pipelined;         /* it takes requests back to back, with no ack between them */
     bool threads_are_cores; /* elsewhere they may be an RTOS's tasks */
 
+    /* It is OpenOCD's Tcl interpreter that runs its monitor commands: see smp.h. */
+    bool names_targets;
+
     /* Tells whether the core was halted before this client came. Null if there is no telling. */
     bool (*was_halted)(gdb_client *client, bool first_connection);
 
-    /* Detaching leaves the core halted, so this is done in its place: a monitor command before
-     * detaching, or an ordinary continue. */
+    /* Detaching leaves the core halted, so one of these comes first: a monitor command, requests
+     * that are answered OK, or an ordinary continue. */
     const char *resume_command;
-    bool continue_to_detach;
+    const char *resume_requests[2];
+    bool continue_to_leave;
+    /* It is left by closing the connection alone. */
+    bool never_detach;
+
+    /* It may discard an interrupt that closely follows a continue. */
+    bool drops_interrupts;
+    /* An interrupt that comes just after a halt is kept, and ends the next run. */
+    bool keeps_interrupts;
+    /* It may change the code to make a hardware breakpoint, for all that is known. */
+    bool may_patch_code;
 
     /* The ways to try, in order, ending with null. */
     const gdb_cp15_method *cp15[3];
     /* Its register list has the PMU's, which can be read but not written that way. */
     bool lists_pmu_registers;
 
-    /* It answers a failed read with zeros. This monitor command, given an address, tells. */
-    const char *checked_read, *checked_read_suffix;
+    /* It answers a failed read with zeros. Its monitor commands `mdw` and `reg` tell. */
+    bool hides_failed_reads;
+    /* What to do about a RISC-V CSR that it does not list; or null if nothing is known. */
+    const char *to_list_csr;
     /* The request, before ":1" or ":0", without which writes to devices are dropped. */
     const char *physical_mode;
 

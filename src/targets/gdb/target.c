@@ -2,12 +2,14 @@
 #include <stdlib.h>
 
 #include "targets/gdb/access.h"
+#include "targets/gdb/breakpoints.h"
 #include "targets/gdb/chip.h"
 #include "targets/gdb/connection.h"
 #include "targets/gdb/discount.h"
 #include "targets/gdb/inject.h"
 #include "targets/gdb/run.h"
 #include "targets/image_check.h"
+#include "targets/openocd_name.h"
 #include "targets/register_meter.h"
 
 #define LONGEST_REPLY_NS (10 * PMK_NS_PER_SECOND)
@@ -19,7 +21,20 @@ static int check_elf(target *self, pmk_problem *problem)
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "%s is built for %s, but the target is %s: give the firmware's ELF file",
                         elf->path, elf->machine_name, self->architecture->name);
-    return elf_check_target(elf, self, problem);
+    return elf_await_target(elf, self, problem);
+}
+
+/* The same core may be in use through the server's Tcl port. */
+static int claim_by_name(gdb_link *link, pmk_problem *problem)
+{
+    gdb_output output;
+    if (link->target_name[0] == '\0')
+        return 0;
+    const char *process = gdb_command(&link->client, &output, OPENOCD_PROCESS_SCRIPT);
+    if (process != NULL)
+        target_add_name(link->owner, openocd_core_name(link->client.address, pmk_text_of(process),
+                                                       link->target_name));
+    return target_claim(link->owner, problem);
 }
 
 static int attach(target *self, const char *address, pmk_problem *problem)
@@ -27,18 +42,23 @@ static int attach(target *self, const char *address, pmk_problem *problem)
     const char *core = self->options->core;
     uint64_t number = 0;
     if (*address == '\0')
-        return pmk_fail(problem, PMK_BAD_INPUT,
-                        "say where the GDB server is: gdb:HOST:PORT or gdb:SOCKET");
+        return pmk_fail(
+            problem, PMK_BAD_INPUT,
+            "say where the GDB server is: gdb:HOST:PORT, gdb:SOCKET or gdb:/dev/ttyACM0");
     if (core != NULL && (!pmk_parse_unsigned(pmk_text_of(core), 10, &number) || number > INT32_MAX))
         return pmk_fail(problem, PMK_BAD_INPUT, "with gdb, --core takes a number from 0, not '%s'",
                         core);
+    /* Before connecting, which by itself can halt the core. */
+    target_add_name(self, socket_identity(address, false));
+    if (target_claim(self, problem) != 0)
+        return -1;
     gdb_link *link = self->link = allocate(1, sizeof *link);
     link->owner = self;
     link->core = core != NULL ? (int64_t)number : -1;
     link->client.address = address;
     link->client.timeout_ns = target_reply_timeout(self, LONGEST_REPLY_NS);
     self->big_endian = self->elf != NULL && self->elf->big_endian;
-    if (gdb_report(link, gdb_connect(link), problem) != 0)
+    if (gdb_report(link, gdb_connect(link), problem) != 0 || claim_by_name(link, problem) != 0)
         return -1;
     self->context->config.emulated = link->server->emulator;
     if (self->elf != NULL && check_elf(self, problem) != 0)
@@ -110,6 +130,11 @@ static core_state state(const target *self)
                         link->client.exited};
 }
 
+static size_t most_breakpoints(target *self)
+{
+    return gdb_most_breakpoints(self->link);
+}
+
 static int enter(target *self, pmk_problem *problem)
 {
     gdb_link *link = self->link;
@@ -160,6 +185,7 @@ static const run_control control = {.halt = halt,
                                     .wait = await_halt,
                                     .read_registers = read_registers,
                                     .state = state,
+                                    .most_breakpoints = most_breakpoints,
                                     .prepare_call = gdb_prepare_call,
                                     .check_call = gdb_check_call};
 

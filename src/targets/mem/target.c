@@ -71,6 +71,7 @@ int mem_map_unit(target *self, pmk_unit *unit, uint64_t address, pmk_problem *pr
                         : find_in_uio(link->path, unit, &place, problem)) < 0 ||
         mem_map(link->mem, unit, place, problem) != 0)
         return -1;
+    target_add_name(self, format_string("%s@%" PRIx64, link->path, unit->base));
     return check_identity(self, unit, problem);
 }
 

@@ -5,6 +5,7 @@
 
 #include "targets/openocd/chip.h"
 #include "targets/openocd/link.h"
+#include "targets/openocd_name.h"
 #include "targets/register_meter.h"
 #include "targets/rom_table.h"
 #include "targets/traits.h"
@@ -83,6 +84,21 @@ static int check_address(const target *self, const char *address, pmk_problem *p
     return 0;
 }
 
+/* By its address too, so that a killed pmukit is still known of after OpenOCD has been restarted.
+ */
+static void add_names(target *self, const char *address)
+{
+    const openocd_link *link = self->link;
+    const char *core = link->session.core.name;
+    char *server = socket_identity(address, false);
+    char process[24];
+    target_add_name(self, format_string("%s %s %" PRIu64, server, core, link->pmu_number));
+    free(server);
+    snprintf(process, sizeof process, "%" PRIu64, link->session.client.process);
+    if (link->session.core.family->is_core)
+        target_add_name(self, openocd_core_name(address, pmk_text_of(process), core));
+}
+
 static int attach(target *self, const char *address, pmk_problem *problem)
 {
     openocd_link *link = self->link = allocate(1, sizeof *link);
@@ -97,6 +113,7 @@ static int attach(target *self, const char *address, pmk_problem *problem)
         openocd_choose_core(self, problem) != 0 ||
         ocd_find_buses(client, &link->targets, &link->session.core, &link->buses, problem) != 0)
         return -1;
+    add_names(self, address);
     link->through_core = ocd_bus_through(&link->session.core);
     return openocd_add_chip(self, problem);
 }

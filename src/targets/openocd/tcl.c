@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "targets/openocd_name.h"
+
 #define END_OF_MESSAGE '\x1a'
 
 /* Replies have no status of their own, and the tag tells them from notifications. */
@@ -146,6 +148,8 @@ int ocd_connect(ocd_client *client, pmk_problem *problem)
     ocd_script script;
     pmk_text reply;
     uint64_t polls;
+    uint64_t renamed;
+    uint64_t reads_memory;
     ocd_disconnect(client);
     client->descriptor = socket_connect(client->address, "OpenOCD server",
                                         pmk_now_ns() + client->timeout_ns, problem);
@@ -153,18 +157,32 @@ int ocd_connect(ocd_client *client, pmk_problem *problem)
         return -1;
     client->halts++; /* a halt may have gone unnoticed while there was no connection */
     ocd_script_start(&script);
-    ocd_script_add(&script, "tcl_notifications on; catch poll state; "
-                            "expr {![string match {*polling: off*} $state]}");
+    /* Releases after 0.12 keep the old name as a procedure that logs a warning at each use. */
+    ocd_script_add(&script,
+                   "set renamed [expr {![catch {tcl notifications on}]}];"
+                   "if {!$renamed} {tcl_notifications on};"
+                   "catch poll state; list [expr {![string match {*polling: off*} $state]}] "
+                   "$renamed [llength [info commands read_memory]] [" OPENOCD_PROCESS_SCRIPT "]");
     int result = ocd_call(client, &script, &reply, problem);
     if (result == OCD_REFUSED) {
         ocd_disconnect(client);
         return pmk_fail(problem, PMK_FAILED, "OpenOCD at %s has not started: let it run 'init'",
                         client->address);
     }
-    if (result == 0 && !ocd_next_number(&reply, &polls))
+    if (result != 0)
+        return -1;
+    if (!ocd_next_number(&reply, &polls) || !ocd_next_number(&reply, &renamed) ||
+        !ocd_next_number(&reply, &reads_memory) || !ocd_next_number(&reply, &client->process))
         return ocd_reject(client, problem);
-    client->polls = result == 0 && polls != 0;
-    return result;
+    client->polls = polls != 0;
+    client->notifications = renamed != 0 ? "tcl notifications" : "tcl_notifications";
+    if (reads_memory != 0)
+        return 0;
+    ocd_disconnect(client);
+    return pmk_fail(problem, PMK_FAILED,
+                    "OpenOCD at %s has no read_memory command, which came with 0.12: use its GDB "
+                    "port, as in gdb:localhost:3333",
+                    client->address);
 }
 
 static bool is_blank(char letter)

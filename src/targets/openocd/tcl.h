@@ -17,9 +17,11 @@ typedef struct ocd_script {
 
 typedef struct ocd_client {
     const char *address;
-    uint64_t timeout_ns; /* for each reply */
-    int descriptor;      /* -1 while there is no connection */
-    bool polls;          /* OpenOCD was polling its targets in the background */
+    uint64_t timeout_ns;       /* for each reply */
+    int descriptor;            /* -1 while there is no connection */
+    const char *notifications; /* the command that turns them on or off */
+    uint64_t process;          /* its id, or 0 */
+    bool polls;                /* OpenOCD was polling its targets in the background */
     /* Go up whenever a core may have been halted, or reset, since the last look. */
     unsigned halts, resets;
     char inbox[OCD_MESSAGE_BYTES];

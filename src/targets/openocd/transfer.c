@@ -122,7 +122,7 @@ static void add_accesses(ocd_script *script, const ocd_session *session, const o
 static void add_resume(ocd_script *script)
 {
     ocd_script_add(script, "set current [target current]; targets $core; set stuck [catch resume];"
-                           "targets $current; tcl_notifications on;"
+                           "targets $current; {*}$notify on;"
                            "if {$stuck} {set failed 1; set why {the core did not resume}}");
 }
 
@@ -133,12 +133,13 @@ static void compose(ocd_script *script, const ocd_session *session, const ocd_ac
                     size_t count, bool halts, bool hold)
 {
     ocd_script_start(script);
-    ocd_script_add(script,
-                   "set core %s; set v {}; set ours 0; poll off; set failed [catch {%s"
-                   "set state [$core curstate];",
-                   session->core.name, halts ? "$core arp_poll;" : "");
+    ocd_script_add(
+        script,
+        "set core %s; set notify {%s}; set v {}; set ours 0; poll off; set failed [catch {%s"
+        "set state [$core curstate];",
+        session->core.name, session->client.notifications, halts ? "$core arp_poll;" : "");
     if (halts)
-        ocd_script_add(script, "if {$state ne {halted}} {set ours 1; tcl_notifications off;"
+        ocd_script_add(script, "if {$state ne {halted}} {set ours 1; {*}$notify off;"
                                "$core arp_halt; $core arp_waitstate halted 1000};");
     add_accesses(script, session, accesses, count);
     ocd_script_add(script, "} why];");
@@ -153,7 +154,7 @@ static void compose(ocd_script *script, const ocd_session *session, const ocd_ac
     if (halts) {
         ocd_script_add(script, "if {$ours && (%d || $failed)} {", !hold);
         add_resume(script);
-        ocd_script_add(script, "}; tcl_notifications on;");
+        ocd_script_add(script, "}; {*}$notify on;");
     }
     ocd_script_add(script,
                    "%s if {$failed} {error $why};"
@@ -258,8 +259,9 @@ int ocd_release(ocd_session *session, pmk_problem *problem)
     if (!session->holding)
         return 0;
     ocd_script_start(&script);
-    ocd_script_add(&script, "set core %s; set failed 0; if {[$core curstate] eq {halted}} {",
-                   session->core.name);
+    ocd_script_add(
+        &script, "set core %s; set notify {%s}; set failed 0; if {[$core curstate] eq {halted}} {",
+        session->core.name, client->notifications);
     add_resume(&script);
     ocd_script_add(&script, "}; if {$failed} {error $why}");
     if ((!ocd_is_connected(client) && ocd_connect(client, problem) != 0) ||
