@@ -167,13 +167,13 @@ int socket_connect(const char *address, const char *server, uint64_t deadline_ns
                     is_path(address) ? "socket, or write HOST:PORT" : "port");
 }
 
-char *socket_identity(const char *address, bool host_only)
+char *socket_identity(const char *address)
 {
     static const char *const loopback[] = {"", "localhost", "127.0.0.1", "[::1]", "0.0.0.0"};
     const char *colon = strrchr(address, ':');
     pmk_text host = {address, colon != NULL ? (size_t)(colon - address) : 0};
     if (is_path(address)) {
-        char *real = host_only ? copy_string(":") : path_absolute(address);
+        char *real = path_absolute(address);
         return real != NULL ? real : copy_string(address);
     }
     for (size_t index = 0; index < PMK_LENGTH(loopback); index++) {
@@ -181,7 +181,7 @@ char *socket_identity(const char *address, bool host_only)
             host.length = 0;
     }
     const char *port = colon != NULL ? colon + 1 : address;
-    return format_string("%.*s:%s", (int)host.length, host.at, host_only ? "" : port);
+    return format_string("%.*s:%s", (int)host.length, host.at, port);
 }
 
 void socket_close(int *descriptor)

@@ -2,7 +2,6 @@
 #ifndef PMK_OS_SOCKET_H
 #define PMK_OS_SOCKET_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "hosted/problem.h"
@@ -19,9 +18,8 @@ enum {
 int socket_connect(const char *address, const char *server, uint64_t deadline_ns,
                    pmk_problem *problem);
 
-/* The same text for the usual ways of writing one address; the caller frees it. With `host_only`,
- * for any address on one machine. */
-char *socket_identity(const char *address, bool host_only);
+/* The same text for the usual ways of writing one address; the caller frees it. */
+char *socket_identity(const char *address);
 
 /* Takes -1, and leaves -1 in its place. */
 void socket_close(int *descriptor);

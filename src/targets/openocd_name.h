@@ -3,22 +3,20 @@
 #ifndef PMK_TARGETS_OPENOCD_NAME_H
 #define PMK_TARGETS_OPENOCD_NAME_H
 
-#include <stdlib.h>
+#include <inttypes.h>
 
-#include "core/text.h"
-#include "os/socket.h"
 #include "util/util.h"
 
-/* Gives OpenOCD's process id, or 0 if its interpreter was built without that command. */
-#define OPENOCD_PROCESS_SCRIPT "expr {[catch pid process] ? 0 : $process}"
+/* Gives a number that tells this OpenOCD from any other: the one that its first pmukit offered,
+ * which is the format's argument. */
+#define OPENOCD_IDENTITY_SCRIPT                                                                    \
+    "if {![info exists ::pmukit_identity]} {set ::pmukit_identity %" PRIu64                        \
+    "}; set ::pmukit_identity"
 
 /* For target_add_name(). */
-static inline char *openocd_core_name(const char *address, pmk_text process, const char *core)
+static inline char *openocd_core_name(uint64_t identity, const char *core)
 {
-    char *host = socket_identity(address, true);
-    char *name = format_string("%s %.*s %s", host, (int)process.length, process.at, core);
-    free(host);
-    return name;
+    return format_string("openocd %" PRIu64 " %s", identity, core);
 }
 
 #endif

@@ -137,6 +137,8 @@ def test_either_port_of_openocd_refuses_a_second_command_field_case_55():
         wait_for(lambda: chip.cores[0].stored(DWT_CTRL) & 1, "counting")
         for target in server.target.replace("127.0.0.1", "localhost"), server.gdb_target:
             assert "another pmukit" in complaint(stat(target, "--duration", "10ms", status=3))
+        with openocd.running(RunningChip(workload())) as other:  # whose target has the same name
+            stat(other.gdb_target, "--duration", "10ms")
         first.terminate()
         assert first.wait(60) == 0
         assert_as_found(server, before)

@@ -30,10 +30,10 @@ static int claim_by_name(gdb_link *link, pmk_problem *problem)
     gdb_output output;
     if (link->target_name[0] == '\0')
         return 0;
-    const char *process = gdb_command(&link->client, &output, OPENOCD_PROCESS_SCRIPT);
-    if (process != NULL)
-        target_add_name(link->owner, openocd_core_name(link->client.address, pmk_text_of(process),
-                                                       link->target_name));
+    uint64_t identity;
+    const char *said = gdb_command(&link->client, &output, OPENOCD_IDENTITY_SCRIPT, pmk_now_ns());
+    if (said != NULL && pmk_parse_unsigned(pmk_text_of(said), 10, &identity))
+        target_add_name(link->owner, openocd_core_name(identity, link->target_name));
     return target_claim(link->owner, problem);
 }
 
@@ -49,7 +49,7 @@ static int attach(target *self, const char *address, pmk_problem *problem)
         return pmk_fail(problem, PMK_BAD_INPUT, "with gdb, --core takes a number from 0, not '%s'",
                         core);
     /* Before connecting, which by itself can halt the core. */
-    target_add_name(self, socket_identity(address, false));
+    target_add_name(self, socket_identity(address));
     if (target_claim(self, problem) != 0)
         return -1;
     gdb_link *link = self->link = allocate(1, sizeof *link);

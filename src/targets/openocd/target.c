@@ -90,13 +90,11 @@ static void add_names(target *self, const char *address)
 {
     const openocd_link *link = self->link;
     const char *core = link->session.core.name;
-    char *server = socket_identity(address, false);
-    char process[24];
+    char *server = socket_identity(address);
     target_add_name(self, format_string("%s %s %" PRIu64, server, core, link->pmu_number));
     free(server);
-    snprintf(process, sizeof process, "%" PRIu64, link->session.client.process);
     if (link->session.core.family->is_core)
-        target_add_name(self, openocd_core_name(address, pmk_text_of(process), core));
+        target_add_name(self, openocd_core_name(link->session.client.identity, core));
 }
 
 static int attach(target *self, const char *address, pmk_problem *problem)

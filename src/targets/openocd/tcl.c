@@ -162,7 +162,8 @@ int ocd_connect(ocd_client *client, pmk_problem *problem)
                    "set renamed [expr {![catch {tcl notifications on}]}];"
                    "if {!$renamed} {tcl_notifications on};"
                    "catch poll state; list [expr {![string match {*polling: off*} $state]}] "
-                   "$renamed [llength [info commands read_memory]] [" OPENOCD_PROCESS_SCRIPT "]");
+                   "$renamed [llength [info commands read_memory]] [" OPENOCD_IDENTITY_SCRIPT "]",
+                   pmk_now_ns());
     int result = ocd_call(client, &script, &reply, problem);
     if (result == OCD_REFUSED) {
         ocd_disconnect(client);
@@ -172,7 +173,7 @@ int ocd_connect(ocd_client *client, pmk_problem *problem)
     if (result != 0)
         return -1;
     if (!ocd_next_number(&reply, &polls) || !ocd_next_number(&reply, &renamed) ||
-        !ocd_next_number(&reply, &reads_memory) || !ocd_next_number(&reply, &client->process))
+        !ocd_next_number(&reply, &reads_memory) || !ocd_next_number(&reply, &client->identity))
         return ocd_reject(client, problem);
     client->polls = polls != 0;
     client->notifications = renamed != 0 ? "tcl notifications" : "tcl_notifications";

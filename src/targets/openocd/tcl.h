@@ -20,7 +20,7 @@ typedef struct ocd_client {
     uint64_t timeout_ns;       /* for each reply */
     int descriptor;            /* -1 while there is no connection */
     const char *notifications; /* the command that turns them on or off */
-    uint64_t process;          /* its id, or 0 */
+    uint64_t identity;         /* see openocd_name.h */
     bool polls;                /* OpenOCD was polling its targets in the background */
     /* Go up whenever a core may have been halted, or reset, since the last look. */
     unsigned halts, resets;
