@@ -215,6 +215,8 @@ static int read_file(elf_file *elf, const open_file *file, bool mapped, pmk_prob
                         elf->path);
     name_machine(elf, header.e_machine);
     elf->big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
+    elf->big_endian_code =
+        elf->big_endian && elf->machine == ELF_ARM && (header.e_flags & EF_ARM_BE8) == 0;
     elf->wide = header.e_ident[EI_CLASS] == ELFCLASS64;
     if (!read_segments(elf) || !read_sections(elf, &header, SHT_SYMTAB) ||
         (mapped && elf->symbols == NULL && !read_sections(elf, &header, SHT_DYNSYM)))
@@ -325,7 +327,7 @@ static int move(elf_file *elf, const char *offset, pmk_problem *problem)
     if (distance > (down ? elf->moved_start : highest - elf->moved_end))
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "--elf-offset %s moves %s, which is linked at 0x%" PRIx64
-                        ", out of memory: give where it runs minus where it is linked",
+                        ", beyond the address space: give where it runs minus where it is linked",
                         offset, elf->path, elf->moved_start);
     elf->offset = down ? -distance : distance;
     for (size_t index = 0; index < elf->segment_count; index++) {

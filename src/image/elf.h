@@ -41,9 +41,10 @@ typedef struct elf_file {
     enum elf_machine machine;
     const char *machine_name;
     bool big_endian;
-    bool wide;           /* 64-bit addresses */
-    uint64_t entry;      /* as linked, without the Thumb bit */
-    elf_symbol *symbols; /* those defined, in order of address; none if it is stripped */
+    bool big_endian_code; /* on Arm's BE8, only data is */
+    bool wide;            /* 64-bit addresses */
+    uint64_t entry;       /* as linked, without the Thumb bit */
+    elf_symbol *symbols;  /* those defined, in order of address; none if it is stripped */
     size_t symbol_count;
     bool exports_only; /* they come from the dynamic symbol table of a stripped file */
     elf_segment *segments;

@@ -78,6 +78,11 @@ bool symbolizer_has_debug_file(const symbolizer *self)
     return self->debug_file != NULL;
 }
 
+const elf_file *symbolizer_elf(const symbolizer *self)
+{
+    return self->elf;
+}
+
 bool symbolizer_address_at_offset(const symbolizer *self, uint64_t file_offset, uint64_t *address)
 {
     const elf_file *elf = self->elf;

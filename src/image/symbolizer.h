@@ -22,6 +22,9 @@ void symbolizer_close(symbolizer *self);
 
 bool symbolizer_has_debug_file(const symbolizer *self);
 
+/* The file that holds the code, as for frame_table_open(). */
+const elf_file *symbolizer_elf(const symbolizer *self);
+
 /* The address of a byte of the file, such as one that a process has mapped. */
 bool symbolizer_address_at_offset(const symbolizer *self, uint64_t file_offset, uint64_t *address);
 

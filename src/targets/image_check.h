@@ -12,7 +12,8 @@ int elf_check_code(const elf_file *elf, target *on, uint64_t address, uint64_t s
 int elf_check_target(const elf_file *elf, target *on, pmk_problem *problem);
 
 /* The last, for a target with run control. While the core is outside the image, a bootloader may
- * have yet to copy it, so the core is let run for 5 s or --timeout. It is left halted. */
+ * have yet to copy it, so the core is let run for 5 s or --timeout. It is left halted. If it
+ * runs the image from another address, the problem gives the offset. */
 int elf_await_target(const elf_file *elf, target *on, pmk_problem *problem);
 
 #endif

@@ -4,6 +4,7 @@
 #ifndef PMK_TARGETS_RUN_CONTROL_H
 #define PMK_TARGETS_RUN_CONTROL_H
 
+#include "image/registers.h"
 #include "targets/target.h"
 
 enum {
@@ -24,13 +25,6 @@ enum run_mode {
     RUN_FREELY
 };
 
-/* Registers have their DWARF numbers, below architecture->register_count, and then these. */
-enum {
-    REGISTER_PC = 32,
-    REGISTER_STATUS,     /* CPSR or xPSR */
-    REGISTER_PROCESS_SP, /* a Cortex-M's PSP */
-    REGISTER_COUNT
-};
 #define REGISTER_BIT(number) (UINT64_C(1) << (number))
 #define ALL_REGISTERS (REGISTER_BIT(REGISTER_COUNT) - 1)
 
@@ -46,6 +40,8 @@ typedef struct core_state {
     const pmk_problem *why_reconnected; /* the last time */
     bool found_halted;                  /* when pmukit attached */
     bool exited;                        /* the firmware has ended, so every operation fails */
+    /* Why the places where it halts are no fair sample of its time, and the remedy; or null. */
+    const char *halting_bias;
 } core_state;
 
 /* How the core was taken through one call. */

@@ -26,6 +26,7 @@ typedef struct target_options {
 
 typedef struct target target;
 typedef struct counter_operations counter_operations; /* in meter.h */
+typedef struct pc_sampling pc_sampling;               /* in pc_sampling.h */
 typedef struct run_control run_control;               /* in run_control.h */
 typedef struct sampler sampler;                       /* in sampler.h */
 typedef struct sample_request sample_request;
@@ -37,6 +38,7 @@ typedef struct target_scheme {
     bool has_processes; /* a kernel counts for its cores, by process or by CPU */
     bool maps_units;    /* its units are mapped into this process, with no server between */
     const counter_operations *counters;
+    const pc_sampling *pc_sampling;
     const run_control *control;
     const char *without_control; /* if that is null: advice for whoever asks for --function */
     /* Connects, sets target->link and target->chip (if --chip did not), and adds the chip's units

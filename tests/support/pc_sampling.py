@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from support.debug_port import WORD, BusFault
 
 OLD_PLACE, NEW_PLACE, PMPCSR = 0x084, 0x0A0, 0x200
-DIDR, OSLAR, PRSR, DEVID1, DEVID = 0, 0x300, 0x314, 0xFC4, 0xFC8
+DIDR, OSLAR, PRSR, DEVARCH, DEVID1, DEVID = 0, 0x300, 0x314, 0xFBC, 0xFC4, 0xFC8
 ARMV7_DIDR, HAS_OLD_PLACE, HAS_DEVID = 0x35140000, 1 << 13, 1 << 15
 
 
@@ -50,8 +50,8 @@ SCHEMES = {
                           adds_offset=True),
     "new place, no offset": Scheme((NEW_PLACE,),
                                    {DIDR: ARMV7_DIDR | HAS_DEVID, DEVID: 3, DEVID1: 1}),
-    "edpcsr": Scheme((NEW_PLACE,), {DEVID: 3, DEVID1: 2}, armv8=True),
-    "pmpcsr": Scheme((PMPCSR,), pmu_words={DEVID: 1}, armv8=True),
+    "edpcsr": Scheme((NEW_PLACE,), {DEVARCH: 0x47706A15, DEVID: 3, DEVID1: 2}, armv8=True),
+    "pmpcsr": Scheme((PMPCSR,), {DEVARCH: 0x47708A15}, pmu_words={DEVID: 1}, armv8=True),
 }
 # By the part number in MIDR: the R8, A9, A15, A53 and A55.
 SCHEME_OF_PART = {0xC18: "old place", 0xC09: "cortex-a9", 0xC0F: "both places", 0xD03: "edpcsr",

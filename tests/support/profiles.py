@@ -1,8 +1,11 @@
 """Helpers for the tests of profiles."""
+import collections
 import csv
 import io
+import math
 
 from support import BUILD, pmukit
+from support.openocd import wait_for
 
 WORKLOAD = BUILD / "tests" / "profile" / "profile_workload"
 PLUGIN = BUILD / "tests" / "profile" / "libprofile_plugin.so"
@@ -42,3 +45,28 @@ def assert_known_shares(rows, margins=2.0):
         row = rows[name]
         assert row["total_margin"] < 5, row
         assert abs(row["total_percent"] - share * whole / 100) <= margins * row["total_margin"], row
+
+
+def gather_stacks(enough, target, elf, *more, seconds="1s"):
+    """Adds up short profiles of firmware until enough(stacks), however slow the machine is."""
+    stacks = collections.Counter()
+
+    def add_one():
+        stacks.update(stacks_of(profile("folded", "--target", target, "--elf", elf, "--duration",
+                                        seconds, *more).stdout))
+        return enough(stacks)
+    wait_for(add_one, "enough samples", 120)
+    return stacks
+
+
+def at_least(samples):
+    return lambda stacks: sum(stacks.values()) >= samples
+
+
+def assert_self_shares(stacks, shares):
+    """Within twice the margin that a profile states, which is 1.96 standard errors."""
+    total = sum(stacks.values())
+    for name, share in shares.items():
+        found = sum(number for stack, number in stacks.items() if stack.split(";")[-1] == name)
+        error = math.sqrt(share * (100 - share) / total)
+        assert abs(100 * found / total - share) <= 2 * 1.96 * error, (name, stacks)

@@ -80,6 +80,7 @@ void gdb_find_registers(gdb_link *link)
     numbers[REGISTER_PC] = number_of(link, "pc", found->pc);
     numbers[REGISTER_STATUS] = number_of(link, found->status_name, found->status);
     numbers[REGISTER_PROCESS_SP] = number_of(link, "psp", GDB_NO_REGISTER);
+    numbers[REGISTER_TRAP_PC] = number_of(link, "mepc", GDB_NO_REGISTER);
 }
 
 /* Packets carry the target's byte order and no description states it, but a status register seldom

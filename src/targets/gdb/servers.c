@@ -122,6 +122,9 @@ static const gdb_server qemu = {
     .step_with_timers = "Qqemu.sstep=3",
     .step_without_timers = "Qqemu.sstep=7",
     .host_clock = true,
+    .halting_bias =
+        "QEMU halts only between blocks of code, and by the host's time, so these shares "
+        "are biased: for exact ones use --target qemu",
     .qemu_riscv_events = true,
 };
 

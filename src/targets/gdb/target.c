@@ -126,8 +126,8 @@ static int read_registers(target *self, uint64_t wanted, core_registers *into, p
 static core_state state(const target *self)
 {
     const gdb_link *link = self->link;
-    return (core_state){link->pc, link->connections, &link->client.problem, link->found_halted,
-                        link->client.exited};
+    return (core_state){link->pc,           link->connections,   &link->client.problem,
+                        link->found_halted, link->client.exited, link->server->halting_bias};
 }
 
 static size_t most_breakpoints(target *self)

@@ -194,6 +194,7 @@ static int add_arm_core(target *self, pmk_problem *problem)
         pick_for_target(core, &survey, &found);
     else if (pick_for_bus(link, &survey, &found, problem) != 0)
         return -1;
+    link->core_place = found;
     if (identify(self, &found, problem) != 0)
         return -1;
     if (found.has_pmu)

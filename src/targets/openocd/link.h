@@ -2,7 +2,9 @@
 #ifndef PMK_TARGETS_OPENOCD_LINK_H
 #define PMK_TARGETS_OPENOCD_LINK_H
 
+#include "targets/openocd/pc_register.h"
 #include "targets/openocd/route.h"
+#include "targets/rom_table.h"
 #include "targets/target.h"
 
 typedef struct openocd_link {
@@ -13,6 +15,8 @@ typedef struct openocd_link {
     ocd_bus through_core;
     bool has_pmu_number; /* --core numbers the PMUs, as OpenOCD has no target for any core */
     uint64_t pmu_number;
+    rom_core core_place; /* on the debug bus, if it is an A- or R-profile core */
+    ocd_pc_register pc_register;
     char *refusal; /* why the core's own registers are out of reach, or null */
     ocd_unit **units;
     size_t unit_count;

@@ -159,20 +159,25 @@ static bool is_bus_on(const ocd_target *target, const char *dap)
            strcmp(target->dap, dap) == 0;
 }
 
-/* A target reads blocks, and is faster than the port's registers. */
-static ocd_bus bus_behind(const ocd_targets *targets, const ocd_target *chosen,
-                          const access_port *port)
+static ocd_bus bus_of_port(const char dap[OCD_NAME_BYTES], const access_port *port)
 {
     ocd_bus bus = {.way = port->usable ? OCD_THROUGH_PORT : OCD_NO_BUS,
                    .port = port->number,
                    .wide = (port->configuration & LARGE_ADDRESSES) != 0};
+    memcpy(bus.name, dap, sizeof bus.name);
+    return bus;
+}
+
+/* A target reads blocks, and is faster than the port's registers. */
+static ocd_bus bus_behind(const ocd_targets *targets, const ocd_target *chosen,
+                          const access_port *port)
+{
     for (const ocd_target *each = targets->each; each != PMK_END(targets->each, targets->count);
          each++) {
         if (is_bus_on(each, chosen->dap) && each->port == port->number)
             return ocd_bus_through(each);
     }
-    memcpy(bus.name, chosen->dap, sizeof bus.name);
-    return bus;
+    return bus_of_port(chosen->dap, port);
 }
 
 int ocd_find_buses(ocd_client *client, const ocd_targets *targets, const ocd_target *chosen,
@@ -218,5 +223,32 @@ int ocd_find_buses(ocd_client *client, const ocd_targets *targets, const ocd_tar
         buses->has_rom = buses->debug.way != OCD_NO_BUS && debug->kind != NO_PORT &&
                          (debug->base & 3) != 2 && (uint32_t)debug->base != UINT32_MAX;
     }
+    return 0;
+}
+
+int ocd_find_port(ocd_client *client, const ocd_targets *targets, ocd_bus *bus,
+                  pmk_problem *problem)
+{
+    access_port ports[SCANNED_PORTS] = {{0}};
+    const access_port *found = NULL;
+    const ocd_target *through = targets->each;
+    const ocd_target *end = PMK_END(targets->each, targets->count);
+    while (through != end && strcmp(through->name, bus->name) != 0)
+        through++;
+    if (bus->way != OCD_THROUGH_TARGET || through == end || through->dap[0] == '\0')
+        return 0;
+    size_t count = through->has_port ? 1 : SCANNED_PORTS;
+    for (size_t index = 0; index < count; index++)
+        ports[index].number = through->has_port ? through->port : index;
+    if (scan_ports(client, through->dap, ports, count, problem) != 0)
+        return -1;
+    /* A Cortex-M with no port in its configuration is behind one of the AHB ports. */
+    for (const access_port *port = ports; port != PMK_END(ports, count); port++) {
+        if (found != NULL && port->kind == AHB)
+            return 0;
+        found = through->has_port || port->kind == AHB ? port : found;
+    }
+    if (found != NULL && found->usable)
+        *bus = bus_of_port(through->dap, found);
     return 0;
 }

@@ -62,6 +62,11 @@ int ocd_list_targets(ocd_client *client, ocd_targets *targets, pmk_problem *prob
 int ocd_find_buses(ocd_client *client, const ocd_targets *targets, const ocd_target *chosen,
                    ocd_buses *buses, pmk_problem *problem);
 
+/* Turns a way through a target into the same way through its access port, if it is certain which
+ * that is. Reading one word again and again takes fewer scans so. */
+int ocd_find_port(ocd_client *client, const ocd_targets *targets, ocd_bus *bus,
+                  pmk_problem *problem);
+
 ocd_bus ocd_bus_through(const ocd_target *target);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "targets/openocd/chip.h"
 #include "targets/openocd/link.h"
+#include "targets/openocd/pc_sampling.h"
 #include "targets/openocd_name.h"
 #include "targets/register_meter.h"
 #include "targets/rom_table.h"
@@ -184,6 +185,7 @@ const target_scheme openocd_scheme = {.name = "openocd",
                                       .without_control =
                                           "--function needs breakpoints, which OpenOCD offers on "
                                           "its GDB port: write --target gdb:HOST:3333",
+                                      .pc_sampling = &ocd_pc_sampling,
                                       .attach = attach,
                                       .map_unit = map_unit,
                                       .enter = enter,

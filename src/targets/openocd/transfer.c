@@ -51,7 +51,15 @@ static void add_selection(ocd_script *script, const ocd_session *session, int se
     ocd_script_add(script, " %d;", selector);
 }
 
-static void add_port_address(ocd_script *script, const ocd_bus *bus, uint64_t address)
+void ocd_add_port_set_up(ocd_script *script, const ocd_bus *bus, bool advances)
+{
+    ocd_script_add(script,
+                   "set d %s; set p %" PRIu64 "; $d apreg $p " CSW " [expr {[$d apreg $p " CSW
+                   "] & ~0x37 | %#x}];",
+                   bus->name, bus->port, advances ? CSW_WORDS | CSW_ADVANCE : CSW_WORDS);
+}
+
+void ocd_add_port_address(ocd_script *script, const ocd_bus *bus, uint64_t address)
 {
     if (bus->wide)
         ocd_script_add(script, "$d apreg $p " TAR_HIGH " %#x;", (uint32_t)(address >> 32));
@@ -65,16 +73,13 @@ static void add_port_access(ocd_script *script, const ocd_access *access, bool s
     const ocd_bus *bus = access->bus;
     bool advances = access->words > 1;
     if (!set_up || advances)
-        ocd_script_add(script,
-                       "set d %s; set p %" PRIu64 "; $d apreg $p " CSW " [expr {[$d apreg $p " CSW
-                       "] & ~0x37 | %#x}];",
-                       bus->name, bus->port, advances ? CSW_WORDS | CSW_ADVANCE : CSW_WORDS);
+        ocd_add_port_set_up(script, bus, advances);
     if (advances)
         ocd_script_add(script, "set lost [catch {");
     for (unsigned index = 0; index == 0 || index < access->words; index++) {
         uint64_t address = access->address + 4ULL * index;
         if (index == 0 || address % ADVANCE_BYTES == 0)
-            add_port_address(script, bus, address);
+            ocd_add_port_address(script, bus, address);
         if (access->words > 0)
             ocd_script_add(script, "lappend v [$d apreg $p " DRW "];");
         else
@@ -82,7 +87,7 @@ static void add_port_access(ocd_script *script, const ocd_access *access, bool s
     }
     if (advances) {
         ocd_script_add(script, "}];");
-        add_port_address(script, bus, access->address);
+        ocd_add_port_address(script, bus, access->address);
         ocd_script_add(script, "if {$lost} {error {}};");
     }
 }

@@ -41,6 +41,11 @@ int ocd_release(ocd_session *session, pmk_problem *problem);
 int ocd_memory(ocd_session *session, const ocd_bus *bus, uint64_t address, uint8_t *bytes,
                size_t size, bool write, pmk_problem *problem);
 
+/* For a script of one's own, with polling off: the first makes an access port move words, and names
+ * it in the variables d and p; the second aims it. */
+void ocd_add_port_set_up(ocd_script *script, const ocd_bus *bus, bool advances);
+void ocd_add_port_address(ocd_script *script, const ocd_bus *bus, uint64_t address);
+
 static inline uint32_t ocd_swap(uint32_t word)
 {
     return word << 24 | (word & 0xFF00) << 8 | (word >> 8 & 0xFF00) | word >> 24;

@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 
 #include "os/lib/clock.h"
+#include "util/random.h"
 
 enum {
     USUAL_HZ = 4000,
@@ -18,15 +19,6 @@ typedef struct rate_stream {
     uint64_t id, value, samples;
     int fd;
 } rate_stream;
-
-/* SplitMix64. */
-static uint64_t next_random(sample_rate *self)
-{
-    uint64_t bits = self->random += UINT64_C(0x9E3779B97F4A7C15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94D049BB133111EB);
-    return bits ^ bits >> 31;
-}
 
 static bool is_prime(uint64_t number)
 {
@@ -50,7 +42,7 @@ static uint64_t highest_rate(void)
  * common with the length of a loop. */
 static uint64_t near_asked(sample_rate *self)
 {
-    uint64_t bits = next_random(self);
+    uint64_t bits = next_random(&self->random);
     uint64_t step = self->asked / 50 + bits / 2 % (self->asked * 3 / 50 + 1);
     uint64_t value = bits % 2 != 0 ? self->asked + step : self->asked - step;
     if (self->is_frequency)
@@ -155,7 +147,7 @@ uint64_t rate_weigh(sample_rate *self, uint64_t stream, uint64_t reported)
 
 bool rate_keeps(sample_rate *self)
 {
-    return self->keep_every == 1 || next_random(self) % self->keep_every == 0;
+    return self->keep_every == 1 || next_random(&self->random) % self->keep_every == 0;
 }
 
 void rate_vary(sample_rate *self)
