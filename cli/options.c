@@ -62,6 +62,9 @@ static int store(const option_row *row, void *field, const char *value, pmk_prob
     case OPTION_FLAG:
         *(bool *)field = true;
         break;
+    case OPTION_LEVEL:
+        ++*(uint64_t *)field;
+        break;
     case OPTION_STRING:
         *(const char **)field = value;
         break;
@@ -107,9 +110,15 @@ static const option_row *find(const command *chosen, pmk_text name, char letter,
     return NULL;
 }
 
-static int refuse_unknown(const command *chosen, const char *argument, pmk_problem *problem)
+static int refuse_unknown(const command *chosen, const char *argument, pmk_text name, char letter,
+                          pmk_problem *problem)
 {
     pmk_nearest nearest;
+    for (const foreign_option *row = chosen->foreign; row != NULL && row->name != NULL; row++) {
+        if (name.length > 0 ? pmk_same_name(name, row->name) : row->letter == letter)
+            return pmk_fail(problem, PMK_BAD_INPUT, "%s has no option %s: %s", chosen->name,
+                            argument, row->advice);
+    }
     pmk_nearest_start(&nearest, (pmk_text){argument, strcspn(argument, "=")});
     for (const option_group *group = chosen->groups; group->rows != NULL; group++) {
         for (const option_row *row = group->rows; row->name != NULL; row++) {
@@ -159,10 +168,10 @@ static int parse_one(const command *chosen, char ***cursor, void *settings, give
         pmk_text name = {rest, is_long ? strcspn(rest, "=") : 0};
         const option_row *row = find(chosen, name, *rest, &offset);
         if (row == NULL)
-            return refuse_unknown(chosen, argument, problem);
+            return refuse_unknown(chosen, argument, name, *rest, problem);
         rest += is_long ? name.length : 1;
         const char *value = "";
-        if (row->type != OPTION_FLAG) {
+        if (row->type != OPTION_FLAG && row->type != OPTION_LEVEL) {
             value = *rest != '\0' ? rest + is_long : **cursor;
             if (value == NULL)
                 return pmk_fail(problem, PMK_BAD_INPUT, "%s needs a value: %s", argument,

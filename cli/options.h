@@ -7,6 +7,7 @@
 /* What an option's field is. */
 enum option_type {
     OPTION_FLAG,     /* bool */
+    OPTION_LEVEL,    /* uint64_t: how often the flag was given */
     OPTION_STRING,   /* const char * */
     OPTION_INPUT,    /* the same, naming a file that is read: -o may not replace it */
     OPTION_LIST,     /* string_list; may repeat */
@@ -40,6 +41,13 @@ extern const option_row scope_option_rows[];  /* target_options: -p, -a, -C */
 extern const option_row output_option_rows[]; /* output_options: --format, -o */
 extern const option_row events_file_rows[];   /* none: --events-file alone */
 
+/* An option of a kindred program that this command lacks. A table ends with a null name. */
+typedef struct foreign_option {
+    const char *name;
+    char letter;
+    const char *advice; /* the nearest equivalent */
+} foreign_option;
+
 enum {
     EXIT_CHECK_FAILED = 1
 };
@@ -47,9 +55,10 @@ enum {
 typedef struct command {
     const char *name;
     const char *summary;
-    const char *usage;          /* one form per line, each without "pmukit NAME " */
-    const char *details;        /* printed after the options: notes and examples */
-    const option_group *groups; /* ends with null rows */
+    const char *usage;             /* one form per line, each without "pmukit NAME " */
+    const char *details;           /* printed after the options: notes and examples */
+    const option_group *groups;    /* ends with null rows */
+    const foreign_option *foreign; /* may be null */
     size_t settings_size;
     bool stops_at_operand; /* the first operand starts another program's arguments */
     bool reads_operands;   /* they name files. -o may replace neither these nor a program's. */

@@ -5,7 +5,7 @@
 
 /* clang-format off */
 #define EVENTS_FILE_ROW \
-    {"events-file", 0, OPTION_EVENTS, 0, "FILE", "Add chips, events and metrics from a file; may repeat"}
+    {"events-file", 0, OPTION_EVENTS, 0, "FILE", "Add chips, events and metrics from a file, or a folder of perf's; may repeat"}
 /* clang-format on */
 
 #define FIELD(name) offsetof(target_options, name)

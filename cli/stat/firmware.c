@@ -83,9 +83,10 @@ int stat_firmware(stat_job *job, pmk_problem *problem)
         .owner = &run};
     session_begin(&run.session);
     int result = 0;
-    if (settings->separator != NULL)
+    if (settings->perf.layout != LAYOUT_NONE)
         result = pmk_fail(problem, PMK_BAD_INPUT,
-                          "-x has no column for the names of the firmware's regions: use --format "
+                          "-x has no column for the names of the firmware's regions, nor have -j "
+                          "and --format perf: use --format "
                           "csv, or drop --elf");
     if (result != 0 || (with_counters && stat_runs(job, problem) != 0) ||
         session_add(&run.session, run.firmware, problem) != 0 ||

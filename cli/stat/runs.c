@@ -20,18 +20,23 @@ typedef struct stat_run {
     source *counters;
     child child;
     uint64_t progress_due;
+    uint64_t delay_due; /* when -D turns counting on; or PMK_NEVER */
+    bool has_enough;    /* intervals, for --interval-count */
+    bool misunderstood; /* a command of --control */
 } stat_run;
 
-/* Scripts then read standard error as perf's columns, so mere remarks must stay out of it. */
-static bool columns_on_stderr(const stat_job *job)
+/* Scripts then read standard error as perf's, so mere remarks must stay out of it. */
+static bool perf_on_stderr(const stat_job *job)
 {
-    return job->settings->separator != NULL && job->command != NULL && !job->settings->output.path;
+    enum perf_layout layout = job->settings->perf.layout;
+    return layout != LAYOUT_NONE && (layout != LAYOUT_COLUMNS || job->command != NULL) &&
+           job->settings->output.path == NULL;
 }
 
 static const char *scope_of(const stat_job *job)
 {
     const target_scope *scope = &job->settings->target.scope;
-    if (scope->pids != NULL)
+    if (scope_tasks(scope) != NULL)
         return "process";
     if (scope->all_cpus || scope->cpus != NULL)
         return "system";
@@ -45,6 +50,8 @@ static char *name_of(const stat_job *job)
     const target_scope *scope = &job->settings->target.scope;
     if (scope->pids != NULL)
         return copy_string(scope->pids);
+    if (scope->tids != NULL)
+        return format_string("thread %s", scope->tids);
     if (scope->cpus != NULL)
         return format_string("CPU %s", scope->cpus);
     if (job->command == NULL)
@@ -58,22 +65,73 @@ static char *name_of(const stat_job *job)
     return name;
 }
 
-static record *latest_reading(const stat_run *run)
+static record_list *latest_reading(const stat_run *run)
 {
-    record *reading = run->counters->records.items;
-    if (run->job->settings->interval_ns != 0)
-        reading->time_ns = run->counters->read_ns - run->session.started_ns;
+    record_list *reading = &run->counters->records;
+    for (size_t index = 0; run->job->settings->interval_ns != 0 && index < reading->count; index++)
+        reading->items[index].time_ns = run->counters->read_ns - run->session.started_ns;
     return reading;
 }
 
 static enum ending show_interval(void *owner, pmk_problem *problem)
 {
-    const stat_run *run = owner;
+    stat_run *run = owner;
+    stat_job *job = run->job;
     if (!run->counters->fresh)
         return GOING_ON;
-    record *interval = latest_reading(run);
-    interval->name = copy_string(run->name);
-    return stat_show(run->job, interval, problem) == 0 ? GOING_ON : BROKEN;
+    record_list *interval = latest_reading(run);
+    for (size_t index = 0; index < interval->count; index++)
+        interval->items[index].name = copy_string(run->name);
+    if (stat_show_places(job, interval->items, interval->count, problem) != 0)
+        return BROKEN;
+    run->has_enough = job->intervals == job->settings->perf.interval_count;
+    if (!run->has_enough)
+        return GOING_ON;
+    /* As in perf, a command runs on to its end. */
+    run->session.schedule.interval_ns = 0;
+    session_restart_interval(&run->session);
+    return job->command != NULL ? GOING_ON : FINISHED;
+}
+
+/* Intervals and limits of time count from here. */
+static void start_schedule(stat_run *run)
+{
+    const stat_settings *settings = run->job->settings;
+    run->session.schedule = (schedule){.interval_ns = settings->interval_ns,
+                                       .duration_ns = settings->duration_ns,
+                                       .timeout_ns = settings->target.timeout_ns};
+    session_begin(&run->session);
+}
+
+/* perf's other commands mean nothing to a count, and are only acknowledged. */
+static void obey(stat_run *run, const char *order)
+{
+    static const char *const harmless[] = {"ping", "snapshot", "stop", "evlist"};
+    bool enables = strcmp(order, "enable") == 0;
+    bool known = enables || strcmp(order, "disable") == 0;
+    if (known)
+        counters_enable(run->counters, enables);
+    for (size_t index = 0; index < PMK_LENGTH(harmless); index++)
+        known |= strncmp(order, harmless[index], strlen(harmless[index])) == 0;
+    if (!known)
+        note("--control takes enable, disable and ping, for all events at once, not '%s'", order);
+    run->misunderstood |= !known;
+    control_acknowledge(&run->job->control);
+}
+
+/* Does what -D and --control ask for by now. */
+static void switch_counters(stat_run *run)
+{
+    char order[256];
+    uint64_t now = pmk_now_ns();
+    if (now >= run->delay_due) {
+        run->delay_due = PMK_NEVER;
+        counters_enable(run->counters, true);
+        start_schedule(run);
+        run->session.started_ns = now;
+    }
+    if (control_take(&run->job->control, order, sizeof order))
+        obey(run, order);
 }
 
 static void show_progress(stat_run *run, uint64_t now)
@@ -94,18 +152,23 @@ static enum ending wait_for_time(void *user, uint64_t deadline_ns)
     uint64_t now = pmk_now_ns();
     if (now >= run->progress_due)
         show_progress(run, now);
-    if (run->job->settings->target.scope.pids != NULL)
+    if (scope_tasks(&run->job->settings->target.scope) != NULL)
         deadline_ns = pmk_earliest(deadline_ns, now + PROCESS_CHECK_NS);
-    if (!sleep_until(pmk_earliest(deadline_ns, run->progress_due)))
+    deadline_ns = pmk_earliest(deadline_ns, pmk_earliest(run->progress_due, run->delay_due));
+    if (!control_wait(&run->job->control, deadline_ns))
         return INTERRUPTED;
+    switch_counters(run);
     return target_has_ended(run->job->on) ? FINISHED : GOING_ON;
 }
 
-static enum ending wait_for_command(void *command, uint64_t deadline_ns)
+static enum ending wait_for_command(void *user, uint64_t deadline_ns)
 {
-    if (!child_wait(command, deadline_ns))
-        return GOING_ON;
-    return stop_signal() != 0 ? INTERRUPTED : FINISHED;
+    stat_run *run = user;
+    run->child.watched = run->job->control.commands;
+    if (child_wait(&run->child, pmk_earliest(deadline_ns, run->delay_due)))
+        return stop_signal() != 0 ? INTERRUPTED : FINISHED;
+    switch_counters(run);
+    return GOING_ON;
 }
 
 static enum ending follow(stat_run *run, pmk_problem *problem)
@@ -113,12 +176,17 @@ static enum ending follow(stat_run *run, pmk_problem *problem)
     const stat_job *job = run->job;
     /* The intervals would run into the progress line. */
     bool silent = job->settings->interval_ns == 0 || job->settings->output.path != NULL;
-    session_begin(&run->session);
+    uint64_t delay_ns = job->settings->perf.delay_ns;
+    if (delay_ns != 0)
+        session_begin(&run->session);
+    else
+        start_schedule(run);
+    run->delay_due = delay_ns != 0 ? pmk_time_after(run->session.started_ns, delay_ns) : PMK_NEVER;
     run->progress_due = silent ? run->session.started_ns + PMK_NS_PER_SECOND : PMK_NEVER;
     if (job->command != NULL)
         return child_release(&run->child, problem) != 0
                    ? BROKEN
-                   : session_run(&run->session, wait_for_command, &run->child, problem);
+                   : session_run(&run->session, wait_for_command, run, problem);
     if (counters_count_nothing(run->counters))
         return FINISHED;
     return session_run(&run->session, wait_for_time, run, problem);
@@ -128,6 +196,7 @@ static void finish_command(stat_run *run, enum ending ending)
 {
     stat_job *job = run->job;
     child *ran = &run->child;
+    ran->watched = -1;
     /* It is not the command's fault if its results cannot be had. */
     while (ending == BROKEN && ran->gate < 0 && !ran->ended)
         child_wait(ran, PMK_NEVER);
@@ -141,59 +210,125 @@ static void finish_command(stat_run *run, enum ending ending)
         note("%s was killed by signal %d (%s)", job->command[0], ran->signal,
              strsignal(ran->signal));
     else if (ran->status != 0 && ending == FINISHED && job->settings->repeats > 1 &&
-             job->command_status == 0 && !columns_on_stderr(job))
+             job->command_status == 0 && !perf_on_stderr(job))
         note("run %" PRIu64 " ended with status %d; the mean includes it", run->number,
              ran->status);
     if (job->command_status == 0)
         job->command_status = ran->status == 0 && ending == TIMED_OUT ? PMK_FAILED : ran->status;
 }
 
-static void add_run(record *total, const record *one)
+static bool same_text(const char *one, const char *other)
 {
-    record_merge(total, one);
-    total->time_ns = one->time_ns;
-    for (size_t index = 0; index < one->count_count; index++) {
-        if (total->counts[index].numbers.samples == 0)
-            total->counts[index].coverage = one->counts[index].coverage;
+    return one == other || (one != NULL && other != NULL && strcmp(one, other) == 0);
+}
+
+/* Places come in the same order in every run, but threads may come and go. */
+static record *total_of(const stat_run *run, record_list *totals, const record *one, size_t hint)
+{
+    for (size_t step = 0; run->number > 1 && step < totals->count; step++) {
+        record *total = &totals->items[(hint + step) % totals->count];
+        if (same_text(total->place.label, one->place.label) &&
+            same_text(total->place.cgroup, one->place.cgroup) &&
+            total->count_count == one->count_count)
+            return total;
+    }
+    record made;
+    record_start(&made, run->job->settings->interval_ns != 0 ? "interval" : scope_of(run->job),
+                 run->name);
+    made.cpu = one->cpu;
+    made.place = (record_place){copy_string(one->place.label), one->place.cpus,
+                                copy_string(one->place.cgroup)};
+    record_list_take(totals, &made);
+    return &totals->items[totals->count - 1];
+}
+
+static void add_run(const stat_run *run, record_list *totals)
+{
+    const record_list *reading = latest_reading(run);
+    count_add_sample(&run->job->elapsed, reading->items->elapsed_ns, PMK_OK, NO_REASON);
+    for (size_t place = 0; place < reading->count; place++) {
+        const record *one = &reading->items[place];
+        record *total = total_of(run, totals, one, place);
+        record_merge(total, one);
+        total->time_ns = one->time_ns;
+        for (size_t index = 0; index < one->count_count; index++) {
+            if (total->counts[index].numbers.samples == 0)
+                total->counts[index].coverage = one->counts[index].coverage;
+        }
     }
 }
 
-/* Adds the run to `total`, and counts it in *done. One that was cut short would spoil the mean of
+/* Adds the run to `totals`, and counts it in *done. One that was cut short would spoil the mean of
  * whole ones, so it is added only if it is the first. */
-static enum ending count_once(stat_job *job, record *total, uint64_t *done, pmk_problem *problem)
+static enum ending count_once(stat_job *job, const char *name, record_list *totals, uint64_t *done,
+                              pmk_problem *problem)
 {
-    const stat_settings *settings = job->settings;
-    stat_run run = {.job = job, .name = total->name, .number = *done + 1};
+    const perf_settings *perf = &job->settings->perf;
+    stat_run run = {.job = job, .name = name, .number = *done + 1};
     meter_request request = {.events = job->plan.events,
                              .command = job->command != NULL ? &run.child : NULL,
-                             .quiet = *done > 0 || columns_on_stderr(job)};
+                             .switchable = perf->starts_off || perf->control != NULL,
+                             .starts_off = perf->starts_off,
+                             .quiet = *done > 0 || perf_on_stderr(job)};
     pmk_problem later;
     if (job->command != NULL && child_prepare(&run.child, job->command, problem) != 0)
         return BROKEN;
-    run.session = (session){.on = job->on,
-                            .schedule = {.interval_ns = settings->interval_ns,
-                                         .duration_ns = settings->duration_ns,
-                                         .timeout_ns = settings->target.timeout_ns},
-                            .on_reading = show_interval,
-                            .owner = &run};
+    run.session = (session){.on = job->on, .on_reading = show_interval, .owner = &run};
     run.counters = counters_source(&request);
     enum ending ending =
         session_add(&run.session, run.counters, problem) == 0 ? follow(&run, problem) : BROKEN;
-    if (ending != BROKEN && session_require_reading(&run.session, ending, problem) != 0)
+    if (ending != BROKEN && !run.has_enough &&
+        session_require_reading(&run.session, ending, problem) != 0)
         ending = BROKEN;
     if (ending < TIMED_OUT || (ending != BROKEN && *done == 0)) {
-        add_run(total, latest_reading(&run));
+        if (!run.has_enough)
+            add_run(&run, totals);
         ++*done;
     }
     if (job->command != NULL)
         finish_command(&run, ending);
     if (session_remove(&run.session, run.counters, ending == BROKEN ? &later : problem) != 0)
         ending = BROKEN;
-    return ending;
+    if (ending == BROKEN || !run.misunderstood)
+        return ending;
+    pmk_describe(problem, PMK_BAD_INPUT, "the counts ignore a command that came over --control");
+    return BROKEN;
+}
+
+/* Runs the shell command of --pre or --post, if there is one. */
+static int run_hook(const char *option, const char *script, pmk_problem *problem)
+{
+    char *arguments[] = {"/bin/sh", "-c", (char *)script, NULL};
+    child shell;
+    if (script == NULL)
+        return 0;
+    if (child_prepare(&shell, arguments, problem) != 0)
+        return -1;
+    int result = child_release(&shell, problem);
+    while (!child_wait(&shell, PMK_NEVER))
+        continue;
+    child_end(&shell);
+    if (result == 0 && shell.status != 0)
+        return pmk_fail(problem, PMK_FAILED, "the command of %s ended with status %d", option,
+                        shell.status);
+    return result;
+}
+
+static enum ending count_with_hooks(stat_job *job, const char *name, record_list *totals,
+                                    uint64_t *done, pmk_problem *problem)
+{
+    const perf_settings *perf = &job->settings->perf;
+    pmk_problem later;
+    if (run_hook("--pre", perf->before, problem) != 0)
+        return BROKEN;
+    enum ending ending = count_once(job, name, totals, done, problem);
+    return run_hook("--post", perf->after, ending == BROKEN ? &later : problem) == 0 ? ending
+                                                                                     : BROKEN;
 }
 
 /* Repeats until done or cut short. */
-static enum ending count_all(stat_job *job, record *total, pmk_problem *problem)
+static enum ending count_all(stat_job *job, const char *name, record_list *totals,
+                             pmk_problem *problem)
 {
     const stat_settings *settings = job->settings;
     uint64_t repeats = settings->repeats != 0 ? settings->repeats : 1;
@@ -201,7 +336,7 @@ static enum ending count_all(stat_job *job, record *total, pmk_problem *problem)
     enum ending ending = FINISHED;
     uint64_t done = 0;
     while (done < repeats && ending < TIMED_OUT) {
-        ending = count_once(job, total, &done, problem);
+        ending = count_with_hooks(job, name, totals, &done, problem);
         if (ending < TIMED_OUT && done < repeats && stop_signal() != 0)
             ending = INTERRUPTED;
         /* Ends in a space, since the command may write straight after it. */
@@ -219,16 +354,20 @@ static enum ending count_all(stat_job *job, record *total, pmk_problem *problem)
 int stat_runs(stat_job *job, pmk_problem *problem)
 {
     const stat_settings *settings = job->settings;
-    char *name = name_of(job);
-    record total;
+    record_list totals = {0};
     pmk_problem later;
-    record_start(&total, settings->interval_ns != 0 ? "interval" : scope_of(job), name);
-    free(name);
-    enum ending ending = count_all(job, &total, problem);
+    job->control = (control){.commands = -1, .acks = -1};
+    job->elapsed.scale = 1;
+    char *name = name_of(job);
+    bool ready = settings->perf.control == NULL ||
+                 control_open(&job->control, settings->perf.control, problem) == 0;
+    enum ending ending = ready ? count_all(job, name, &totals, problem) : BROKEN;
     int result = ending == BROKEN ? -1 : 0;
-    if (total.count_count > 0)
-        result |= stat_show(job, &total, result == 0 ? problem : &later);
-    record_free(&total);
+    if (totals.count > 0)
+        result |= stat_show_places(job, totals.items, totals.count, result == 0 ? problem : &later);
+    control_close(&job->control);
+    record_list_free(&totals);
+    free(name);
     if (result == 0 && ending == TIMED_OUT && job->command == NULL && settings->duration_ns != 0)
         return pmk_fail(problem, PMK_FAILED, "the --timeout came before the end of the --duration");
     return result;

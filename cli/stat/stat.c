@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/options.h"
 #include "measure/function_list.h"
 #include "os/child.h"
 #include "os/progress.h"
@@ -34,6 +33,7 @@ static const option_row rows[] = {
 static const option_group groups[] = {
     {rows, 0},
     {scope_option_rows, FIELD(target)},
+    {perf_option_rows, 0},
     {target_option_rows, FIELD(target)},
     {chip_option_rows, FIELD(target)},
     {output_option_rows, FIELD(output)},
@@ -52,9 +52,10 @@ static const char *contradiction(const stat_settings *given, const target_scheme
                    : "--function measures firmware through a debugger: add --target gdb:HOST:PORT";
     if (given->functions.count > 0 && (has_command || timed || given->repeats != 0))
         return "--function takes no command, -r, -I or --duration: use --calls and --timeout";
-    if (given->separator != NULL && given->functions.count > 0 &&
+    if (given->perf.layout != LAYOUT_NONE && given->functions.count > 0 &&
         (given->functions.count > 1 || function_is_pattern(given->functions.items[0])))
-        return "-x has no column for the names of several functions: use --format csv";
+        return "-x has no column for the names of several functions, nor have -j and --format "
+               "perf: use --format csv";
     if (given->calls != 0 && given->functions.count == 0)
         return "--calls needs --function; to run a command several times, use -r";
     if (given->repeats > 1 && given->interval_ns != 0)
@@ -67,7 +68,7 @@ static const char *contradiction(const stat_settings *given, const target_scheme
         return "-x is a format of its own: drop it or --format";
     if (given->separator != NULL && *given->separator == '\0')
         return "-x needs a separator, as in -x,";
-    if (scheme->has_processes && !has_command && !timed && !scope->pids && !scope->cpus &&
+    if (scheme->has_processes && !has_command && !timed && !scope_tasks(scope) && !scope->cpus &&
         !scope->all_cpus)
         return "nothing to count: give a command, -p PID, -a or --target; see pmukit stat --help";
     return NULL;
@@ -78,9 +79,12 @@ static int measure(stat_job *job, pmk_problem *problem)
 {
     const stat_settings *settings = job->settings;
     event_list asked = {0};
+    bool only_timed = settings->perf.no_events && settings->events.count == 0;
     bool ready = event_list_parse_all(&asked, &settings->events, problem) == 0 &&
+                 (!only_timed || event_list_parse(&asked, "duration_time", problem) == 0) &&
                  (job->on = target_open(&settings->target, problem)) != NULL &&
-                 plan_counting(&job->plan, job->on, &asked, &settings->metrics, problem) == 0;
+                 plan_counting(&job->plan, job->on, &asked, &settings->metrics, problem) == 0 &&
+                 perf_options_edit_events(&settings->perf, &job->plan.events, problem) == 0;
     event_list_free(&asked);
     if (!ready)
         return -1;
@@ -112,11 +116,11 @@ static void keep_command_status(void)
 
 static int run(void *given, char **operands)
 {
-    const stat_settings *settings = given;
+    stat_settings *settings = given;
     stat_job job = {.settings = settings, .command = *operands != NULL ? operands : NULL};
     pmk_problem problem;
     const target_scheme *scheme = target_find_scheme(&settings->target, &problem);
-    if (scheme == NULL)
+    if (scheme == NULL || perf_options_apply(settings, scheme, job.command != NULL, &problem) != 0)
         return complain(&problem);
     const char *wrong = contradiction(settings, scheme, job.command != NULL);
     if (wrong != NULL) {
@@ -127,8 +131,10 @@ static int run(void *given, char **operands)
     catch_stop_signals();
     /* First, so that it runs after the target is restored and a draft removed. */
     atexit(keep_command_status);
-    job.out = output_open(&settings->output, "text,json,csv", job.command != NULL ? stderr : stdout,
-                          &problem);
+    bool on_stderr = job.command != NULL || settings->perf.layout == LAYOUT_JSON ||
+                     settings->perf.layout == LAYOUT_TEXT;
+    job.out =
+        output_open(&settings->output, "text,json,csv,perf", on_stderr ? stderr : stdout, &problem);
     if (job.out == NULL)
         return complain(&problem);
     unfinished = &job;
@@ -154,12 +160,14 @@ const command stat_command = {
         "Results go to standard output, or to standard error while a command runs. With no\n"
         "command and no --duration, counting ends at Ctrl-C. --duration and --timeout end a\n"
         "command with SIGTERM; only the second counts as its failure.\n"
-        "Formats: text, json and csv.\n\n"
+        "As in perf, a bare number for --timeout is milliseconds, and no failure.\n"
+        "Formats: text, json, csv, and perf for the text of perf stat on standard error.\n\n"
         "Examples:\n"
         "  pmukit stat -e task-clock,page-faults,instructions -r 5 -- gzip -kf some.file\n"
         "  pmukit stat -a -I 1000 -e '{cycles,instructions}'\n"
         "  pmukit stat --target gdb:127.0.0.1:1234 --elf fw.elf --function fir --calls 20\n",
     .groups = groups,
+    .foreign = perf_foreign_options,
     .settings_size = sizeof(stat_settings),
     .stops_at_operand = true,
     .run = run,

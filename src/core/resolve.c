@@ -119,6 +119,9 @@ enum pmk_fit pmk_resolve(const pmk_unit *unit, const pmk_spec *spec, pmk_request
         /* A unit that the caller added by address outranks the kernel's view of it. */
         return pmk_portable_index(spec->name) >= 0 ? PMK_FIT_NAME : PMK_FIT_ABSENT;
     }
+    /* With no kernel there are no guests, and H is the hypervisor's h, as it is in firmware. */
+    if ((spec->modifiers & PMK_MODIFIER_HOST) != 0)
+        request->modes |= PMK_MODE_HYPERVISOR;
 #endif
     *error = PMK_WHY(NO_UNIT);
     if (spec->unit.length != 0 && !pmk_same_name(spec->unit, unit->name) &&
@@ -127,6 +130,10 @@ enum pmk_fit pmk_resolve(const pmk_unit *unit, const pmk_spec *spec, pmk_request
     enum pmk_fit fit = resolve_name(unit, spec->name, request, error);
     if (*error == 0)
         *error = apply_terms(unit->kind, spec, request);
+#if PMK_HOSTED
+    if (*error == 0 && (spec->modifiers & ~(PMK_MODIFIER_HOST | PMK_MODIFIER_BLANKET)) != 0)
+        *error = PMK_WHY(QUALIFIER);
+#endif
     return fit;
 }
 

@@ -2,6 +2,8 @@
 
 #include "core/unit.h"
 
+#define ALL_MODES (PMK_MODE_USER | PMK_MODE_KERNEL | PMK_MODE_HYPERVISOR)
+
 static const char *skip_spaces(const char *at)
 {
     while (*at == ' ')
@@ -22,12 +24,39 @@ static pmk_text between(const char *start, const char *end)
     return text;
 }
 
-/* The modes that the letters spell, or 0 if they are anything else. */
+#if PMK_HOSTED
+static uint8_t modifier_of(char letter)
+{
+    return letter == 'H'   ? PMK_MODIFIER_HOST
+           : letter == 'G' ? PMK_MODIFIER_GUEST
+           : letter == 'D' ? PMK_MODIFIER_PINNED
+           : letter == 'W' ? PMK_MODIFIER_WEAK
+                           : 0;
+}
+
+/* In mem:ADDRESS/LENGTH, the slash does not end a unit's name. */
+static const char *name_end(const char *at)
+{
+    const char *end = word_end(at);
+    pmk_text word = between(at, end);
+    bool has_length = end[0] == '/' && end[1] >= '0' && end[1] <= '9';
+    return has_length && pmk_skip_prefix(&word, "mem:") ? word_end(end + 1) : end;
+}
+#else
+#define name_end word_end
+#endif
+
+/* The modes and modifiers that the letters spell, or 0 if they are anything else. */
 static uint8_t modes_of(const char *at, const char *end)
 {
     uint8_t modes = 0;
     for (; at != end; at++) {
         char letter = pmk_name_letter(*at);
+#if PMK_HOSTED
+        modes |= modifier_of(*at);
+        if (modifier_of(*at) != 0)
+            continue;
+#endif
         if (letter != 'u' && letter != 'k' && letter != 'h')
             return 0;
         modes |= letter == 'u'   ? PMK_MODE_USER
@@ -117,7 +146,7 @@ int pmk_next_spec(pmk_spec_reader *reader, pmk_spec *spec)
     spec->unit = spec->name = spec->terms = between(at, at);
     if (*at != '{' || open_group(reader, at)) {
         at = skip_spaces(at + (*at == '{'));
-        end = word_end(at);
+        end = name_end(at);
         if (end == at || is_qualifier(at)) {
             end = NULL;
         } else if (*end == '/') {
@@ -130,8 +159,14 @@ int pmk_next_spec(pmk_spec_reader *reader, pmk_spec *spec)
     if (end != NULL) {
         spec->whole = between(at, end);
         spec->group = reader->in_group ? reader->groups : 0;
+#if PMK_HOSTED
+        spec->written = spec->modes;
+        spec->modifiers = spec->modes | (reader->in_group ? reader->group_modes : 0);
+        spec->modifiers &= (uint8_t)~ALL_MODES;
+        spec->modes &= ALL_MODES;
+#endif
         if (reader->in_group && spec->modes == 0)
-            spec->modes = reader->group_modes;
+            spec->modes = reader->group_modes & ALL_MODES;
         end = skip_spaces(end);
         if (*end == '}' && reader->in_group) {
             reader->in_group = false;
@@ -158,7 +193,8 @@ bool pmk_next_term(pmk_text *terms, pmk_term *term)
     if (at == end)
         return false;
     const char *comma = at;
-    for (; comma != end && *comma != ','; comma++) {
+    for (bool quoted = false; comma != end && (*comma != ',' || quoted); comma++) {
+        quoted ^= PMK_HOSTED && *comma == '\''; /* as in perf's name='a,b' */
         if (*comma == '=' && equals == NULL)
             equals = comma;
     }
@@ -169,3 +205,17 @@ bool pmk_next_term(pmk_text *terms, pmk_term *term)
     *terms = between(comma + (comma != end), end);
     return true;
 }
+
+#if PMK_HOSTED
+pmk_text pmk_spec_label(const pmk_spec *spec)
+{
+    pmk_text label = spec->whole;
+    pmk_text terms = spec->terms;
+    for (pmk_term term; pmk_next_term(&terms, &term);) {
+        if (pmk_same_name(term.key, "name") && term.value.length != 0)
+            label = term.value;
+    }
+    bool quoted = label.length > 2 && label.at[0] == '\'' && label.at[label.length - 1] == '\'';
+    return quoted ? (pmk_text){label.at + 1, label.length - 2} : label;
+}
+#endif

@@ -8,6 +8,16 @@
 
 #include "core/text.h"
 
+/* perf's modifiers, which only a host reads. Their bits lie above those of the modes. */
+enum {
+    PMK_MODIFIER_HOST = 8,    /* H: not while a virtual machine runs */
+    PMK_MODIFIER_GUEST = 16,  /* G: only then */
+    PMK_MODIFIER_PINNED = 32, /* D: always on a counter */
+    PMK_MODIFIER_WEAK = 64,   /* W: its group is broken up if it does not fit */
+    PMK_MODIFIER_BLANKET =
+        128 /* its modes were given to every event, and a clock may ignore them */
+};
+
 typedef struct pmk_spec {
     pmk_text whole; /* as typed, without a group's braces */
     pmk_text unit;  /* empty unless written as unit/.../ */
@@ -15,6 +25,10 @@ typedef struct pmk_spec {
     pmk_text terms; /* comma-separated, for pmk_next_term() */
     unsigned group; /* 0 outside braces; groups are numbered from 1 */
     uint8_t modes;  /* PMK_MODE_*, its own or its group's */
+#if PMK_HOSTED
+    uint8_t modifiers; /* PMK_MODIFIER_*, its own and its group's */
+    uint8_t written;   /* the modes and modifiers that `whole` spells out */
+#endif
 } pmk_spec;
 
 typedef struct pmk_spec_reader {
@@ -37,5 +51,10 @@ typedef struct pmk_term {
 
 /* Takes one term off the front of *terms; false when none is left. */
 bool pmk_next_term(pmk_text *terms, pmk_term *term);
+
+#if PMK_HOSTED
+/* The value of its name= term, or else the event as typed. */
+pmk_text pmk_spec_label(const pmk_spec *spec);
+#endif
 
 #endif

@@ -231,6 +231,17 @@ static uint64_t read_counter(pmk_slot *slot)
     return pmk_get(slot->unit, DMC620_VALUE(slot->counter));
 }
 
+/* Every counter starts at 0, so one that is not shows that the clock runs after all. */
+static bool has_any_moved(pmk_unit *unit)
+{
+    bool moved = false;
+    for (unsigned counter = 0; counter < DMC620_COUNTER_COUNT && !moved; counter++) {
+        if ((unit->state[STARTED] & PMK_BIT(counter)) != 0)
+            moved = pmk_get(unit, DMC620_VALUE(counter)) != 0;
+    }
+    return moved && unit->fault == 0;
+}
+
 static int status(pmk_unit *unit, uint32_t counters, uint32_t *wrapped)
 {
     int health = 0;
@@ -241,6 +252,8 @@ static int status(pmk_unit *unit, uint32_t counters, uint32_t *wrapped)
             return PMK_WHY(NO_ANSWER);
         if (slot != NULL && control != wanted_control(slot))
             health = PMK_WHY(STATE_LOST);
+        else if (slot != NULL && slot->unproven && slot->total == 0 && has_any_moved(unit))
+            slot->set->slots[slot - slot->set->slots].unproven = false;
     }
     collect_flags(unit, counters);
     *wrapped = unit->state[PENDING] & counters;

@@ -251,6 +251,18 @@ int additions_add_metric(editable_kind *to, pmk_text name, pmk_text group, pmk_t
     return 0;
 }
 
+void additions_add_kernel_event(const kernel_event *event)
+{
+    kernel_event copy = {.name = additions_keep_text(pmk_text_of(event->name)),
+                         .unit = additions_keep_text(pmk_text_of(event->unit)),
+                         .terms = additions_keep_text(pmk_text_of(event->terms)),
+                         .help = additions_keep_text(pmk_text_of(event->help))};
+    kernel_event *last = catalogue_overrides.last_kernel_event;
+    catalogue_overrides.last_kernel_event = additions_keep(&copy, sizeof copy);
+    *(last != NULL ? &last->next : &catalogue_overrides.kernel_events) =
+        catalogue_overrides.last_kernel_event;
+}
+
 void additions_free(void)
 {
     for (editable_kind *kind = added.kinds; kind != NULL; kind = kind->next) {

@@ -53,6 +53,9 @@ int additions_add_event(editable_kind *to, pmk_text name, const pmk_request *req
 int additions_add_metric(editable_kind *to, pmk_text name, pmk_text group, pmk_text formula,
                          pmk_text help, pmk_problem *problem);
 
+/* Copies the event and its texts. */
+void additions_add_kernel_event(const kernel_event *event);
+
 void additions_free(void);
 
 #endif

@@ -10,12 +10,22 @@ enum {
     MOST_KINDS = 32
 };
 
+/* An event from one of perf's files, for the Linux kernel. */
+typedef struct kernel_event {
+    const char *name;
+    const char *unit;  /* "core", or the name of a unit in sysfs */
+    const char *terms; /* such as "event=0x3c,umask=0x1" */
+    const char *help;
+    struct kernel_event *next;
+} kernel_event;
+
 /* What events files have changed or added; only additions.c writes it. A null entry leaves the
  * built-in one at that index in force. */
 extern struct catalogue_overrides {
     pmk_chip_names *chips[MOST_CHIPS + 1];
     pmk_kind *kinds[MOST_KINDS];
     const pmk_metric_name *metrics;
+    kernel_event *kernel_events, *last_kernel_event;
 } catalogue_overrides;
 
 /* Null past the last one. */

@@ -5,6 +5,8 @@
 
 #include "events/arm_json.h"
 #include "events/own_format.h"
+#include "events/perf_json.h"
+#include "os/path.h"
 #include "util/encoding.h"
 
 /* Makes line ends '\n' and blanks ' ', and drops byte order marks, which also turn up in the middle
@@ -37,6 +39,7 @@ int events_file_read(const char *name, const char *bytes, size_t size, pmk_probl
     buffer text = {0};
     pmk_problem cause;
     unsigned line = 1;
+    bool is_perfs = false; /* that reader names the file itself */
     int result;
     if (decode_whole(bytes, size, &text, &cause) != 0)
         result = -1;
@@ -44,12 +47,16 @@ int events_file_read(const char *name, const char *bytes, size_t size, pmk_probl
         result = pmk_fail(
             &cause, PMK_BAD_INPUT,
             "not a text file: it holds a zero byte, as UTF-16 without its byte order mark does");
+    else if ((is_perfs = text.text[strspn(text.text, " \n")] == '['))
+        result = read_perf_events(name, text.text, strlen(text.text), problem);
     else if (text.text[strspn(text.text, " \n")] == '{')
         result = read_arm_events(text.text, &line, &cause);
     else
         result = read_own_events(text.text, &line, &cause);
     buffer_free(&text);
-    return result == 0 ? 0 : pmk_fail(problem, PMK_BAD_INPUT, "%s:%u: %s", name, line, cause.text);
+    return result == 0 || is_perfs
+               ? result
+               : pmk_fail(problem, PMK_BAD_INPUT, "%s:%u: %s", name, line, cause.text);
 }
 
 static string_list paths;
@@ -63,6 +70,8 @@ int events_file_load(const char *path, pmk_problem *problem)
 {
     paths.items = reallocate(paths.items, paths.count + 1, sizeof *paths.items);
     paths.items[paths.count++] = path;
+    if (path_is_folder(path))
+        return read_perf_folder(path, problem);
     buffer bytes = {0};
     int result = buffer_read_file(&bytes, path, LARGEST_EVENTS_FILE);
     if (result != 0)

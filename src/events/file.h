@@ -1,4 +1,4 @@
-/* --events-file: pmukit's own format, or Arm's PMU JSON. */
+/* --events-file: pmukit's own format, Arm's PMU JSON, or a file or folder of perf's. */
 #ifndef PMK_EVENTS_FILE_H
 #define PMK_EVENTS_FILE_H
 

@@ -298,7 +298,7 @@ static int read_line(reader *self, char *line, bool *started)
     if (!*started && !pmk_same_name(keyword, directives[0].keyword))
         return REFUSE(self,
                       "not an events file: it must start with the line pmukit-events %d, or with "
-                      "the { of Arm's JSON",
+                      "the { of Arm's JSON or the [ of perf's",
                       FORMAT_VERSION);
     if (has_equals && self->value.length == 0)
         return REFUSE(self, "nothing follows the =");

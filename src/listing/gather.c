@@ -269,6 +269,8 @@ int list_kernel(listing *into, bool with_tracepoints, pmk_problem *problem)
     const pmk_kind *core =
         machine.core_count > 0 ? pmk_linux_core_kind(pmk_linux_identify(&machine, -1)) : NULL;
     pmk_linux_list_events(PMK_LINUX_LIST_BUILT_IN | PMK_LINUX_LIST_SYSFS, add_kernel_event, into);
+    for (const kernel_event *row = catalogue_overrides.kernel_events; row != NULL; row = row->next)
+        add_kernel_event(into, &(pmk_linux_listing){row->name, row->unit, row->terms, row->help});
     size_t position = 0;
     for (const pmk_event_name *row; core != NULL && (row = pmk_next_event(core, &position));) {
         char code[24];

@@ -58,11 +58,18 @@ static enum step read_counts(source *base, enum ending ending, pmk_problem *prob
     }
     assert(base->read_ns >= self->since_ns);
     /* Never 0, which rates are divided by. */
-    reading.elapsed_ns = base->read_ns - self->since_ns + (base->read_ns == self->since_ns);
+    if (reading.elapsed_ns == 0)
+        reading.elapsed_ns = base->read_ns - self->since_ns + (base->read_ns == self->since_ns);
     self->since_ns = base->read_ns;
     enum step step = needs_restart(self, &reading) ? STEP_STATE_LOST : STEP_OK;
     record_list_free(&base->records);
-    record_list_take(&base->records, &reading);
+    if (self->running->split != NULL)
+        self->running->split(self->running, &base->records);
+    for (size_t index = 0; index < base->records.count; index++)
+        base->records.items[index].elapsed_ns = reading.elapsed_ns;
+    if (base->records.count == 0)
+        record_list_take(&base->records, &reading);
+    record_free(&reading);
     return step;
 }
 
@@ -89,6 +96,13 @@ source *counters_source(const meter_request *request)
     for (size_t index = 0; index < request->events.count; index++)
         event_list_add(&self->request.events, &request->events.items[index]);
     return &self->base;
+}
+
+void counters_enable(source *base, bool on)
+{
+    meter *running = ((counters *)base)->running;
+    if (running != NULL)
+        running->enable(running, on);
 }
 
 bool counters_count_nothing(const source *base)

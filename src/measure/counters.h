@@ -11,4 +11,7 @@ source *counters_source(const meter_request *request);
 /* Whether every event is unavailable, so that there is no point in waiting. */
 bool counters_count_nothing(const source *counters);
 
+/* Turns counting on or off, if the request was for a switchable meter. */
+void counters_enable(source *base, bool on);
+
 #endif

@@ -99,7 +99,7 @@ int child_prepare(child *self, char **arguments, pmk_problem *problem)
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
     block_signals(&usual);
     take_signals();
-    *self = (child){.arguments = arguments, .pid = fork(), .gate = ends[0]};
+    *self = (child){.arguments = arguments, .pid = fork(), .gate = ends[0], .watched = -1};
     int error = errno;
     if (self->pid == 0) {
         close(ends[0]);
@@ -127,7 +127,7 @@ static bool reap(child *self)
     return self->ended = true;
 }
 
-static bool wait_once(child *self, uint64_t deadline_ns)
+static bool wait_once(child *self, uint64_t deadline_ns, int watched)
 {
     sigset_t usual;
     if (self->ended)
@@ -142,7 +142,11 @@ static bool wait_once(child *self, uint64_t deadline_ns)
                                 (long)(left % PMK_NS_PER_SECOND)};
         sigset_t waiting = usual;
         sigdelset(&waiting, SIGCHLD);
-        pselect(0, NULL, NULL, NULL, &wait, &waiting);
+        fd_set readable;
+        FD_ZERO(&readable);
+        if (watched >= 0)
+            FD_SET(watched, &readable);
+        pselect(watched + 1, &readable, NULL, NULL, &wait, &waiting);
         reap(self);
     }
     sigprocmask(SIG_SETMASK, &usual, NULL);
@@ -151,7 +155,7 @@ static bool wait_once(child *self, uint64_t deadline_ns)
 
 static void wait_to_the_end(child *self)
 {
-    while (!wait_once(self, PMK_NEVER))
+    while (!wait_once(self, PMK_NEVER, -1))
         continue;
 }
 
@@ -177,7 +181,8 @@ int child_release(child *self, pmk_problem *problem)
 bool child_wait(child *self, uint64_t deadline_ns)
 {
     bool to_warn = self->warning_due != 0 && self->warned_at == 0;
-    if (wait_once(self, to_warn ? pmk_earliest(deadline_ns, self->warning_due) : deadline_ns))
+    if (wait_once(self, to_warn ? pmk_earliest(deadline_ns, self->warning_due) : deadline_ns,
+                  self->watched))
         return true;
     uint64_t now = pmk_now_ns();
     if (self->warned_at != 0 && stop_signals > self->warned_at) {
@@ -199,7 +204,7 @@ void child_end(child *self)
     } else if (!self->ended) {
         uint64_t deadline_ns = pmk_now_ns() + GRACE_NS;
         kill(self->pid, SIGTERM);
-        while (!wait_once(self, deadline_ns) && pmk_now_ns() < deadline_ns)
+        while (!wait_once(self, deadline_ns, -1) && pmk_now_ns() < deadline_ns)
             continue;
         if (!self->ended)
             kill(self->pid, SIGKILL);

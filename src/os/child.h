@@ -10,10 +10,11 @@
 typedef struct child {
     char **arguments;
     pid_t pid;
-    int gate;   /* a socket: a byte out lets it exec, and an errno comes back if it cannot */
-    bool ended; /* and reaped */
-    int status; /* as a shell gives it: its own, or 128 + its signal */
-    int signal; /* that killed it, or 0 */
+    int gate;    /* a socket: a byte out lets it exec, and an errno comes back if it cannot */
+    int watched; /* child_wait() returns when this descriptor can be read; -1 at first */
+    bool ended;  /* and reaped */
+    int status;  /* as a shell gives it: its own, or 128 + its signal */
+    int signal;  /* that killed it, or 0 */
     uint64_t warning_due; /* when to say that it goes on despite a stop signal, or 0 */
     int warned_at;        /* how many stop signals pmukit had had then */
 } child;

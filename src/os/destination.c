@@ -109,20 +109,23 @@ static int create_temporary(destination *made, const struct stat *older)
     return descriptor;
 }
 
-static int open_descriptor(destination *made, const char *path)
+static int open_descriptor(destination *made, const char *path, bool append)
 {
     struct stat older;
     char *followed = follow_links(path);
     int inherited = descriptor_named(followed);
     bool exists = stat(path, &older) == 0;
     bool is_new = !exists && errno == ENOENT && *path != '\0';
-    if (inherited < 0 && (exists ? S_ISREG(older.st_mode) : is_new)) {
+    made->continued = append && exists && older.st_size > 0;
+    if (inherited < 0 && !append && (exists ? S_ISREG(older.st_mode) : is_new)) {
         made->path = followed;
         return create_temporary(made, exists ? &older : NULL);
     }
     free(followed);
-    return inherited >= 0 ? fcntl(inherited, F_DUPFD_CLOEXEC, 3)
-                          : open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    return inherited >= 0
+               ? fcntl(inherited, F_DUPFD_CLOEXEC, 3)
+               : open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | (append ? O_APPEND | O_CREAT : 0),
+                      0666);
 }
 
 static bool is_file(const known_file *known, const struct stat *found)
@@ -146,7 +149,8 @@ static int refuse_input(const char *path, const known_file *input, pmk_problem *
                     path, input->name);
 }
 
-int destination_open(destination *made, const char *path, FILE *fallback, pmk_problem *problem)
+static int open_stream(destination *made, const char *path, FILE *fallback, bool append,
+                       pmk_problem *problem)
 {
     *made = (destination){.name = path};
     if (path == NULL || strcmp(path, "-") == 0) {
@@ -160,7 +164,7 @@ int destination_open(destination *made, const char *path, FILE *fallback, pmk_pr
             return refuse_input(path, find_input(&older), problem);
         replaced = (known_file){older.st_dev, older.st_ino, copy_string(path)};
     }
-    int descriptor = open_descriptor(made, path);
+    int descriptor = open_descriptor(made, path, append);
     made->stream = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
     made->opened = made->stream != NULL;
     if (made->opened)
@@ -170,6 +174,16 @@ int destination_open(destination *made, const char *path, FILE *fallback, pmk_pr
         close(descriptor);
     destination_close(made, false, problem);
     return -1;
+}
+
+int destination_open(destination *made, const char *path, FILE *fallback, pmk_problem *problem)
+{
+    return open_stream(made, path, fallback, false, problem);
+}
+
+int destination_append(destination *made, const char *path, FILE *fallback, pmk_problem *problem)
+{
+    return open_stream(made, path, fallback, true, problem);
 }
 
 static int flush(destination *to, pmk_problem *problem)

@@ -10,11 +10,15 @@ typedef struct destination {
     char *path;       /* of a regular file, with links followed; else null */
     char *temporary;  /* written in place of `path`, and renamed to it on commit */
     bool opened;      /* the stream is ours to close */
+    bool continued;   /* it is added to a file that was not empty */
 } destination;
 
 /* A null path is `fallback`, and "-" standard output. One file may be open at a time.
  * A protected input is refused. */
 int destination_open(destination *made, const char *path, FILE *fallback, pmk_problem *problem);
+
+/* The same, but a file is added to, and is made at once if it is missing. */
+int destination_append(destination *made, const char *path, FILE *fallback, pmk_problem *problem);
 
 /* Writes all of the bytes, even if a signal interrupts. If that fails, a file keeps none of them.
  */

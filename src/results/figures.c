@@ -21,6 +21,13 @@ static figure with_full_stop(figure written)
     return written;
 }
 
+static bool ungrouped;
+
+void figures_stop_grouping(void)
+{
+    ungrouped = true;
+}
+
 static figure grouped(figure plain)
 {
     figure result = {""};
@@ -30,7 +37,7 @@ static figure grouped(figure plain)
         *to++ = *from++;
     for (size_t left = strspn(from, digits); left > 0; left--) {
         *to++ = *from++;
-        if (left > 1 && left % 3 == 1)
+        if (left > 1 && left % 3 == 1 && !ungrouped)
             *to++ = ',';
     }
     memcpy(to, from, strlen(from) + 1);

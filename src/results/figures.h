@@ -16,6 +16,9 @@ figure figure_fixed(double value, int decimals);
 figure figure_percent(double value);    /* two decimals, or more if those would be zeros */
 figure figure_time(double nanoseconds); /* with its unit, from ns to s */
 
+/* From then on, those leave thousands unseparated. */
+void figures_stop_grouping(void);
+
 /* One of a count's raw numbers, or its mean, with the scale applied. Whole numbers are exact. */
 figure figure_scaled(const count *of, uint64_t raw);
 figure figure_mean(const count *of);

@@ -15,15 +15,24 @@ static bool lacks_id_of(const count *bare, const count *other)
     pmk_spec canonical;
     return bare->id == NULL && other->id != NULL && strcmp(bare->event, other->event) == 0 &&
            event_parse(other->event, &typed) && event_parse(other->id, &canonical) &&
-           typed.modes == canonical.modes;
+           typed.modes == canonical.modes && typed.modifiers == canonical.modifiers;
+}
+
+/* Letter case does not matter, except that :H is the host and :h the hypervisor's mode. */
+static bool are_spelt_alike(const char *one, const char *other)
+{
+    pmk_spec first;
+    pmk_spec second;
+    return pmk_same_name(pmk_text_of(one), other) &&
+           (!event_parse(one, &first) || !event_parse(other, &second) ||
+            first.written == second.written);
 }
 
 static bool measure_the_same(const count *one, const count *other)
 {
     const char *id = count_id(one);
-    bool same = strcmp(id, count_id(other)) == 0 ||
-                pmk_same_name(pmk_text_of(id), count_id(other)) || lacks_id_of(one, other) ||
-                lacks_id_of(other, one);
+    bool same = strcmp(id, count_id(other)) == 0 || are_spelt_alike(id, count_id(other)) ||
+                lacks_id_of(one, other) || lacks_id_of(other, one);
     return same && (one->scale == other->scale || !count_has_value(one) || !count_has_value(other));
 }
 

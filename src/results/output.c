@@ -40,8 +40,11 @@ output *output_open(const output_options *options, const char *formats, FILE *fa
 {
     output *out = allocate(1, sizeof *out);
     out->format = choose_format(options->format ? options->format : "text", formats, problem);
-    if (out->format != NULL && destination_open(&out->to, options->path, fallback, problem) == 0)
+    if (out->format != NULL && (options->append ? destination_append : destination_open)(
+                                   &out->to, options->path, fallback, problem) == 0) {
+        out->has_header = out->to.continued;
         return out;
+    }
     free(out->format);
     free(out);
     return NULL;
@@ -131,6 +134,11 @@ FILE *output_stream(output *out)
 {
     send_pending(out);
     return out->to.stream;
+}
+
+int output_commit(output *out, pmk_problem *problem)
+{
+    return destination_commit(&out->to, problem);
 }
 
 const char *output_format(const output *out)

@@ -8,6 +8,7 @@
 typedef struct output_options {
     const char *format; /* null for text */
     const char *path;
+    bool append; /* to that file, which is then never replaced */
 } output_options;
 
 typedef struct output output;
@@ -35,6 +36,7 @@ void output_batch(output *out);
 /* For commands that write something other than records. */
 void output_text(output *out, const char *bytes, size_t length); /* closing reports a failure */
 FILE *output_stream(output *out);
+int output_commit(output *out, pmk_problem *problem); /* puts a file in its place now */
 const char *output_format(const output *out);
 
 /* Frees it. Unless `keep`, a file given with -o stays as it was. */

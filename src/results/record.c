@@ -66,6 +66,8 @@ void record_free(record *gone)
     free(gone->counts);
     free(gone->metrics);
     free(gone->scope);
+    free(gone->place.label);
+    free(gone->place.cgroup);
     free(gone->name);
     free(gone->chip);
     free(gone->build);
@@ -213,6 +215,9 @@ void record_merge(record *into, const record *from)
     }
     into->elapsed_ns += from->elapsed_ns;
     into->halted_ns += from->halted_ns;
+    into->has_usage |= from->has_usage;
+    into->user_ns += from->user_ns;
+    into->system_ns += from->system_ns;
 }
 
 static void add_field(buffer *key, const char *text)

@@ -77,6 +77,13 @@ typedef struct metric {
     size_t parameter_count;
 } metric;
 
+/* The part of a Linux scope that a record is about. Files hold it only in the name or the cpu. */
+typedef struct record_place {
+    char *label;   /* as perf writes it: CPU0, S0-D0-C1, S0, N0 or gzip-1234; or null */
+    unsigned cpus; /* how many it has */
+    char *cgroup;  /* or null */
+} record_place;
+
 typedef struct record {
     char *scope, *name, *chip, *build;
     int64_t cpu;                            /* -1 for none */
@@ -89,6 +96,9 @@ typedef struct record {
     const char *file;  /* where it was read, or null; not owned */
     uint64_t line;
     bool emulated, cumulative;
+    record_place place;
+    bool has_usage; /* a command's user and system time are known; files do not hold them */
+    uint64_t user_ns, system_ns;
     bool has_load;
     struct {
         double last, mean, min, max;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/record.h"
+#include "results/rates.h"
 #include "results/shares.h"
 
 void rows_start(table *made, bool repeats)
@@ -59,12 +60,18 @@ static void set_status(table *in, int status, status_reason reason, footnotes *n
         table_set(in, ROW_STATUS, pmk_status_name(status));
 }
 
-static void set_remarks(table *in, const count *shown)
+static void set_remarks(table *in, const record *of, const count *shown)
 {
+    static const char *const rate_units[] = {
+        [RATE_CPUS] = "CPUs used", [RATE_GIGAHERTZ] = "GHz", [RATE_PER_SECOND] = "per CPU second"};
+    double rate;
+    enum rate_kind kind = count_rate(of, shown, &rate);
     const count_watch *watch = &shown->watch;
     buffer remarks = {0};
+    if (kind != RATE_NONE)
+        buffer_print(&remarks, "%s %s", figure_real(rate).text, rate_units[kind]);
     if (shown->id != NULL && !pmk_same_name(pmk_text_of(shown->id), shown->event))
-        buffer_print(&remarks, "as %s", shown->id);
+        buffer_print(next_remark(&remarks), "as %s", shown->id);
     if (count_has_value(shown) && shown->coverage < 1)
         buffer_print(next_remark(&remarks), "counted %s%% of the time",
                      figure_fixed(fmin(shown->coverage * 100, 99.9), 1).text);
@@ -119,7 +126,7 @@ static void add_count(table *to, const record *of, const count *shown, const cha
 {
     start_row(to, name, shown->event);
     set_status(to, shown->numbers.status, count_reason(shown), notes);
-    set_remarks(to, shown);
+    set_remarks(to, of, shown);
     if (!count_has_value(shown)) {
         table_set(to, ROW_MEAN, "-");
         if (shown->numbers.status != PMK_UNAVAILABLE)
@@ -212,6 +219,10 @@ char *record_times(const record *shown)
     if (shown->elapsed_ns > 0)
         buffer_print(&list, "%s elapsed",
                      figure_time((double)shown->elapsed_ns / (double)runs).text);
+    if (shown->has_usage)
+        buffer_print(next_item(&list), "%s user, %s system",
+                     figure_time((double)shown->user_ns / (double)runs).text,
+                     figure_time((double)shown->system_ns / (double)runs).text);
     if (shown->halted_ns > 0)
         buffer_print(next_item(&list), "%s halted for reading",
                      figure_time((double)shown->halted_ns / (double)runs).text);

@@ -10,7 +10,8 @@
 
 enum {
     TIME_WIDTH = 10,
-    CPU_WIDTH = 3,
+    CPU_WIDTH = 7,
+    PLACE_WIDTH = 23, /* a thread's name and id */
     NARROWEST_VALUE = 13,
     MOST_COLUMNS = 256 /* kept from earlier records of a series */
 };
@@ -181,18 +182,22 @@ static void write_point(text_state *state, const record *shown, buffer *to)
     line values = line_of(shown, &state->notes);
     const char **texts = allocate(state->column_count + values.count, sizeof *texts);
     bool new_columns = place_cells(state, &values, texts);
+    const char *place = shown->cpu < 0 ? shown->place.label : NULL;
+    size_t place_width = place != NULL ? PLACE_WIDTH : CPU_WIDTH;
     if (new_columns) {
         write_right(to, "time (s)", TIME_WIDTH);
-        write_right(to, "", CPU_WIDTH + 4);
+        write_right(to, "", place_width);
         for (size_t column = 0; column < state->column_count; column++)
             write_right(to, state->columns[column], column_width(state->columns[column]));
         buffer_put(to, "\n");
     }
-    char cpu[32] = "";
+    buffer where = {0};
+    buffer_sanitized(&where, place != NULL ? place : "");
     if (shown->cpu >= 0)
-        snprintf(cpu, sizeof cpu, "cpu %lld", (long long)shown->cpu);
+        buffer_print(&where, "cpu %lld", (long long)shown->cpu);
     write_right(to, figure_fixed((double)shown->time_ns / 1e9, 3).text, TIME_WIDTH);
-    write_right(to, cpu, CPU_WIDTH + 4);
+    write_right(to, where.length > 0 ? where.text : "", place_width);
+    buffer_free(&where);
     for (size_t column = 0; column < state->column_count; column++)
         write_right(to, texts[column] != NULL ? texts[column] : "-",
                     column_width(state->columns[column]));

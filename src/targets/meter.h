@@ -16,6 +16,11 @@ struct meter {
     int (*read)(meter *self, record *into, pmk_problem *problem);
     /* Must be called at least every `poll_ns` between reads, or a wrap may be missed. */
     int (*poll)(meter *self, pmk_problem *problem);
+    /* Optional: after a read, appends its counts anew, as a record for each part of the scope. */
+    void (*split)(meter *self, record_list *into);
+    /* Turns counting on or off, if the request was for a switchable meter. A read then gives the
+     * time that it was on as the record's elapsed time. */
+    void (*enable)(meter *self, bool on);
     /* Restores what it changed, and frees the meter. */
     int (*close)(meter *self, pmk_problem *problem);
     uint64_t poll_ns; /* PMK_NEVER if no counter can wrap */
@@ -26,7 +31,9 @@ struct meter {
 typedef struct meter_request {
     event_list events;
     const child *command; /* one that has yet to exec, or null; a target may count just that */
-    bool quiet;           /* opening prints no note */
+    bool switchable;      /* only for a target that has processes */
+    bool starts_off;
+    bool quiet; /* opening prints no note */
 } meter_request;
 
 /* `help` may be null. An event is `certain` if the target itself listed it. */

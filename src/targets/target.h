@@ -7,13 +7,34 @@
 #include "os/lock.h"
 #include "targets/architecture.h"
 
+/* Which parts of a scope get records of their own. */
+enum scope_split {
+    SPLIT_NONE,
+    SPLIT_BY_CPU,
+    SPLIT_BY_CORE,
+    SPLIT_BY_DIE,
+    SPLIT_BY_SOCKET,
+    SPLIT_BY_NODE,
+    SPLIT_BY_THREAD
+};
+
 /* Whose work counts, on a target that has processes. All zero means a command, or else every CPU.
  */
 typedef struct target_scope {
-    const char *pids; /* -p: a comma-separated list */
-    const char *cpus; /* -C: such as 0-3,8 */
-    bool all_cpus;    /* -a */
+    const char *pids;    /* -p: a comma-separated list */
+    const char *tids;    /* -t: the same, of threads */
+    const char *cpus;    /* -C: such as 0-3,8 */
+    bool all_cpus;       /* -a */
+    bool no_inherit;     /* -i: leaves out the threads and processes that they start */
+    string_list cgroups; /* -G: comma-separated; one for each event, or one for all */
+    enum scope_split split;
 } target_scope;
+
+/* The list of -p or -t, or null. */
+static inline const char *scope_tasks(const target_scope *scope)
+{
+    return scope->pids != NULL ? scope->pids : scope->tids;
+}
 
 typedef struct target_options {
     target_scope scope;

@@ -105,6 +105,24 @@ TEST(nothing_works_before_init)
     assert_handle_refused(0, ESRCH);
 }
 
+static void set_clock_rate(unsigned ticks_per_access)
+{
+    pthread_mutex_lock(&hardware);
+    models[0].ticks_per_access = ticks_per_access;
+    pthread_mutex_unlock(&hardware);
+}
+
+TEST(an_event_that_did_not_occur_reads_zero_field_case_63)
+{
+    set_clock_rate(0);
+    assert_int_equal(allocate("DMC620_CD2_clkdiv2_training_request"), 0);
+    assert_int_equal(pmc_start(id), 0);
+    assert_errno(pmc_read(id, &value), EIO);
+    set_clock_rate(1);
+    assert_int_equal(read_exactly(id), 0);
+    assert_int_equal(pmc_release(id), 0);
+}
+
 TEST(classes_capabilities_and_widths)
 {
     const struct pmc_cpuinfo *info;
@@ -323,6 +341,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_works_before_init),
+        cmocka_unit_test(an_event_that_did_not_occur_reads_zero_field_case_63),
         cmocka_unit_test(classes_capabilities_and_widths),
         cmocka_unit_test(all_29_events_reach_their_domain_with_every_prefix),
         cmocka_unit_test(qualifiers_in_every_spelling),

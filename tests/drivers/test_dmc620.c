@@ -162,6 +162,15 @@ TEST(without_a_clock_a_zero_proves_nothing)
     assert_not_ok(bench_read(&bench, 1), PMK_SUSPECT, UNPROVEN);
 }
 
+TEST(a_zero_is_true_once_the_clock_has_moved_field_case_63)
+{
+    dmc.ticks_per_access = 0;
+    assert_opens("clk_cycle_count,clkdiv2_rdwr");
+    dmc620_model_event(&dmc, DMC620_MODEL_CLK, 0, 1000);
+    assert_int_equal(bench_read(&bench, 1).status, PMK_OK);
+    assert_int_equal(bench_read(&bench, 1).value, 0);
+}
+
 TEST(a_reserved_bit_means_a_wrong_address)
 {
     uint32_t *const words[] = {&dmc.regs.overflow[0], &dmc.regs.overflow[1],
@@ -190,6 +199,7 @@ int main(void)
         FRESH(whoever_takes_a_counter_over_keeps_it),
         FRESH(polls_are_spaced_by_the_controllers_clock_not_the_cores),
         FRESH(without_a_clock_a_zero_proves_nothing),
+        FRESH(a_zero_is_true_once_the_clock_has_moved_field_case_63),
         FRESH(a_reserved_bit_means_a_wrong_address),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

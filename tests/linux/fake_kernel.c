@@ -5,7 +5,8 @@
  *
  *   TYPE CPU FILTERED   ERRNO VALUE ENABLED RUNNING
  *
- * Each read adds the three numbers to the counter's once more. */
+ * Each read adds the three numbers to the counter's once more. Two variables of the environment add
+ * habits of Linux 6.1: FAKE_NO_EXTENDED_TYPES, of Arm's drivers; and FAKE_HOST_ONLY, of Apple's. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -63,6 +64,10 @@ int pmk_kernel_open(struct perf_event_attr *attr, pid_t task, int cpu, int leade
                           attr->exclude_user || attr->exclude_kernel || attr->exclude_hv};
     long long rule[RULE_WORDS];
     int error = find_rule(facts, rule);
+    if (getenv("FAKE_NO_EXTENDED_TYPES") != NULL && type != attr->type)
+        error = ENOENT;
+    else if (getenv("FAKE_HOST_ONLY") != NULL && type != PERF_TYPE_SOFTWARE && !attr->exclude_guest)
+        error = EOPNOTSUPP;
     int counter = error == 0 ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1;
     FILE *log = open_file("opened", "a");
     fprintf(log,
@@ -81,6 +86,16 @@ int pmk_kernel_open(struct perf_event_attr *attr, pid_t task, int cpu, int leade
     }
     errno = error;
     return counter;
+}
+
+int pmk_kernel_open_in_cgroup(struct perf_event_attr *attr, int cgroup, int cpu, int leader)
+{
+    return pmk_kernel_open(attr, cgroup, cpu, leader);
+}
+
+int pmk_kernel_disable(int counter)
+{
+    return pmk_kernel_enable(counter);
 }
 
 int pmk_kernel_enable(int counter)

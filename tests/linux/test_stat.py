@@ -149,8 +149,34 @@ def test_the_command_inherits_nothing_of_ours(tmp_path):
 @pytest.mark.parametrize("arguments,words", [
     ("-e cycels true", "did you mean cycles"),
     ("-e contextswitches true", "did you mean context-switches"),
-    ("-e cycles:p true", "the modifiers are :u, :k and :h"),
-    ("-e mem:0x1000 true", "no event 'mem:0x1000'"),
+    ("-e cycles:p true", "the modifiers are u, k, h, H, G, D and W"),
+    ("-e mem:counter true", "a breakpoint is mem:ADDRESS"),
+    ("-e mem:0x1000:rx true", "a breakpoint is mem:ADDRESS"),
+    ("-e faults/freq=99/ true", "drop 'freq'"),
+    ("-e faults/name/ true", "drop 'name'"),
+    ("-e software/config=?/ true", "takes a number"),
+    ("-A true", "add -a or -C"),
+    ("-G x -p 1", "add -a or -C"),
+    ("-a -A --per-core true", "give one"),
+    ("--per-thread true", "give -p, -t or -a"),
+    ("-t 1 -p 1", "one or the other"),
+    ("-t 2147483647", "no thread 2147483647"),
+    ("-a -e cs -G no/such true", "no cgroup 'no/such'"),
+    ("-D -1 true", "add --control"),
+    ("-D soon true", "-D takes milliseconds"),
+    ("--control ctl true", "takes fifo:PATH"),
+    ("--control fifo:/dev/null true", "mkfifo"),
+    ("--control fd:9 true", "not open for reading"),
+    ("--interval-count 2 true", "needs -I"),
+    ("--all-user -e cs:k true", "other modes than --all-user"),
+    ("--all-user --all-kernel true", "drop both"),
+    ("--log-fd 2 -o x true", "one or the other"),
+    ("-j -x, true", "format of its own"),
+    ("-B -x, true", "drop one"),
+    ("--timeout soon true", "takes a time"),
+    ("--target mem:x --timeout 5", "takes a time with its unit"),
+    ("--target mem:x -d", "for --target linux"),
+    ("-ag true", "put the events in braces"),
     ("-e cs,,faults true", "not an event list"),
     ("-e {cs true", "not an event list"),
     ("-e '' true", "-e is empty"),
@@ -287,6 +313,70 @@ def test_tracepoints_count_exactly():
         PMUKIT, "stat", "-e", "sched:sched_swich", "true", status=2).stderr
 
 
+def test_text_has_what_a_first_look_needs():
+    shown = pmukit("stat", "-e", "task-clock,faults", WORKLOAD, "pages", 5000).stderr
+    assert re.search(r"task-clock .* [\d.]+ CPUs used\n +faults +5,\d{3} .* per CPU second", shown)
+    assert re.search(r"elapsed, [\d.]+ .?s user, [\d.]+ .?s system", shown)
+    assert re.search(r"faults +5\d{3} ",
+                     pmukit("stat", "--no-big-num", WORKLOAD, "pages", 5000).stderr)
+
+
+def test_a_period_is_said_to_have_no_effect_and_capital_modes_work():
+    done = pmukit("stat", *JSON, "-r2", "-e", "faults/period=1000/,faults:U,faults:K", "true")
+    assert done.stderr.count("period= says how often to sample") == 1
+    seen = values(only_record(done))
+    assert seen["faults/period=1000/"] == seen["faults:U"] + seen["faults:K"] > 0
+
+
+def test_each_thread_gets_a_record_with_its_own_count():
+    with started(WORKLOAD, "threads", 3, 1000) as work:
+        assert work.stdout.readline() == "ready\n"
+        threads = sorted(int(task.name) for task in Path(f"/proc/{work.pid}/task").iterdir())
+        with started(PMUKIT, "stat", *JSON, "--per-thread", "-e", "faults", "-p", work.pid, "sh",
+                     "-c", "echo counting; read over") as counting:
+            assert counting.stdout.readline() == "counting\n"
+            work.communicate()
+            seen = finish(counting)[1]
+    assert [each["name"] for each in seen] == [f"{work.pid}: linux_workload-{n}" for n in threads]
+    assert sorted(1000 <= values(each)["faults"] < 1100 for each in seen) == [False] + [True] * 3
+
+
+@needs_cpus
+def test_every_running_thread_can_be_counted():
+    seen = records(pmukit("stat", *JSON, "-a", "--per-thread", "-e", "task-clock", "true").stderr)
+    assert any(": pmukit-" in each["name"] for each in seen)
+    assert all(values(each)["task-clock"] > 0 for each in seen)
+
+
+def test_what_was_never_enabled_is_not_counted(tmp_path):
+    os.mkfifo(tmp_path / "ctl")
+    for options in (("-D", "1h"), ("-D", -1, "--control", f"fifo:{tmp_path}/ctl")):
+        count = counts(stat(*options, "-e", "faults", "true", status=3))["faults"]
+        assert count["value"] is None and "not enabled" in count["reason"]
+
+
+def test_an_exec_does_not_enable_and_an_unknown_command_fails(tmp_path):
+    for name in ("ctl", "ack"):
+        os.mkfifo(tmp_path / name)
+    script = f"echo $0 >ctl; read ack <ack; {WORKLOAD} pages 5000"
+    options = ("--control", "fifo:ctl,ack", "-e", "faults", "sh", "-c", script)
+    assert values(stat(*options, "disable", cwd=tmp_path))["faults"] < START_UP
+    assert "not 'enable cs'" in pmukit("stat", *options, "enable cs", cwd=tmp_path, status=2).stderr
+
+
+def test_a_failing_hook_fails_the_run():
+    before = pmukit("stat", *JSON, "--pre", "exit 7", "echo", "ran", status=3)
+    assert "--pre ended with status 7" in before.stderr and not before.stdout
+    after = pmukit("stat", *JSON, "-r3", "-e", "faults", "--post", "false", "true", status=3)
+    assert counts(only_record(after))["faults"].get("samples", 1) == 1
+
+
+def test_appended_csv_has_one_header(tmp_path):
+    for _ in range(2):
+        pmukit("stat", "--format", "csv", "-e", "cs", "--append", "-o", tmp_path / "out", "true")
+    assert [row["event"] for row in csv.DictReader((tmp_path / "out").open())] == ["cs", "cs"]
+
+
 def shape(line):
     """A row with its numbers and its derived rate taken out."""
     fields = line.split(",")[:-1]
@@ -353,7 +443,8 @@ def test_libpfm_is_loaded_only_for_a_name_that_needs_it():
 def test_the_manuals_examples_run(tmp_path):
     (tmp_path / "some.file").write_text("text\n")
     (tmp_path / "app").symlink_to("/bin/true")
-    lines = re.findall(r"^pmukit stat .*", (ROOT / "docs" / "linux.md").read_text(), re.MULTILINE)
+    manual = "".join((ROOT / "docs" / page).read_text() for page in ("linux.md", "perf.md"))
+    lines = re.findall(r"^(?:pmukit stat|mkfifo) .*", manual, re.MULTILINE)
     assert len(lines) >= 5
     env = {**os.environ, "PATH": f"{Path(PMUKIT).parent}:{os.environ['PATH']}",
            "PID": str(os.getpid())}

@@ -54,6 +54,15 @@ def encodings(machine, *arguments):
     ("l1d-misses", (CACHE, 0x10000, 0, 0)),
     ("LLC-store-misses", (CACHE, 0x10102, 0, 0)),
     ("node-prefetches", (CACHE, 0x206, 0, 0)),
+    ("L1-dcache-misses", (CACHE, 0x10000, 0, 0)),
+    ("LLC-misses", (CACHE, 0x10002, 0, 0)),
+    ("LLC-miss-write", (CACHE, 0x10102, 0, 0)),
+    ("Data-TLB", (CACHE, 3, 0, 0)),
+    ("l1-i-speculative-read-refs", (CACHE, 0x201, 0, 0)),
+    ("mem:0x1000", (5, 0, 0x1000, 4)),
+    ("mem:4096/2:w:u", (5, 0, 0x1000, 2)),
+    ("mem:0x10/8:rw/name=mine/", (5, 0, 0x10, 8)),
+    ("mem-loads/umask=2,name=mine/", (RAW, 0x2CD, 0, 0)),
     ("r1a8", (RAW, 0x1A8, 0, 0)),
     ("mem_loads", (RAW, 0x1CD, 0, 0)),
     ("cpu/mem-loads,umask=2/", (RAW, 0x2CD, 0, 0)),
@@ -183,6 +192,59 @@ def test_big_little_gets_each_cores_own_code(machine):
     for cpu, name in enumerate(("armv8_cortex_a53", "armv8_cortex_a72")):
         machine.unit(name, 8 + cpu, {"event": "config:0-15"}, cpus=cpu)
     assert encodings(machine, "-e", "cycles") == [(8, 0x11, 0, 0), (9, 0x11, 0, 0)]
+
+
+def test_generic_events_on_big_little_with_no_extended_types(machine):
+    machine.env["FAKE_NO_EXTENDED_TYPES"] = "1"
+    machine.arm_cores(0xD03, 0xD08)
+    for cpu, name in enumerate(("armv8_cortex_a53", "armv8_cortex_a72")):
+        machine.unit(name, 8 + cpu, {"event": "config:0-15"},
+                     {"l1d_cache_refill": "event=0x0003", "bus_cycles": "event=0x001d"}, cpus=cpu)
+    seen = machine.counts("-e", "cache-misses,bus-cycles,LLC-stores", "true")
+    assert [(each["type"], each["config"][0]) for each in machine.opened()] == [
+        (8, 3), (9, 3), (8, 0x1D), (9, 0x1D)]
+    assert [count["value"] for count in seen.values()] == [2000, 2000, None]
+    assert "cannot direct a generic one" in seen["LLC-stores"]["reason"]
+
+
+def test_apples_cores_get_their_own_codes_and_no_guest(machine):
+    """As drivers/perf/apple_m1_cpu_pmu.c has it. There, code 8 is a page table walk."""
+    machine.env.update(FAKE_NO_EXTENDED_TYPES="1", FAKE_HOST_ONLY="1")
+    machine.write("proc/cpuinfo", "\n".join(
+        f"processor\t: {cpu}\nCPU implementer\t: 0x61\nCPU architecture: 8\nCPU part\t: {part}\n"
+        for cpu, part in enumerate(("0x022", "0x023"))))
+    for cpu, name in enumerate(("apple_icestorm_pmu", "apple_firestorm_pmu")):
+        machine.unit(name, 8 + cpu, {"event": "config:0-7"},
+                     {"cycles": "event=0x0002", "instructions": "event=0x008c"}, cpus=cpu)
+    seen = machine.counts("-e", "cycles,instructions:u,l1d-misses,cycles:G", "true")
+    assert {(each["type"], each["config"][0]) for each in machine.opened()} == {
+        (8, 2), (9, 2), (8, 0x8C), (9, 0x8C)}
+    assert [count["status"] for count in seen.values()] == ["ok"] * 2 + ["unavailable"] * 2
+    assert "no event" in machine.stat("-e", "INST_RETIRED", "true", status=2).stderr
+    assert "drop --chip" in machine.stat("--chip", "cortex-a53", "true", status=2).stderr
+
+
+@pytest.mark.parametrize("option,expected", [
+    ("--per-core", {"S0-D0-C0": 2, "S0-D0-C10": 2, "S1-D0-C0": 2, "S1-D1-C0": 2}),
+    ("--per-die", {"S0-D0": 4, "S1-D0": 2, "S1-D1": 2}),
+    ("--per-socket", {"S0": 4, "S1": 4}),
+    ("--per-node", {"N0": 7, "N3": 1}),
+])
+def test_cpus_are_summed_by_their_topology(plain, option, expected):
+    for cpu, place in enumerate([(0, 0, 0), (1, 0, 0), (0, 0, 10), (1, 1, 0)] * 2):
+        for file, number in zip(("physical_package_id", "die_id", "core_id"), place):
+            plain.write(f"sys/devices/system/cpu/cpu{cpu}/topology/{file}", number)
+    plain.write("sys/devices/system/cpu/cpu5/node3", "")
+    rows = plain.stat("-x,", "-a", option, "-r2", "-e", "cycles", "true").stderr.splitlines()
+    assert [row.split(",")[:3] for row in rows] == [
+        [label, str(cpus), str(1000 * cpus)] for label, cpus in expected.items()]
+
+
+def test_a_shared_unit_shows_on_its_own_cpu_alone(altra):
+    seen = records(altra.stat("--format=json", "-C", "0-1", "-A", "-e", "cycles,clk_request",
+                              "true").stderr)
+    assert [(each["cpu"], values(each)) for each in seen] == [
+        (0, {"cycles": 1000, "clk_request": 2000}), (1, {"cycles": 1000})]
 
 
 def test_cpus_with_a_gap_and_one_going_offline_field_case_24(tmp_path):

@@ -129,6 +129,12 @@ def test_a_baseline_with_no_id_matches_the_same_spelling_unless_modes_differ(dif
     assert "3.00%" not in diff(old, record("fir", count("faults", 103, id="page-faults:u"))).stdout
 
 
+def test_the_host_is_not_compared_with_the_hypervisors_mode(diff):
+    new = steady(103, event="cycles:H")
+    assert "3.00%" in diff(steady(100, event="CYCLES:H"), new).stdout
+    assert "3.00%" not in diff(steady(100, event="cycles:h"), new, status=None).stdout
+
+
 def test_chips_warn_and_an_emulator_against_silicon_is_refused(diff):
     assert "different chips" in diff(steady(1, chip="a"), steady(1, chip="b")).stderr
     done = diff(steady(1, emulated=True), steady(1), status=2)

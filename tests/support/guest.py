@@ -61,23 +61,33 @@ def locked(folder):
         yield
 
 
-def download(into):
-    """Unpacks the distribution's arm64 kernel and BusyBox, without adding arm64 to the system."""
-    apt = into / "apt"
+def is_ubuntu():
+    return "ID=ubuntu" in Path("/etc/os-release").read_text()
+
+
+def apt_options(apt):
+    """Sets apt up in that folder for arm64 packages, without adding arm64 to the system."""
     for folder in ("lists/partial", "cache/archives/partial"):
         (apt / folder).mkdir(parents=True)
     (apt / "status").touch()
     options = [f"-o{option}" for option in (
         "APT::Architecture=arm64", "APT::Architectures::=arm64", f"Dir::State={apt}",
         f"Dir::State::status={apt}/status", f"Dir::Cache={apt}/cache")]
-    ubuntu = "ID=ubuntu" in Path("/etc/os-release").read_text()
-    if ubuntu:  # It keeps arm64 on another server.
+    if is_ubuntu():  # It keeps arm64 on another server.
         release = re.search(r"VERSION_CODENAME=(\w+)", Path("/etc/os-release").read_text())[1]
         (apt / "sources.list").write_text(
             "deb [signed-by=/usr/share/keyrings/ubuntu-archive-keyring.gpg] "
             f"http://ports.ubuntu.com/ubuntu-ports {release} main\n")
         options += [f"-oDir::Etc::SourceList={apt}/sources.list", "-oDir::Etc::SourceParts=-"]
     run("apt-get", *options, "update", timeout=600)
+    return options
+
+
+def download(into):
+    """Unpacks the distribution's arm64 kernel and BusyBox."""
+    apt = into / "apt"
+    options = apt_options(apt)
+    ubuntu = is_ubuntu()
     meta = "linux-image-virtual" if ubuntu else "linux-image-cloud-arm64"
     needs = run("apt-cache", *options, "depends", meta).stdout
     image = re.search(r"Depends: (linux-image-\S+)", needs)[1]
@@ -88,14 +98,45 @@ def download(into):
     shutil.rmtree(apt)
 
 
+def download_perf(into):
+    """Leaves the distribution's arm64 perf in bin, and the libraries that it loads in lib."""
+    apt, tree = into / "apt", into / "tree"
+    run("apt-get", *apt_options(apt), "-oDebug::NoLocking=1", "install", "--download-only", "--yes",
+        "--no-install-recommends", "linux-tools-generic" if is_ubuntu() else "linux-perf",
+        timeout=1200)
+    for package in apt.rglob("*.deb"):
+        run("dpkg-deb", "-x", package, tree, timeout=600)
+    files = {path.name: path for path in tree.rglob("*") if path.is_file()}
+    program = max((path for path in tree.rglob("perf") if path.is_file()),
+                  key=lambda path: path.stat().st_size)
+    for folder in ("bin", "lib"):
+        (into / folder).mkdir()
+    wanted = [shutil.copy(program, into / "bin")]
+    while wanted:
+        for name in re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "-d", wanted.pop()).stdout):
+            if not (into / "lib" / name).exists():
+                wanted.append(shutil.copy(files[name], into / "lib" / name))
+    shutil.rmtree(apt)
+    shutil.rmtree(tree)
+
+
+def cached(name, fetch):
+    with locked(CACHE):
+        if not (CACHE / name).exists():
+            shutil.rmtree(CACHE / "draft", ignore_errors=True)
+            fetch(CACHE / "draft")
+            (CACHE / "draft").rename(CACHE / name)
+    return CACHE / name
+
+
 def system():
     """The folder with the guest's kernel, its modules and BusyBox."""
-    with locked(CACHE):
-        if not (CACHE / "system").exists():
-            shutil.rmtree(CACHE / "draft", ignore_errors=True)
-            download(CACHE / "draft")
-            (CACHE / "draft").rename(CACHE / "system")
-    return CACHE / "system"
+    return cached("system", download)
+
+
+def perf():
+    """The real perf, as a folder for `files`."""
+    return cached("perf", download_perf)
 
 
 @lru_cache(maxsize=None)
@@ -143,7 +184,10 @@ def fill(root, checks, files, modules):
     for folder in ("bin", "checks", "dev", "etc", "modules", "proc", "sys", "tmp"):
         (root / folder).mkdir(parents=True, mode=0o755)
     for file in (next(system().rglob("bin/busybox")), *files):
-        shutil.copy(file, root / "bin")
+        if Path(file).is_dir():
+            shutil.copytree(file, root, dirs_exist_ok=True)
+        else:
+            shutil.copy(file, root / "bin")
     loading = []
     for name in modules:
         for module in system().rglob(f"{name}.ko*"):  # None if it is built into the kernel.
@@ -164,8 +208,9 @@ def unprivileged(script):
 def boot(checks, files=(), modules=(), cpu="cortex-a53", cpus=1, shift=0, seconds=600):
     """Runs each named shell script in turn, as root in /tmp, and returns its Result by name.
 
-    `files` go in /bin, beside BusyBox. `modules` are loaded in order, such as ("watchdog",
-    "softdog"). Cycles are instructions << shift; None boots without -icount, which leaves only
+    `files` go in /bin, beside BusyBox; a folder among them is copied over the root.
+    `modules` are loaded in order, such as ("watchdog", "softdog").
+    Cycles are instructions << shift; None boots without -icount, which leaves only
     cycles. Counts are exact only on one CPU. Checks after a reset of the guest have no Result.
     """
     with tempfile.TemporaryDirectory() as scratch:

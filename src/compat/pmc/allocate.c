@@ -7,6 +7,7 @@
 #include "compat/pmc/library.h"
 #include "core/follow.h"
 #include "drivers/dmc620.h"
+#include "os/lib/clock.h"
 #include "os/lib/worker.h"
 
 #define LOG_FLAGS (PMC_F_LOG_PROCCSW | PMC_F_LOG_PROCEXIT)
@@ -69,6 +70,32 @@ static int open_on_unit(const pmc_counter *counter, pmc_source *source)
                             slot->unit->name, pmk_strerror(error));
     error = pmk_worker_start(&poller, "pmc", 0);
     return error == 0 ? 0 : pmk_pmc_fail(error, "cannot start the thread that watches for wraps");
+}
+
+void pmk_pmc_read_beside_clock(pmc_source *source, pmk_count *count)
+{
+    enum {
+        MOST_WAITS = 20 /* of a millisecond each */
+    };
+    uint64_t memory[PMK_SET_WORDS(1, 0)];
+    pmk_unit *unit = source->set->slots->unit;
+    pmk_set *cycles;
+    pmk_slot *slot = NULL;
+    if (unit->type->driver == &pmk_dmc620_driver &&
+        pmk_set_make(&cycles, unit->context, memory, sizeof memory) == 0)
+        slot = pmk_set_append(cycles);
+    if (slot == NULL)
+        return;
+    slot->unit = unit;
+    slot->request.code = DMC620_CYCLE_COUNT;
+    slot->request.counters = DMC620_CLKDIV2_COUNTERS;
+    if (pmk_set_start(cycles) != 0)
+        return;
+    for (int waits = 0; count->reason == PMK_WHY(UNPROVEN) && waits < MOST_WAITS; waits++) {
+        pmk_sleep_ns(PMK_NS_PER_MS);
+        (void)pmk_read(source->set, count, 1);
+    }
+    (void)pmk_close(cycles);
 }
 
 int pmk_pmc_open_source(pmc_counter *counter, pid_t process)

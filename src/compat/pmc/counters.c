@@ -36,8 +36,11 @@ static void add_source(pmc_source *source, uint64_t *value, int *doubt)
 {
     pmk_count count;
     (void)pmk_read(source->set, &count, 1); /* a failure shows in the count */
+    if (count.reason == PMK_WHY(UNPROVEN))
+        pmk_pmc_read_beside_clock(source, &count);
     *value += count.value;
-    *doubt = *doubt != 0 ? *doubt : count.reason;
+    /* An earlier 0 is vouched for once the counter is known to work. */
+    *doubt = *doubt != 0 && *doubt != PMK_WHY(UNPROVEN) ? *doubt : count.reason;
 }
 
 static int refuse_offline(const pmc_counter *counter)

@@ -86,6 +86,10 @@ int pmk_pmc_open_source(pmc_counter *counter, pid_t process);
 void pmk_pmc_close_source(pmc_source **link);
 void pmk_pmc_free_counter(pmc_counter *counter);
 
+/* For a DMC-620's counter that reads 0 and whose clock was not seen to run: counts cycles beside it
+ * for a moment, and reads it again. If they move, the 0 is true. */
+void pmk_pmc_read_beside_clock(pmc_source *source, pmk_count *count);
+
 /* For a forked child, which owns no counters. */
 void pmk_pmc_forget_inherited(void);
 

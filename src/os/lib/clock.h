@@ -28,11 +28,15 @@ static inline uint64_t pmk_now_ns(void)
     return (uint64_t)now.tv_sec * PMK_NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
+static inline struct timespec pmk_timespec_of(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / PMK_NS_PER_SECOND), (long)(ns % PMK_NS_PER_SECOND)};
+}
+
 /* A signal may end it early. */
 static inline void pmk_sleep_ns(uint64_t span_ns)
 {
-    struct timespec span = {(time_t)(span_ns / PMK_NS_PER_SECOND),
-                            (long)(span_ns % PMK_NS_PER_SECOND)};
+    struct timespec span = pmk_timespec_of(span_ns);
     nanosleep(&span, NULL);
 }
 

@@ -11,6 +11,24 @@ static bool is_wanted(const pmk_worker *worker)
     return worker->running && pthread_equal(worker->thread, pthread_self());
 }
 
+#ifdef __APPLE__
+/* macOS cannot choose a condition's clock, and waits for a span of time instead. */
+#define pthread_condattr_setclock(attributes, clock) 0
+
+static void wait_until(pmk_worker *worker, uint64_t due_ns)
+{
+    uint64_t left_ns = due_ns - pmk_earliest(due_ns, pmk_now_ns());
+    struct timespec span = pmk_timespec_of(left_ns);
+    pthread_cond_timedwait_relative_np(&worker->changed, &worker->lock, &span);
+}
+#else
+static void wait_until(pmk_worker *worker, uint64_t due_ns)
+{
+    struct timespec until = pmk_timespec_of(due_ns);
+    pthread_cond_timedwait(&worker->changed, &worker->lock, &until);
+}
+#endif
+
 static void *work(void *argument)
 {
     pmk_worker *worker = argument;
@@ -20,11 +38,9 @@ static void *work(void *argument)
         pthread_mutex_unlock(&worker->lock);
         uint64_t due = worker->job() * UINT64_C(1000);
         due += pmk_now_ns();
-        struct timespec until = {(time_t)(due / PMK_NS_PER_SECOND),
-                                 (long)(due % PMK_NS_PER_SECOND)};
         pthread_mutex_lock(&worker->lock);
         if (is_wanted(worker) && !worker->woken)
-            pthread_cond_timedwait(&worker->changed, &worker->lock, &until);
+            wait_until(worker, due);
     }
     pthread_mutex_unlock(&worker->lock);
     return NULL;

@@ -25,7 +25,9 @@ static char *pmu_of(const pmk_linux_event *event)
 {
     const pmk_linux_pmu *pmu = event->code_count > 0 ? event->codes->pmu : NULL;
     if (pmu == NULL && event->code_count > 0 && event->class != PMK_LINUX_HARDWARE)
-        return copy_string(event->codes->type == PERF_TYPE_TRACEPOINT ? "tracepoint" : "software");
+        return copy_string(event->codes->type == PERF_TYPE_TRACEPOINT   ? "tracepoint"
+                           : event->codes->type == PERF_TYPE_BREAKPOINT ? "breakpoint"
+                                                                        : "software");
     if (pmu == NULL || event->code_count == 1)
         return copy_string(pmu != NULL ? pmu->name : NULL);
     pmk_text family = pmu->role == PMK_PMU_CORE ? pmk_text_of("cpu") : pmk_linux_family_of(pmu);
@@ -34,7 +36,7 @@ static char *pmu_of(const pmk_linux_event *event)
 
 count *linux_add_count(record *into, const pmk_linux_event *event)
 {
-    pmk_text label = pmk_linux_label(&event->naming.spec);
+    pmk_text label = pmk_spec_label(&event->naming.spec);
     count *added = record_add_count(into, label.at, label.length);
     added->id = id_of(event, added->event);
     added->pmu = pmu_of(event);
@@ -51,6 +53,8 @@ static status_reason reason_of_loss(const pmk_linux_counter *counter, char room[
         return reason_code(WHY(THREADS_KEPT_STARTING));
     case PMK_LOSS_UNREADABLE:
         return reason_code(WHY(COUNTER_REMOVED));
+    case PMK_LOSS_EVICTED:
+        return reason_code(WHY(PINNED_EVICTED));
     case PMK_LOSS_BACKWARDS:
         return reason_code(WHY(COUNTED_BACKWARDS));
     case PMK_LOSS_CPU_OFFLINE:
@@ -81,7 +85,9 @@ static void add_sample(count *into, const pmk_linux_counter *counter, const pmk_
 {
     bool may_be_elsewhere = counter->event.some_cores && counter->descriptors->task > 0;
     char room[SENTENCE_SIZE];
-    if (sum->overflowed)
+    if (counter->loss == PMK_LOSS_EVICTED && sum->running_ns == 0)
+        count_degrade(into, PMK_UNAVAILABLE, reason_code(WHY(PINNED_EVICTED)));
+    else if (sum->overflowed)
         count_degrade(into, PMK_UNAVAILABLE, reason_code(WHY(COUNT_TOO_LARGE)));
     else if (sum->multiplexed && sum->running_ns == 0)
         count_degrade(
@@ -109,6 +115,8 @@ void linux_fill_count(count *into, const pmk_linux_counter *counter)
     pmk_linux_sum sum = pmk_linux_counter_sum(counter, parts);
     add_sample(into, counter, &sum);
     into->coverage = sum.multiplexed ? (double)sum.running_ns / (double)sum.enabled_ns : 1;
+    if (counter->loss == PMK_LOSS_EVICTED && sum.running_ns == 0)
+        into->coverage = 0;
     into->running_ns = sum.running_ns;
     for (size_t code = 0; event->code_count > 1 && code < event->code_count; code++) {
         if (into->numbers.status != PMK_UNAVAILABLE)

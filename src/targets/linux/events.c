@@ -8,9 +8,11 @@
 #include <sys/resource.h>
 
 #include "hosted/meaning.h"
+#include "targets/linux/imported.h"
 #include "targets/linux/lib/available.h"
 #include "targets/linux/lib/resolve.h"
 #include "targets/linux/lib/tracepoints.h"
+#include "targets/linux/scope.h"
 
 typedef struct sorter {
     linux_events *into;
@@ -32,9 +34,14 @@ static int add_kernel_event(sorter *job, const pmk_spec *spec)
     linux_events *self = job->into;
     if (self->count >= MOST_EVENTS)
         return refuse_many_events(job->problem);
-    int error = pmk_linux_counters_add(&self->counters, spec, job->problem);
-    if (error == PMK_E_EVENT)
+    pmk_spec expanded = *spec;
+    if (linux_expand_imported(&expanded, job->problem) != 0)
+        return -1;
+    int error = pmk_linux_counters_add(&self->counters, &expanded, job->problem);
+    if (error == PMK_E_EVENT) {
         pmk_linux_suggest(&self->counters.machine, spec, job->problem);
+        linux_suggest_imported(spec, job->problem);
+    }
     note_place(self, false);
     return error == 0 ? 0 : -1;
 }
@@ -163,34 +170,12 @@ static void refuse_protected_command(pmk_linux_counters *counters)
     }
 }
 
-/* The caller frees the scope's tasks. */
-static int choose_scope(pmk_linux_scope *scope, const target_scope *asked, pid_t command,
-                        pmk_problem *problem)
-{
-    scope->inheritance = PMK_INHERIT_ALL;
-    if (asked->pids != NULL) {
-        scope->kind = PMK_SCOPE_PROCESSES;
-        return pmk_task_list_parse(&scope->tasks, asked->pids, problem);
-    }
-    if (asked->cpus == NULL && !asked->all_cpus && command != 0) {
-        scope->kind = PMK_SCOPE_COMMAND;
-        scope->tasks = (pmk_task_list){allocate(1, sizeof command), 1};
-        *scope->tasks.ids = command;
-        return 0;
-    }
-    scope->kind = PMK_SCOPE_CPUS;
-    if (asked->cpus != NULL &&
-        (*asked->cpus == '\0' || !pmk_cpu_list_parse(&scope->cpus, asked->cpus)))
-        return pmk_fail(problem, PMK_BAD_INPUT, "-C takes a list of CPUs, such as 0-3,8, not '%s'",
-                        asked->cpus);
-    return 0;
-}
-
 int linux_events_open(linux_events *self, const target_scope *asked, const child *command,
                       pmk_problem *problem)
 {
     pmk_linux_counters *counters = &self->counters;
-    int error = choose_scope(&counters->scope, asked, command != NULL ? command->pid : 0, problem);
+    int error =
+        linux_choose_scope(&counters->scope, asked, command != NULL ? command->pid : 0, problem);
     if (command != NULL && counters->scope.kind == PMK_SCOPE_COMMAND &&
         pmk_program_is_protected(command->arguments[0]))
         refuse_protected_command(counters);

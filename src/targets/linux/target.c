@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "targets/linux/events.h"
+#include "targets/linux/imported.h"
 #include "targets/linux/lib/available.h"
 #include "targets/linux/meter.h"
 #include "targets/linux/sampling/sampler.h"
@@ -20,7 +21,7 @@
 typedef struct linux_link {
     mem_link mapped;
     const pmk_chip_names *chip; /* that of --chip, or what the machine is known to be; or null */
-    int *processes;             /* a descriptor for each of -p, or -1 */
+    int *processes;             /* a descriptor for each of -p or -t, or -1 */
     size_t process_count;
 } linux_link;
 
@@ -70,8 +71,8 @@ static int attach(target *self, const char *address, pmk_problem *problem)
     self->context->chip = link->chip != NULL ? link->chip->name : NULL;
     if (self->chip != NULL && self->options->pmus.count > 0)
         add_unaddressed_units(self);
-    if (self->options->scope.pids != NULL)
-        watch_processes(link, self->options->scope.pids);
+    if (scope_tasks(&self->options->scope) != NULL)
+        watch_processes(link, scope_tasks(&self->options->scope));
     return 0;
 }
 
@@ -127,6 +128,7 @@ static void pass_on(void *user, const pmk_linux_listing *event)
 static void offer(const target *on, event_visitor visit, void *user)
 {
     units_offer(on, visit, user);
+    linux_list_imported(pass_on, &(relay){visit, user});
     pmk_linux_list_events(PMK_LINUX_LIST_ALL, pass_on, &(relay){visit, user});
 }
 
@@ -138,8 +140,11 @@ static char *lack(target *on, const pmk_spec *event)
             return units_lack(on, event);
     }
     bool by_cpu = on->options->scope.pids == NULL;
-    return pmk_linux_try_spec(event, by_cpu, &why) > PMK_LINUX_USER_ONLY ? copy_string(why.text)
-                                                                         : NULL;
+    pmk_spec expanded = *event;
+    return linux_expand_imported(&expanded, &why) != 0 ||
+                   pmk_linux_try_spec(&expanded, by_cpu, &why) > PMK_LINUX_USER_ONLY
+               ? copy_string(why.text)
+               : NULL;
 }
 
 static const counter_operations counters = {kinds, add_defaults, linux_meter_open, offer, lack};

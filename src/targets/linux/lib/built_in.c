@@ -1,6 +1,8 @@
 #include "targets/linux/lib/built_in.h"
 
 #include <linux/perf_event.h>
+#include <string.h>
+#include <strings.h>
 
 #define HARDWARE(name) PMK_LINUX_HARDWARE, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
 #define CACHE(cache, operation, result)                                                            \
@@ -99,6 +101,58 @@ const pmk_built_in *pmk_built_in_of(uint32_t type, uint64_t config)
             return &table[index];
     }
     return NULL;
+}
+
+/* Takes the longest fitting word, and a hyphen after it, off the name. Each row holds the words for
+ * one of the kernel's numbers. Returns that number, or -1. */
+static int take_word(pmk_text *name, const char *const *rows)
+{
+    int number = -1;
+    size_t longest = 0;
+    for (int row = 0; rows[row] != NULL; row++) {
+        for (const char *word = rows[row]; *word != '\0'; word += strspn(word, " ")) {
+            size_t length = strcspn(word, " ");
+            if (length > longest && length <= name->length &&
+                strncasecmp(name->at, word, length) == 0 &&
+                (length == name->length ||
+                 (name->at[length] == '-' && length + 1 < name->length))) {
+                number = row;
+                longest = length;
+            }
+            word += length;
+        }
+    }
+    longest += number >= 0 && longest < name->length;
+    *name = (pmk_text){name->at + longest, name->length - longest};
+    return number;
+}
+
+const pmk_built_in *pmk_built_in_find_cache_event(pmk_text name)
+{
+    static const char *const caches[] = {"L1-dcache l1-d l1d L1-data",
+                                         "L1-icache l1-i l1i L1-instruction",
+                                         "LLC L2",
+                                         "dTLB d-tlb Data-TLB",
+                                         "iTLB i-tlb Instruction-TLB",
+                                         "branch bpu btb bpc",
+                                         "node",
+                                         NULL};
+    static const char *const operations[] = {
+        "load loads read", "store stores write",
+        "prefetch prefetches speculative-read speculative-load", NULL};
+    static const char *const results[] = {"refs Reference ops access", "misses miss", NULL};
+    int cache = take_word(&name, caches);
+    int operation = take_word(&name, operations);
+    int result = take_word(&name, results);
+    if (operation < 0)
+        operation = take_word(&name, operations);
+    if (cache < 0 || name.length != 0)
+        return NULL;
+    int config = cache | (operation > 0 ? operation << 8 : 0) | (result > 0 ? result << 16 : 0);
+    const pmk_built_in *event = table;
+    while (!pmk_built_in_is_cache_event(event) || event->config != (uint32_t)config)
+        event++;
+    return pmk_built_in_find(pmk_text_of(event->name));
 }
 
 bool pmk_built_in_is_cache_event(const pmk_built_in *event)

@@ -19,6 +19,10 @@ const pmk_built_in *pmk_built_in_at(size_t index);
 const pmk_built_in *pmk_built_in_find(pmk_text name);
 const pmk_built_in *pmk_built_in_of(uint32_t type, uint64_t config);
 
+/* By perf's free spelling of a cache, an operation and a result, of which the last two may be left
+ * out or swapped: L1-dcache-misses, LLC-miss-read. Null if it is none. */
+const pmk_built_in *pmk_built_in_find_cache_event(pmk_text name);
+
 /* Whether it is one of the cache events that only perf's scheme names, such as LLC-stores. */
 bool pmk_built_in_is_cache_event(const pmk_built_in *event);
 

@@ -33,7 +33,7 @@ int pmk_linux_counters_add(pmk_linux_counters *self, const pmk_spec *spec, pmk_p
         return PMK_E_STORAGE;
     }
     self->items = items;
-    items[self->count] = (pmk_linux_counter){0};
+    items[self->count] = (pmk_linux_counter){.cgroup = -1};
     return pmk_linux_resolve(&self->machine, spec, &items[self->count++].event, problem);
 }
 
@@ -68,6 +68,11 @@ static int find_leader(const pmk_linux_counters *self, const pmk_linux_counter *
     return -1;
 }
 
+static bool starts_at_exec(const pmk_linux_counters *self, const pmk_linux_descriptor *each)
+{
+    return self->scope.kind == PMK_SCOPE_COMMAND && each->task > 0 && !self->scope.starts_off;
+}
+
 /* Fails only for want of resources. The event keeps any other refusal. */
 static int open_descriptor(pmk_linux_counters *self, pmk_linux_counter *counter, size_t code,
                            pid_t task, int cpu, pmk_problem *problem)
@@ -83,7 +88,11 @@ static int open_descriptor(pmk_linux_counters *self, pmk_linux_counter *counter,
     pmk_linux_descriptor made = {.task = task, .cpu = cpu, .code = code};
     pmk_linux_refusal refusal;
     made.leader = find_leader(self, counter, &made);
-    pmk_linux_place place = {.task = task,
+    bool in_cgroup = counter->cgroup >= 0;
+    pmk_linux_place place = {.task = in_cgroup ? counter->cgroup : task,
+                             .in_cgroup = in_cgroup,
+                             .pinned = counter->pinned,
+                             .by_hand = self->scope.switchable && !starts_at_exec(self, &made),
                              .cpu = cpu,
                              .leader = made.leader,
                              .inheritance = task > 0 ? self->scope.inheritance : PMK_INHERIT_NONE,
@@ -160,18 +169,30 @@ static int open_event(pmk_linux_counters *self, pmk_linux_counter *counter,
     return error != 0 ? error : open_on_each_cpu(self, counter, -1, &self->scope.cpus, problem);
 }
 
-static int open_all(pmk_linux_counters *self, const pmk_task_list *tasks, pmk_problem *problem)
+static bool are_grouped(const pmk_linux_counter *one, const pmk_linux_counter *other)
 {
-    int error = 0;
-    EACH_COUNTER (counter, self)
-        error = error != 0 ? error : open_event(self, counter, tasks, problem);
-    return error;
+    unsigned group = one->event.naming.spec.group;
+    return one == other || (group != 0 && group == other->event.naming.spec.group);
 }
 
-static void close_descriptors(pmk_linux_counters *self)
+/* Whether the event, or another of its group, has the modifier. */
+static bool group_has(const pmk_linux_counters *self, const pmk_linux_counter *member,
+                      unsigned modifier)
 {
-    /* Members before their leaders, or each would start counting as a group of its own. */
-    for (size_t index = self->count; index-- > 0;) {
+    while (member != self->items && are_grouped(member, member - 1))
+        member--;
+    for (const pmk_linux_counter *each = member;
+         each != self->items + self->count && are_grouped(member, each); each++) {
+        if ((each->event.naming.spec.modifiers & modifier) != 0)
+            return true;
+    }
+    return false;
+}
+
+/* Members go before their leaders, or each would start counting as a group of its own. */
+static void close_descriptors(pmk_linux_counters *self, size_t first)
+{
+    for (size_t index = self->count; index-- > first;) {
         pmk_linux_counter *counter = &self->items[index];
         while (counter->descriptor_count > 0)
             close(counter->descriptors[--counter->descriptor_count].fd);
@@ -180,20 +201,33 @@ static void close_descriptors(pmk_linux_counters *self)
     }
 }
 
-static int check_processes(const pmk_task_list *processes, pmk_problem *problem)
+/* Closes the member's group and dissolves it. Returns the position of its first event. */
+static size_t break_up_group(pmk_linux_counters *self, size_t member)
 {
-    for (size_t index = 0; index < processes->count; index++) {
-        int process = pmk_process_open(processes->ids[index]);
-        bool alive = process >= 0 && pmk_process_alive(process);
-        if (process >= 0)
-            close(process);
-        if (alive)
-            continue;
-        pmk_describe(problem, PMK_BAD_INPUT, "no process %ld is running: check it with ps",
-                     (long)processes->ids[index]);
-        return PMK_E_ACCESS;
+    unsigned group = self->items[member].event.naming.spec.group;
+    while (member > 0 && self->items[member - 1].event.naming.spec.group == group)
+        member--;
+    close_descriptors(self, member);
+    EACH_COUNTER (counter, self) {
+        if (counter->event.naming.spec.group == group)
+            counter->event.naming.spec.group = 0;
     }
-    return 0;
+    return member;
+}
+
+static int open_all(pmk_linux_counters *self, const pmk_task_list *tasks, pmk_problem *problem)
+{
+    int error = 0;
+    for (size_t index = 0; error == 0 && index < self->count;) {
+        pmk_linux_counter *counter = &self->items[index];
+        counter->pinned = group_has(self, counter, PMK_MODIFIER_PINNED);
+        error = open_event(self, counter, tasks, problem);
+        bool breaks = counter->event.refusal.code == PMK_WHY(COLLISION) &&
+                      counter->event.naming.spec.group != 0 &&
+                      group_has(self, counter, PMK_MODIFIER_WEAK);
+        index = breaks ? break_up_group(self, index) : index + 1;
+    }
+    return error;
 }
 
 /* A thread that starts while the events are being opened inherits some of them and not others.
@@ -204,9 +238,9 @@ static int open_on_processes(pmk_linux_counters *self, pmk_problem *problem)
     pmk_task_list before = {0};
     pmk_task_list after = {0};
     bool complete = false;
-    int error = check_processes(processes, problem);
+    int error = pmk_task_list_check(processes, "process", problem) == 0 ? 0 : PMK_E_ACCESS;
     for (int tries = 0; error == 0 && !complete && tries < ATTACH_TRIES; tries++) {
-        close_descriptors(self);
+        close_descriptors(self, 0);
         if (pmk_task_list_threads(processes, &before, problem) != 0 ||
             open_all(self, &before, problem) != 0 ||
             pmk_task_list_threads(processes, &after, problem) != 0)
@@ -245,6 +279,7 @@ static int open_in_scope(pmk_linux_counters *self, pmk_problem *problem)
     case PMK_SCOPE_OWN_THREAD:
         return open_all(self, &(pmk_task_list){&(pid_t){0}, 1}, problem);
     case PMK_SCOPE_COMMAND:
+    case PMK_SCOPE_THREADS:
         return open_all(self, &self->scope.tasks, problem);
     case PMK_SCOPE_PROCESSES:
         return open_on_processes(self, problem);
@@ -253,15 +288,31 @@ static int open_in_scope(pmk_linux_counters *self, pmk_problem *problem)
     }
 }
 
+static void switch_descriptor(pmk_linux_counter *counter, pmk_linux_descriptor *each, bool on)
+{
+    if (each->on_since_ns != 0)
+        each->on_ns += pmk_now_ns() - each->on_since_ns;
+    if (each->leader < 0 && (on ? pmk_kernel_enable : pmk_kernel_disable)(each->fd) != 0)
+        pmk_linux_counter_note_loss(counter, PMK_LOSS_NOT_STARTED, errno);
+    each->on_since_ns = on && each->cpu >= 0 ? pmk_now_ns() : 0;
+}
+
+void pmk_linux_counters_switch(pmk_linux_counters *self, bool on)
+{
+    assert(self->scope.switchable);
+    EACH_COUNTER (counter, self) {
+        for (size_t index = 0; index < counter->descriptor_count; index++)
+            switch_descriptor(counter, &counter->descriptors[index], on);
+    }
+}
+
 static void start(const pmk_linux_counters *self, pmk_linux_counter *counter)
 {
     pmk_linux_refusal *refusal = &counter->event.refusal;
     for (size_t index = 0; index < counter->descriptor_count; index++) {
         pmk_linux_descriptor *each = &counter->descriptors[index];
-        bool starts_at_exec = self->scope.kind == PMK_SCOPE_COMMAND && each->task > 0;
-        if (each->leader < 0 && !starts_at_exec && pmk_kernel_enable(each->fd) != 0)
-            pmk_linux_counter_note_loss(counter, PMK_LOSS_NOT_STARTED, errno);
-        each->read_at_ns = each->cpu >= 0 ? pmk_now_ns() : 0;
+        if (!self->scope.starts_off && !starts_at_exec(self, each))
+            switch_descriptor(counter, each, true);
     }
     if (counter->descriptor_count > 0 && refusal->code != 0)
         pmk_linux_counter_note_loss(counter, PMK_LOSS_REFUSED, 0);
@@ -291,7 +342,7 @@ int pmk_linux_counters_open(pmk_linux_counters *self, pmk_problem *problem)
 
 void pmk_linux_counters_close(pmk_linux_counters *self)
 {
-    close_descriptors(self);
+    close_descriptors(self, 0);
     EACH_COUNTER (counter, self) {
         pmk_linux_event_free(&counter->event);
         free(counter->descriptors);

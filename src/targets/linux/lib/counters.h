@@ -10,6 +10,7 @@ enum pmk_linux_scope_kind {
     PMK_SCOPE_OWN_THREAD, /* one pinned group, to be read as a whole: see thread_group.h */
     PMK_SCOPE_COMMAND,    /* one task, from its exec */
     PMK_SCOPE_PROCESSES,  /* with all their threads */
+    PMK_SCOPE_THREADS,    /* those that have ended are passed over */
     PMK_SCOPE_CPUS
 };
 
@@ -18,6 +19,8 @@ typedef struct pmk_linux_scope {
     enum pmk_linux_scope_kind kind;
     enum pmk_linux_inheritance inheritance;
     pmk_task_list tasks; /* borrowed until the counters are open */
+    bool switchable;     /* pmk_linux_counters_switch() may be called */
+    bool starts_off;     /* and nothing counts until then */
     pmk_cpu_list cpus;   /* leave it empty for all CPUs */
 } pmk_linux_scope;
 
@@ -35,7 +38,9 @@ typedef struct pmk_linux_descriptor {
     size_t code;             /* an index into the event's codes */
     pmk_linux_values total;  /* at the last read */
     pmk_linux_values change; /* since the read before */
-    uint64_t read_at_ns;     /* on a CPU: the host's clock, just after the last read */
+    /* On a CPU, by the host's clock: it has been on for on_ns since that read, and then ever since
+     * on_since_ns, unless that is 0. */
+    uint64_t on_ns, on_since_ns;
 } pmk_linux_descriptor;
 
 /* Why a count lacks some of its events. */
@@ -47,6 +52,7 @@ enum pmk_linux_loss {
     PMK_LOSS_NOT_STARTED, /* the detail is an errno value */
     PMK_LOSS_REFUSED,     /* on some of its tasks, CPUs or units: see the event's refusal */
     PMK_LOSS_UNREADABLE,
+    PMK_LOSS_EVICTED, /* it is pinned, and found no counter free */
     PMK_LOSS_BACKWARDS
 };
 
@@ -55,6 +61,8 @@ typedef struct pmk_linux_counter {
     pmk_linux_event event;
     pmk_linux_descriptor *descriptors;
     size_t descriptor_count;
+    int cgroup; /* on CPUs: a borrowed descriptor of the cgroup whose tasks count; or -1 */
+    bool pinned;
     enum pmk_linux_loss loss; /* the first one; it holds from then on */
     int loss_detail;
     bool has_counted; /* some read found it above 0 */
@@ -77,6 +85,9 @@ int pmk_linux_counters_add(pmk_linux_counters *self, const pmk_spec *spec, pmk_p
 /* Starts counting. An event that cannot count is no failure: it has no descriptors, and a refusal.
  * Returns 0; or, with the problem, NO_DESCRIPTORS, or PMK_E_ACCESS for a missing process or CPU. */
 int pmk_linux_counters_open(pmk_linux_counters *self, pmk_problem *problem);
+
+/* Turns counting on or off. A failure is noted as a loss. */
+void pmk_linux_counters_switch(pmk_linux_counters *self, bool on);
 
 /* Frees everything, and leaves it zeroed. */
 void pmk_linux_counters_close(pmk_linux_counters *self);

@@ -5,10 +5,10 @@
 
 #include "targets/linux/lib/built_in.h"
 #include "targets/linux/lib/format.h"
+#include "targets/linux/lib/open.h"
 
 enum {
     ARM_COMMON_EVENTS = 0x40, /* a PMUv3 has an ID bit for each, and the kernel lists those set */
-    GENERIC_PMU_SHIFT = 32
 };
 
 typedef struct encoding {
@@ -61,6 +61,51 @@ static int encode_number(const encoding *job, uint64_t number)
     return job->pmu->role == PMK_PMU_CORE ? check_number(job, number) : 0;
 }
 
+/* The names in sysfs of the events that Arm's drivers take the generic ones for. Apple's driver
+ * uses the generic names themselves. */
+static const char *const arm_names[][2] = {
+    {"cycles", "cpu_cycles"},
+    {"instructions", "inst_retired"},
+    {"branch-misses", "br_mis_pred"},
+    {"cache-references", "l1d_cache"},
+    {"cache-misses", "l1d_cache_refill"},
+    {"bus-cycles", "bus_cycles"},
+    {"stalled-cycles-frontend", "stall_frontend"},
+    {"stalled-cycles-backend", "stall_backend"},
+    {"l1d-accesses", "l1d_cache"},
+    {"l1d-misses", "l1d_cache_refill"},
+    {"l1i-misses", "l1i_cache_refill"},
+    {"dtlb-misses", "l1d_tlb_refill"},
+    {"itlb-misses", "l1i_tlb_refill"},
+    {"L1-icache-loads", "l1i_cache"},
+    {"dTLB-loads", "l1d_tlb"},
+    {"iTLB-loads", "l1i_tlb"},
+    {"LLC-loads", "ll_cache_rd"},
+    {"LLC-load-misses", "ll_cache_miss_rd"},
+    {"branch-loads", "br_pred"},
+    {"branch-load-misses", "br_mis_pred"},
+};
+
+/* Older kernels cannot direct a generic event at one kind of Arm core, so this takes the unit's own
+ * event where it lists one. Returns PMK_E_EVENT if the generic event will have to do. */
+static int encode_for_one_arm_core(const encoding *job, const pmk_built_in *built_in)
+{
+    pmk_text terms = job->spec->terms;
+    int error = pmk_format_apply_event(job->code, pmk_text_of(built_in->name), terms, job->event,
+                                       job->problem);
+    for (size_t row = 0; error == PMK_E_EVENT && row < PMK_LENGTH(arm_names); row++) {
+        if (strcmp(arm_names[row][0], built_in->name) == 0)
+            error = pmk_format_apply_event(job->code, pmk_text_of(arm_names[row][1]), terms,
+                                           job->event, job->problem);
+    }
+    if (error != PMK_E_EVENT || pmk_linux_takes_generic_events(job->pmu))
+        return error;
+    return LACKS(job,
+                 "%.64s lists no such event, and this kernel cannot direct a generic one at one "
+                 "kind of core: pmukit list shows what it has",
+                 job->pmu->name);
+}
+
 static int encode_generic(const encoding *job, const pmk_built_in *built_in)
 {
     size_t kinds_of_core = job->machine->core_count;
@@ -69,9 +114,14 @@ static int encode_generic(const encoding *job, const pmk_built_in *built_in)
     if (built_in->type == PMK_NO_GENERIC)
         return LACKS(job,
                      "the kernel has no generic event for it: pmukit list l2 shows this CPU's own");
+    bool is_arm = strncmp(job->pmu->name, "armv", 4) == 0 || pmk_linux_is_apples(job->pmu->name);
+    int error = kinds_of_core > 1 && is_arm ? encode_for_one_arm_core(job, built_in) : PMK_E_EVENT;
+    if (error != PMK_E_EVENT)
+        return error;
     job->code->type = built_in->type;
     job->code->config[0] =
-        built_in->config | (kinds_of_core > 1 ? (uint64_t)job->pmu->type << GENERIC_PMU_SHIFT : 0);
+        built_in->config |
+        (kinds_of_core > 1 ? (uint64_t)job->pmu->type << PMK_GENERIC_UNIT_SHIFT : 0);
     return 0;
 }
 
@@ -137,6 +187,8 @@ static int encode_name(const encoding *job)
     bool named = job->spec->unit.length != 0;
     if ((on_core || (named && job->pmu->kind == NULL)) && pmk_linux_raw_code(name, &number))
         return encode_number(job, number);
+    if (on_core && (built_in = pmk_built_in_find_cache_event(name)) != NULL)
+        return encode_built_in(job, built_in);
     /* A first term with no value may be a flag, as in cpu/edge,event=0x3c/. */
     if (named && job->spec->terms.length != 0 &&
         pmk_format_apply(job->code, name, job->problem) == 0)

@@ -26,6 +26,7 @@ typedef struct pmk_linux_code {
     const pmk_linux_pmu *pmu; /* null for software events and tracepoints, or without sysfs */
     uint32_t type;
     uint64_t config[3];
+    uint32_t accesses; /* that a breakpoint counts: HW_BREAKPOINT_R, _W and _X */
     bool unproven; /* the kernel accepts such a code even if the CPU lacks it, and then counts 0 */
 } pmk_linux_code;
 

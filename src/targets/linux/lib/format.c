@@ -97,15 +97,20 @@ static int apply_term(pmk_linux_code *code, const pmk_term *term, pmk_problem *p
     return error;
 }
 
-int pmk_format_apply(pmk_linux_code *code, pmk_text terms, pmk_problem *problem)
+/* In the kernel's own encodings, "?" marks a value that the user's terms supply. */
+static int apply_terms(pmk_linux_code *code, pmk_text terms, bool from_sysfs, pmk_problem *problem)
 {
     int error = 0;
     for (pmk_term term; error == 0 && pmk_next_term(&terms, &term);) {
-        bool left_open = term.value.at != NULL && pmk_same_name(term.value, "?");
-        if (!left_open && !pmk_same_name(term.key, "name") && !pmk_same_name(term.key, "period"))
+        if (!pmk_is_neutral_term(&term) && !(from_sysfs && pmk_same_name(term.value, "?")))
             error = apply_term(code, &term, problem);
     }
     return error;
+}
+
+int pmk_format_apply(pmk_linux_code *code, pmk_text terms, pmk_problem *problem)
+{
+    return apply_terms(code, terms, false, problem);
 }
 
 bool pmk_format_is_event(const char *file)
@@ -173,7 +178,7 @@ int pmk_format_apply_event(pmk_linux_code *code, pmk_text name, pmk_text terms,
                      pmu, encoding);
         return PMK_WHY(RANGE);
     }
-    return pmk_format_apply(code, pmk_text_of(encoding), problem);
+    return apply_terms(code, pmk_text_of(encoding), true, problem);
 }
 
 int pmk_format_lists(const pmk_linux_pmu *pmu, uint64_t number)

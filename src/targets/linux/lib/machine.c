@@ -12,7 +12,8 @@
 #endif
 
 enum {
-    QEMU_IDENTITY = 0x00051
+    QEMU_IDENTITY = 0x00051,
+    APPLE_IMPLEMENTER = 0x61
 };
 
 static const pmk_chip_names *chip_at(const pmk_linux_machine *machine, size_t index)
@@ -58,9 +59,28 @@ static const pmk_chip_names *chip_named(const pmk_linux_machine *machine, const 
     return chip;
 }
 
+bool pmk_linux_is_apples(const char *pmu_name)
+{
+    return strncmp(pmu_name, "apple_", strlen("apple_")) == 0;
+}
+
+/* A virtual machine on an Apple core is given an Arm PMU instead. */
+static bool has_apples_pmu(void)
+{
+    pmk_folder units;
+    bool found = false;
+    pmk_folder_open(&units, PMK_PMU_FOLDER);
+    for (size_t index = 0; index < units.count; index++)
+        found |= pmk_linux_is_apples(units.entries[index]->d_name);
+    pmk_folder_close(&units);
+    return found;
+}
+
 static const pmk_chip_names *arm_chip(pmk_linux_machine *machine, uint32_t identity)
 {
     const pmk_chip_names *chip;
+    if (identity >> 12 == APPLE_IMPLEMENTER && has_apples_pmu())
+        return NULL;
     machine->emulated |= identity == QEMU_IDENTITY;
     for (size_t index = 0; (chip = chip_at(machine, index)) != NULL; index++) {
         if (driver_of(chip) == &pmk_arm_driver && chip->chip->units[0].type->identity == identity)
@@ -148,7 +168,8 @@ static void name_cores(pmk_linux_machine *machine)
         if (has_codes && found != NULL)
             machine->wrong_chip |= driver_of(given) != driver_of(found);
         else if (has_codes)
-            machine->wrong_chip |= !MAY_BE_CATALOGUED && !pmk_has_sysroot();
+            machine->wrong_chip |=
+                pmk_linux_is_apples(pmu->name) || (!MAY_BE_CATALOGUED && !pmk_has_sysroot());
         bool trusted = has_codes && (machine->core_count == 1 || found == NULL);
         pmu->kind = pmk_linux_core_kind(trusted ? given : found);
         if (machine->chip == NULL)

@@ -42,6 +42,9 @@ void pmk_linux_machine_free(pmk_linux_machine *machine);
 /* A unit's name without its instance: "arm_dmc620" for "arm_dmc620_10008c000". */
 pmk_text pmk_linux_family_of(const pmk_linux_pmu *pmu);
 
+/* Whether it is the unit of an Apple core, which takes none of Arm's event codes. */
+bool pmk_linux_is_apples(const char *pmu_name);
+
 /* The catalogue's memory-mapped kinds; null past the last. */
 const pmk_kind *pmk_linux_kind_at(const pmk_linux_machine *machine, size_t index);
 

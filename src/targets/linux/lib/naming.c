@@ -1,30 +1,38 @@
 #include "targets/linux/lib/naming.h"
 
-pmk_text pmk_linux_label(const pmk_spec *spec)
+/* All that decides when the event counts. */
+static unsigned filters_of(const pmk_spec *spec)
 {
-    pmk_text label = spec->whole;
-    pmk_text terms = spec->terms;
-    for (pmk_term term; pmk_next_term(&terms, &term);) {
-        if (pmk_same_name(term.key, "name") && term.value.length != 0)
-            label = term.value;
-    }
-    return label;
+    return spec->modes | (spec->modifiers & (PMK_MODIFIER_HOST | PMK_MODIFIER_GUEST));
 }
 
-bool pmk_spec_lacks_modes(const pmk_spec *spec)
+unsigned pmk_unwritten_filters(const pmk_spec *spec)
 {
-    const char *end = spec->whole.at + spec->whole.length;
-    const char *name_end = spec->name.at + spec->name.length;
-    bool has_suffix = spec->unit.length != 0 ? end[-1] != '/' : name_end < end && *name_end == ':';
-    return spec->modes != 0 && !has_suffix;
+    return filters_of(spec) & ~(unsigned)spec->written;
+}
+
+static void write_filters(pmk_writer *writer, unsigned filters)
+{
+    if (filters != 0)
+        pmk_write_char(writer, ':');
+    for (unsigned bit = 0; filters >> bit != 0; bit++) {
+        if ((filters >> bit & 1) != 0)
+            pmk_write_char(writer, "ukhHG"[bit]);
+    }
+}
+
+bool pmk_is_neutral_term(const pmk_term *term)
+{
+    return term->value.length != 0 &&
+           (pmk_same_name(term->key, "name") || pmk_same_name(term->key, "period"));
 }
 
 /* Whether the term changes what is counted, beyond what the usual name says. */
-static bool qualifies(const pmk_spec *spec, pmk_text key)
+static bool qualifies(const pmk_spec *spec, const pmk_term *term)
 {
-    if (pmk_same_name(key, "event") || pmk_same_name(key, "config"))
+    if (pmk_same_name(term->key, "event") || pmk_same_name(term->key, "config"))
         return spec->name.length != 0;
-    return !pmk_same_name(key, "name") && !pmk_same_name(key, "period");
+    return !pmk_is_neutral_term(term);
 }
 
 static void write_terms(pmk_writer *writer, const pmk_spec *spec)
@@ -32,7 +40,7 @@ static void write_terms(pmk_writer *writer, const pmk_spec *spec)
     pmk_text terms = spec->terms;
     for (pmk_term term; pmk_next_term(&terms, &term);) {
         uint64_t value = 1;
-        if (!qualifies(spec, term.key) ||
+        if (!qualifies(spec, &term) ||
             (term.value.at != NULL && !pmk_parse_unsigned(term.value, 0, &value)))
             continue;
         pmk_write_char(writer, ',');
@@ -46,12 +54,12 @@ void pmk_linux_write_id(pmk_writer *writer, const pmk_event_naming *naming)
 {
     const pmk_spec *spec = &naming->spec;
     if (naming->name == NULL) {
-        pmk_text label = pmk_linux_label(spec);
+        pmk_text label = pmk_spec_label(spec);
         pmk_write_bytes(writer, label.at, label.length);
-        pmk_write_modes(writer, pmk_spec_lacks_modes(spec) ? spec->modes : 0);
+        write_filters(writer, pmk_unwritten_filters(spec));
     } else if (spec->unit.length == 0 || naming->unit_implied) {
         pmk_write_string(writer, naming->name);
-        pmk_write_modes(writer, spec->modes);
+        write_filters(writer, filters_of(spec));
         write_terms(writer, spec);
     } else {
         pmk_write_bytes(writer, spec->unit.at, spec->unit.length);
@@ -59,6 +67,6 @@ void pmk_linux_write_id(pmk_writer *writer, const pmk_event_naming *naming)
         pmk_write_string(writer, naming->name);
         write_terms(writer, spec);
         pmk_write_char(writer, '/');
-        pmk_write_modes(writer, spec->modes);
+        write_filters(writer, filters_of(spec));
     }
 }

@@ -13,11 +13,11 @@ typedef struct pmk_event_naming {
     char scale[128];   /* the factor to apply, as a JSON number; or empty */
 } pmk_event_naming;
 
-/* The value of its name= term, or else the event as typed. */
-pmk_text pmk_linux_label(const pmk_spec *spec);
+/* The modes, and the modifiers H and G, that its text lacks: its group's, or imposed ones. */
+unsigned pmk_unwritten_filters(const pmk_spec *spec);
 
-/* Whether it has modes that its text lacks: its group's, or those that the kernel imposed. */
-bool pmk_spec_lacks_modes(const pmk_spec *spec);
+/* Whether the term leaves the encoding alone: name=, or period=, which is about sampling. */
+bool pmk_is_neutral_term(const pmk_term *term);
 
 /* The usual name with the modes and terms in effect: what records call `id`. */
 void pmk_linux_write_id(pmk_writer *writer, const pmk_event_naming *naming);

@@ -27,6 +27,9 @@ typedef struct pmk_linux_place {
     int cpu;    /* -1 for wherever the task runs */
     int leader; /* its group's descriptor, or -1. A leader waits for an enable or an exec. */
     enum pmk_linux_inheritance inheritance;
+    bool pinned;    /* if it leads: its group never shares its counters */
+    bool by_hand;   /* if it leads: an exec does not enable it */
+    bool in_cgroup; /* `task` is a descriptor of a cgroup's folder, whose tasks count on `cpu` */
     bool read_as_group; /* the group is pinned, and one read() gives all of it */
 } pmk_linux_place;
 
@@ -37,6 +40,12 @@ int pmk_linux_open(pmk_linux_machine *machine, pmk_linux_event *event, const pmk
 
 /* Whether the kernel takes the code on a CPU and refuses it on a task. */
 bool pmk_linux_needs_cpu(const pmk_linux_code *code);
+
+/* A generic event names one kind of core by that unit's type, in the upper half of its config. */
+#define PMK_GENERIC_UNIT_SHIFT 32
+
+/* False if the kernel rejects that for this unit. */
+bool pmk_linux_takes_generic_events(const pmk_linux_pmu *pmu);
 
 /* Says why an event was limited to user mode. */
 void pmk_linux_explain_user_only(pmk_problem *why);

@@ -73,10 +73,14 @@ int pmk_pfm_encode(const pmk_spec *spec, pmk_linux_code *code, pmk_problem *prob
     if (spec->name.length + spec->terms.length + 2 > sizeof name || !is_ready())
         return PMK_E_EVENT;
     /* Our qualifiers follow commas, and libpfm4's colons. */
-    snprintf(name, sizeof name, "%.*s%s%.*s", (int)spec->name.length, spec->name.at,
-             spec->terms.length != 0 ? ":" : "", (int)spec->terms.length, spec->terms.at);
-    for (char *comma = name; (comma = strchr(comma, ',')) != NULL;)
-        *comma = ':';
+    char *end = mempcpy(name, spec->name.at, spec->name.length);
+    pmk_text terms = spec->terms;
+    for (pmk_term term; pmk_next_term(&terms, &term);) {
+        size_t length = term.key.length + (term.value.at != NULL ? 1 + term.value.length : 0);
+        if (!pmk_is_neutral_term(&term))
+            end = mempcpy(stpcpy(end, ":"), term.key.at, length);
+    }
+    *end = '\0';
     int error = library.pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3 | PFM_PLMH,
                                                   PFM_OS_PERF_EVENT, &request);
     if (error == PFM_ERR_NOTFOUND)

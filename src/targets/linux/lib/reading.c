@@ -38,10 +38,12 @@ static uint64_t growth(uint64_t before, uint64_t after)
 static void read_descriptor(pmk_linux_counter *counter, pmk_linux_descriptor *each)
 {
     uint64_t words[3];
-    uint64_t passed_ns = each->cpu >= 0 ? pmk_now_ns() - each->read_at_ns : 0;
+    uint64_t passed_ns = each->on_ns + (each->on_since_ns ? pmk_now_ns() - each->on_since_ns : 0);
     each->change = (pmk_linux_values){0};
-    if (pmk_kernel_read(each->fd, words, PMK_LENGTH(words)) != (ssize_t)sizeof words) {
-        pmk_linux_counter_note_loss(counter, PMK_LOSS_UNREADABLE, 0);
+    ssize_t length = pmk_kernel_read(each->fd, words, PMK_LENGTH(words));
+    if (length != (ssize_t)sizeof words) {
+        bool evicted = length == 0 && counter->pinned;
+        pmk_linux_counter_note_loss(counter, evicted ? PMK_LOSS_EVICTED : PMK_LOSS_UNREADABLE, 0);
         return;
     }
     if (words[0] < each->total.count)
@@ -51,14 +53,16 @@ static void read_descriptor(pmk_linux_counter *counter, pmk_linux_descriptor *ea
                                       growth(each->total.running_ns, words[2])};
     each->total = (pmk_linux_values){words[0], words[1], words[2]};
     counter->has_counted |= words[0] != 0;
-    if (each->cpu < 0)
+    /* A cgroup's enabled time runs only while one of its tasks does. */
+    if (each->cpu < 0 || counter->cgroup >= 0)
         return;
     /* A CPU's counters stop for good when it goes offline. If it is back by now, the only sign is
      * that their enabled time lags behind the clock. */
     if (!counter->event.whole_system &&
         each->change.enabled_ns + passed_ns / 16 + CLOCK_SLACK_NS < passed_ns)
         pmk_linux_counter_note_loss(counter, PMK_LOSS_CPU_OFFLINE, each->cpu);
-    each->read_at_ns = pmk_now_ns();
+    each->on_ns = 0;
+    each->on_since_ns = each->on_since_ns != 0 ? pmk_now_ns() : 0;
 }
 
 void pmk_linux_counter_read(pmk_linux_counter *counter)

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "hosted/meaning.h"
+#include "targets/linux/lib/breakpoint.h"
 #include "targets/linux/lib/built_in.h"
 #include "targets/linux/lib/encode.h"
 #include "targets/linux/lib/open.h"
@@ -151,12 +152,17 @@ static int explain_missing_unit(const resolver *job)
                   kind->linux_pmu, kind->title, kind->name);
 }
 
-static int resolve_with_unit(const resolver *job)
+static bool unit_exists(const resolver *job)
 {
     bool exists = names_cores(job->spec);
     PMK_EACH_PMU (pmu, job->machine)
         exists |= is_named(job, pmu);
-    if (exists)
+    return exists;
+}
+
+static int resolve_with_unit(const resolver *job)
+{
+    if (unit_exists(job))
         return names_cores(job->spec) ? encode_on_cores(job) : encode_on(job, is_named);
     if (explain_missing_unit(job) == 0)
         return 0;
@@ -174,11 +180,19 @@ static int resolve_with_unit(const resolver *job)
     return PMK_WHY(NO_UNIT);
 }
 
-static int refuse_terms(const resolver *job)
+/* For an event that has no fields to set. */
+static int add_plain_code(const resolver *job, pmk_linux_code code)
 {
-    pmk_describe(job->problem, PMK_BAD_INPUT, "the event takes no qualifiers: drop '%.*s'",
-                 PMK_TEXT(job->spec->terms));
-    return PMK_WHY(QUALIFIER);
+    pmk_text terms = job->spec->terms;
+    for (pmk_term term; pmk_next_term(&terms, &term);) {
+        if (pmk_is_neutral_term(&term))
+            continue;
+        pmk_describe(job->problem, PMK_BAD_INPUT,
+                     "the event takes no qualifiers but name=NAME: drop '%.*s'",
+                     PMK_TEXT(term.key));
+        return PMK_WHY(QUALIFIER);
+    }
+    return add_code(job, code);
 }
 
 static int resolve_by_libpfm(const resolver *job)
@@ -202,14 +216,23 @@ static int resolve_with_colon(const resolver *job)
     pmk_text front = {name.at, (size_t)((const char *)memchr(name.at, ':', name.length) - name.at)};
     const char *why = NULL;
     uint64_t number;
-    int error = pmk_tracepoint_find(name, &number, &why);
-    if (error == 0 && job->spec->terms.length != 0)
-        return refuse_terms(job);
-    if (error == 0)
-        return add_code(job, (pmk_linux_code){.type = PERF_TYPE_TRACEPOINT, .config = {number}});
+    pmk_linux_code code;
+    int error = pmk_breakpoint_encode(name, &code, job->problem);
+    if (error != PMK_E_EVENT) {
+        job->event->class = PMK_LINUX_SOFTWARE;
+        return error != 0 ? error : add_plain_code(job, code);
+    }
+    error = pmk_tracepoint_find(name, &number, &why);
+    if (error == 0) {
+        job->event->class =
+            pmk_tracepoint_is_in_user_mode(name) ? PMK_LINUX_SOFTWARE : PMK_LINUX_KERNEL_SIDE;
+        return add_plain_code(job,
+                              (pmk_linux_code){.type = PERF_TYPE_TRACEPOINT, .config = {number}});
+    }
     if (pmk_built_in_find(front) != NULL || pmk_linux_raw_code(front, &number)) {
         pmk_describe(job->problem, PMK_BAD_INPUT,
-                     "the modifiers are :u, :k and :h, or several as in :uk");
+                     "the modifiers are u, k, h, H, G, D and W, as in :uk; drop any other, such as "
+                     "p, which changes no count");
         return PMK_WHY(QUALIFIER);
     }
     int by_libpfm = resolve_by_libpfm(job);
@@ -274,7 +297,7 @@ static void classify(const resolver *job)
     const pmk_linux_code *code = event->codes;
     const pmk_linux_pmu *pmu = code->pmu;
     bool kernels_own = pmu == NULL || pmu->role == PMK_PMU_OTHER;
-    if (kernels_own && code->type == PERF_TYPE_TRACEPOINT)
+    if (pmu != NULL && kernels_own && code->type == PERF_TYPE_TRACEPOINT)
         event->class = PMK_LINUX_KERNEL_SIDE;
     if (kernels_own && code->type == PERF_TYPE_SOFTWARE)
         classify_software(event);
@@ -327,10 +350,8 @@ static int find_codes(const resolver *job)
         job->event->naming.name = built_in->name;
     if (built_in != NULL && spec->unit.length == 0 && built_in->class != PMK_LINUX_HARDWARE) {
         job->event->class = built_in->class;
-        if (spec->terms.length != 0)
-            return refuse_terms(job);
-        return add_code(job,
-                        (pmk_linux_code){.type = built_in->type, .config = {built_in->config}});
+        return add_plain_code(
+            job, (pmk_linux_code){.type = built_in->type, .config = {built_in->config}});
     }
     pmk_linux_machine_load(job->machine);
     if (job->machine->wrong_chip) {
@@ -343,13 +364,36 @@ static int find_codes(const resolver *job)
     return spec->unit.length != 0 ? resolve_with_unit(job) : resolve_bare(job);
 }
 
+/* perf writes an event's terms as a unit's, as in cycles/name=mine/ or l1d_cache/long/. */
+static int find_codes_in_either_form(resolver *job)
+{
+    pmk_spec *spec = &job->event->naming.spec;
+    const pmk_spec *typed = job->spec;
+    int error = find_codes(job);
+    /* The unit and terms of an event from a file are not in its text. */
+    if (error != PMK_WHY(NO_UNIT) || typed->unit.at != typed->whole.at)
+        return error;
+    pmk_problem no_unit = *job->problem;
+    spec->name = typed->unit;
+    spec->unit.length = 0;
+    spec->terms.at = typed->unit.at + typed->unit.length + 1;
+    pmk_text last = typed->terms.length != 0 ? typed->terms : typed->name;
+    spec->terms.length = (size_t)(last.at + last.length - spec->terms.at);
+    job->spec = spec;
+    error = find_codes(job);
+    if (error != PMK_E_EVENT)
+        return error;
+    *job->problem = no_unit;
+    return PMK_WHY(NO_UNIT);
+}
+
 int pmk_linux_resolve(pmk_linux_machine *machine, const pmk_spec *spec, pmk_linux_event *event,
                       pmk_problem *problem)
 {
     resolver job = {machine, spec, event, problem};
     unsigned shortages = pmk_file_shortages();
     *event = (pmk_linux_event){.naming = {.spec = *spec}, .scale = 1};
-    int error = find_codes(&job);
+    int error = find_codes_in_either_form(&job);
     if (machine->incomplete || pmk_file_shortages() != shortages) {
         pmk_describe(problem, PMK_FAILED, PMK_SHORTAGE);
         return PMK_E_STORAGE;
@@ -364,5 +408,8 @@ int pmk_linux_resolve(pmk_linux_machine *machine, const pmk_spec *spec, pmk_linu
     event->refusal.code = 0; /* a unit that lacks the event does not stop the others */
     classify(&job);
     name_event(&job);
+    bool is_time = event->class == PMK_LINUX_CLOCK || event->class == PMK_LINUX_TIME;
+    if (is_time && (spec->modifiers & PMK_MODIFIER_BLANKET) != 0)
+        event->naming.spec.modes = spec->written & spec->modes;
     return 0;
 }

@@ -20,7 +20,8 @@ typedef struct __attribute__((may_alias)) kept_event {
         } parts;
         char label[12]; /* of a raw constant */
     } as;
-    bool parsed : 1; /* it came from pmk_open(), and has parts */
+    uint8_t modifiers, written; /* as in pmk_spec */
+    bool parsed : 1;            /* it came from pmk_open(), and has parts */
     bool unit_implied : 1;
     bool in_nanoseconds : 1;
     bool scaled : 1; /* sysfs gives it a unit or a scale */
@@ -64,9 +65,11 @@ int pmk_linux_slot_resolve(const pmk_spec *spec, pmk_request *request)
         return PMK_WHY(SYNTAX);
     int error = pmk_linux_resolve(&machine, spec, &event, &ignored);
     kept->parsed = true;
-    kept->as.parts.unit = span_of(spec->unit, spec->whole);
-    kept->as.parts.name = span_of(spec->name, spec->whole);
-    kept->as.parts.terms = span_of(spec->terms, spec->whole);
+    kept->as.parts.unit = span_of(event.naming.spec.unit, spec->whole);
+    kept->as.parts.name = span_of(event.naming.spec.name, spec->whole);
+    kept->as.parts.terms = span_of(event.naming.spec.terms, spec->whole);
+    kept->modifiers = spec->modifiers;
+    kept->written = spec->written;
     keep_naming(kept, &event);
     if (error == 0)
         error = check_for_thread(&event);
@@ -83,7 +86,9 @@ pmk_spec pmk_linux_slot_spec(const pmk_slot *slot, char room[PMK_RAW_NAME_SIZE])
         spec = (pmk_spec){.whole = {slot->label, slot->label_length},
                           .unit = text_of(kept->as.parts.unit, slot),
                           .name = text_of(kept->as.parts.name, slot),
-                          .terms = text_of(kept->as.parts.terms, slot)};
+                          .terms = text_of(kept->as.parts.terms, slot),
+                          .modifiers = kept->modifiers,
+                          .written = kept->written};
     } else if (slot->portable != 0) {
         spec = pmk_linux_plain_spec(pmk_portable_name(slot->portable - 1U));
     } else {
@@ -111,7 +116,7 @@ void pmk_linux_slot_update(pmk_slot *slot, const pmk_linux_event *event)
     const pmk_spec *spec = &event->naming.spec;
     keep_naming(kept, event);
     slot->request.modes = spec->modes;
-    slot->modes_unwritten = kept->parsed && pmk_spec_lacks_modes(spec);
+    slot->modes_unwritten = kept->parsed && pmk_unwritten_filters(spec) != 0;
     slot->unproven = event->code_count > 0 && event->codes->unproven;
     if (!kept->parsed && slot->portable == 0 && kept->name != NULL)
         label_raw_constant(slot, kept, spec->name);

@@ -66,7 +66,8 @@ int pmk_task_list_parse(pmk_task_list *processes, const char *text, pmk_problem 
         pid_t id;
         if (!parse_id(word, &id))
             return pmk_fail(problem, PMK_BAD_INPUT,
-                            "-p takes process ids, such as 1200,1207, not '%s'", text);
+                            "-p takes process ids, and -t thread ids, such as 1200,1207, not '%s'",
+                            text);
         if (add(processes, id, problem) != 0)
             return -1;
         at += word.length;
@@ -77,6 +78,32 @@ int pmk_task_list_parse(pmk_task_list *processes, const char *text, pmk_problem 
     return 0;
 }
 
+/* Adds the entries whose names are numbers. A folder that has gone has none. */
+static int add_folder(pmk_task_list *list, const char *path, pmk_problem *problem)
+{
+    int result = 0;
+    DIR *folder = opendir(path);
+    if (folder == NULL && errno != ENOENT && errno != ESRCH)
+        return pmk_fail(problem, PMK_FAILED, "cannot read %s: %s", path, strerror(errno));
+    if (folder == NULL)
+        return 0;
+    for (const struct dirent *entry; result == 0 && (entry = readdir(folder)) != NULL;) {
+        pid_t id;
+        if (parse_id(pmk_text_of(entry->d_name), &id))
+            result = add(list, id, problem);
+    }
+    closedir(folder);
+    return result;
+}
+
+int pmk_task_list_all_processes(pmk_task_list *processes, pmk_problem *problem)
+{
+    processes->count = 0;
+    int result = add_folder(processes, "/proc", problem);
+    sort(processes);
+    return result;
+}
+
 int pmk_task_list_threads(const pmk_task_list *processes, pmk_task_list *threads,
                           pmk_problem *problem)
 {
@@ -85,20 +112,24 @@ int pmk_task_list_threads(const pmk_task_list *processes, pmk_task_list *threads
     for (size_t index = 0; result == 0 && index < processes->count; index++) {
         char path[48];
         snprintf(path, sizeof path, "/proc/%ld/task", (long)processes->ids[index]);
-        DIR *folder = opendir(path);
-        if (folder == NULL && errno != ENOENT && errno != ESRCH)
-            return pmk_fail(problem, PMK_FAILED, "cannot read %s: %s", path, strerror(errno));
-        if (folder == NULL)
-            continue;
-        for (const struct dirent *entry; result == 0 && (entry = readdir(folder)) != NULL;) {
-            pid_t id;
-            if (parse_id(pmk_text_of(entry->d_name), &id))
-                result = add(threads, id, problem);
-        }
-        closedir(folder);
+        result = add_folder(threads, path, problem);
     }
     sort(threads);
     return result;
+}
+
+int pmk_task_list_check(const pmk_task_list *tasks, const char *noun, pmk_problem *problem)
+{
+    for (size_t index = 0; index < tasks->count; index++) {
+        int task = pmk_process_open(tasks->ids[index]);
+        bool alive = task >= 0 && pmk_process_alive(task);
+        if (task >= 0)
+            close(task);
+        if (!alive)
+            return pmk_fail(problem, PMK_BAD_INPUT, "no %s %ld is running: check it with ps", noun,
+                            (long)tasks->ids[index]);
+    }
+    return 0;
 }
 
 static bool find_program(const char *name, char path[PATH_MAX], struct stat *file)

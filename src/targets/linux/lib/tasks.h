@@ -17,9 +17,15 @@ typedef struct pmk_task_list {
 /* Reads a comma-separated list of ids. */
 int pmk_task_list_parse(pmk_task_list *processes, const char *text, pmk_problem *problem);
 
+/* Replaces the list by every process that /proc shows. */
+int pmk_task_list_all_processes(pmk_task_list *processes, pmk_problem *problem);
+
 /* Replaces `threads` by all that the processes have now. */
 int pmk_task_list_threads(const pmk_task_list *processes, pmk_task_list *threads,
                           pmk_problem *problem);
+
+/* Refuses a task that is not running, and calls it a `noun`. */
+int pmk_task_list_check(const pmk_task_list *tasks, const char *noun, pmk_problem *problem);
 
 bool pmk_task_list_has(const pmk_task_list *list, pid_t id);
 

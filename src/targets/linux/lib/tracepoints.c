@@ -1,6 +1,7 @@
 #include "targets/linux/lib/tracepoints.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "targets/linux/lib/files.h"
@@ -35,7 +36,7 @@ int pmk_tracepoint_find(pmk_text name, uint64_t *id, const char **why)
         return PMK_E_EVENT;
     pmk_text front = {name.at, (size_t)(colon - name.at)};
     pmk_text back = {colon + 1, name.length - front.length - 1};
-    /* A manual's notation, such as Com:60; perf's mem:ADDRESS; or a name of libpfm4's. */
+    /* A manual's notation, such as Com:60; or a name of libpfm4's. */
     if (front.length == 0 || back.length == 0 || memchr(back.at, ':', back.length) != NULL ||
         pmk_parse_unsigned(back, 0, id))
         return PMK_E_EVENT;
@@ -49,6 +50,29 @@ int pmk_tracepoint_find(pmk_text name, uint64_t *id, const char **why)
     if (!pmk_read_file(text, sizeof text, "%s/%s/%s/id", folder, system, point))
         return errno == EACCES ? PMK_E_ACCESS : PMK_E_EVENT;
     return pmk_parse_unsigned(pmk_text_of(text), 10, id) ? 0 : PMK_E_EVENT;
+}
+
+bool pmk_tracepoint_is_in_user_mode(pmk_text name)
+{
+    const char *why;
+    const char *folder = events_folder(&why);
+    bool found = pmk_skip_prefix(&name, "syscalls:");
+    FILE *probes = found || folder == NULL ? NULL : pmk_open_file("%s/../uprobe_events", folder);
+    char *line = NULL;
+    size_t size = 0;
+    /* Each line is p:GROUP/EVENT FILE:OFFSET ..., or the same with r. */
+    while (!found && probes != NULL && getline(&line, &size, probes) > 0) {
+        char *probe = line + strcspn(line, ":");
+        char *slash = probe + strcspn(probe, "/");
+        if (*slash == '\0')
+            continue;
+        *slash = ':';
+        found = pmk_same_text(name, (pmk_text){probe + 1, strcspn(probe + 1, " ")});
+    }
+    free(line);
+    if (probes != NULL)
+        fclose(probes);
+    return found;
 }
 
 static void list_system(const char *folder, const char *system, pmk_linux_visitor visit, void *user)
