@@ -27,16 +27,16 @@ static void print_help(FILE *stream)
         stream);
     for (const command *const *each = commands; *each != NULL; each++)
         fprintf(stream, "  %-8s  %s\n", (*each)->name, (*each)->summary);
-    fputs(
-        "\nOptions:\n"
-        "      --version  Show the version\n"
-        "  -h, --help     Show this help; pmukit COMMAND --help shows a command's\n\n"
-        "Exit status:\n"
-        "  1  A check failed (diff, doctor)\n"
-        "  2  A wrong call or bad input\n"
-        "  3  The target failed, nothing could be counted, or the results could not be written\n"
-        "  A command that stat runs passes on its own failure: its status, or 128 + its signal.\n",
-        stream);
+    fputs("\nOptions:\n"
+          "      --version  Show the version\n"
+          "  -h, --help     Show this help; pmukit COMMAND --help shows a command's\n\n"
+          "Exit status:\n"
+          "  1  A check failed (diff, doctor)\n"
+          "  2  A wrong call or bad input\n"
+          "  3  The target failed, nothing could be counted, or the results could not be written\n"
+          "  A command that pmukit runs passes on its own failure: its status, or 128 + its "
+          "signal.\n",
+          stream);
 }
 
 static const command *find_command(const char *name, pmk_problem *problem)

@@ -35,11 +35,12 @@ typedef struct option_group {
 } option_group;
 
 /* In shared_options.c, each with the structure that it fills. */
-extern const option_row target_option_rows[]; /* target_options: --target, --core, --elf, ... */
-extern const option_row chip_option_rows[];   /* target_options: --chip, --pmu, --events-file */
-extern const option_row scope_option_rows[];  /* target_options: -p, -a, -C */
-extern const option_row output_option_rows[]; /* output_options: --format, -o */
-extern const option_row events_file_rows[];   /* none: --events-file alone */
+extern const option_row target_option_rows[];   /* target_options: --target, --core, --elf, ... */
+extern const option_row chip_option_rows[];     /* target_options: --chip, --pmu, --events-file */
+extern const option_row scope_option_rows[];    /* target_options: -p, -a, -C */
+extern const option_row sampling_option_rows[]; /* sampling_options: -F, -c, --way */
+extern const option_row output_option_rows[];   /* output_options: --format, -o */
+extern const option_row events_file_rows[];     /* none: --events-file alone */
 
 /* An option of a kindred program that this command lacks. A table ends with a null name. */
 typedef struct foreign_option {

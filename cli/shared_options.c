@@ -1,5 +1,6 @@
 /* The options that several commands take. */
 #include "cli/options.h"
+#include "measure/sampling.h"
 #include "results/output.h"
 #include "targets/target.h"
 
@@ -38,6 +39,16 @@ const option_row scope_option_rows[] = {
     {"all-cpus", 'a', OPTION_FLAG, FIELD(scope.all_cpus), NULL, "Count everything on every CPU"},
     {"cpu", 'C', OPTION_STRING, FIELD(scope.cpus), "LIST",
      "Count everything on these CPUs, such as 0-3,8"},
+    {0},
+};
+
+const option_row sampling_option_rows[] = {
+    {"freq", 'F', OPTION_HERTZ, offsetof(sampling_options, frequency_hz), "HZ",
+     "Take about this many samples a second"},
+    {"count", 'c', OPTION_COUNT, offsetof(sampling_options, period), "PERIOD",
+     "Take a sample after about this many events"},
+    {"way", 0, OPTION_STRING, offsetof(sampling_options, way), "WAY",
+     "kernel, exact, sampler, pcsr or halting; the best that fits by default"},
     {0},
 };
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Bash completion for pmukit. Everything offered comes from the command itself.
+# Bash completion for pmukit. Commands, options and names come from the command itself.
 
 _pmukit_choices() {
     local program=$1 command=$2 previous=$3 current=$4
@@ -8,6 +8,8 @@ _pmukit_choices() {
     -e | --event) "$program" list --format names "$@" ;;
     -M | --metrics) "$program" list --metrics --format names "$@" ;;
     --chip) "$program" list --chips --format names ;;
+    --by) printf '%s\n' function line file task caller ;;
+    --way) printf '%s\n' kernel exact sampler pcsr halting ;;
     *) [[ $current != -* ]] || "$program" "$command" --help | grep -oE '^ +(-., )?--[a-z-]+' |
         grep -oE -e '--[a-z-]+' ;;
     esac 2>/dev/null

@@ -1,5 +1,5 @@
 #compdef pmukit
-# Zsh completion for pmukit. Everything offered comes from the command itself.
+# Zsh completion for pmukit. Commands, options and names come from the command itself.
 
 local -a choices chip
 local index
@@ -19,6 +19,8 @@ case $words[CURRENT-1] in
 -e|--event) choices=(${(f)"$($words[1] list --format names $chip 2>/dev/null)"}) ;;
 -M|--metrics) choices=(${(f)"$($words[1] list --metrics --format names $chip 2>/dev/null)"}) ;;
 --chip) choices=(${(f)"$($words[1] list --chips --format names 2>/dev/null)"}) ;;
+--by) choices=(function line file task caller) ;;
+--way) choices=(kernel exact sampler pcsr halting) ;;
 *)
     if [[ $words[CURRENT] != -* ]]; then
         _files

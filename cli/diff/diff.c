@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/options.h"
+#include "profile/growth.h"
 #include "results/change_rows.h"
 #include "results/output.h"
 #include "results/write_comparison.h"
@@ -17,8 +18,16 @@ typedef struct diff_job {
     saved_metrics *metrics;
     gate judge;
     pool older, newer;
+    profile_set older_profiles, newer_profiles;
     comparison changes;
+    growth grown;
 } diff_job;
+
+static int read_side(pool *records, profile_set *profiles, const char *path, pmk_problem *problem)
+{
+    return profile_set_read_file(profiles, path, pool_take_record, pool_take_damage, records,
+                                 problem);
+}
 
 static int diff(diff_job *job, const diff_settings *settings, char **files, pmk_problem *problem)
 {
@@ -35,12 +44,16 @@ static int diff(diff_job *job, const diff_settings *settings, char **files, pmk_
     job->metrics = saved_metrics_open(&settings->metrics, problem);
     if (job->metrics != NULL)
         job->out = output_open(&settings->output, "text,markdown,html,csv,json", stdout, problem);
-    if (job->out == NULL || pool_read_file(&job->older, files[0], problem) != 0 ||
-        pool_read_file(&job->newer, files[1], problem) != 0 ||
-        compare_pools(&job->changes, &job->older, &job->newer, job->metrics, problem) != 0)
+    if (job->out == NULL || read_side(&job->older, &job->older_profiles, files[0], problem) != 0 ||
+        read_side(&job->newer, &job->newer_profiles, files[1], problem) != 0 ||
+        compare_pools(&job->changes, &job->older, &job->newer, job->metrics, problem) != 0 ||
+        growth_compare(&job->grown, &job->changes, &job->older_profiles, &job->newer_profiles,
+                       &job->judge, problem) != 0)
         return -1;
     buffer shown = {0};
     gate_judge(&job->judge, &job->changes);
+    if (strcmp(output_format(job->out), "csv") != 0 && strcmp(output_format(job->out), "json") != 0)
+        growth_trim(&job->grown, &job->changes, &job->judge);
     write_comparison(&job->changes, &job->judge, output_format(job->out), &shown);
     output_text(job->out, shown.text, shown.length);
     buffer_free(&shown);
@@ -71,6 +84,9 @@ static int run_diff(void *settings, char **files)
     result |= output_close(job.out, result == 0, &problem);
     int status = result == 0 ? announce(&job) : complain(&problem);
     comparison_free(&job.changes);
+    growth_free(&job.grown);
+    profile_set_free(&job.older_profiles);
+    profile_set_free(&job.newer_profiles);
     gate_free(&job.judge);
     pool_free(&job.older);
     pool_free(&job.newer);
@@ -108,7 +124,9 @@ const command diff_command = {
         "  instructions=1%  The same for one event or metric\n"
         "  cycles=+100      It may rise by 100 at most\n"
         "  cycles=5000      It may be 5000 at most\n"
-        "  cycles@fir=5000  Only in the records named fir; * and ? match as in file names\n\n"
+        "  cycles@fir=5000  Only in the records named fir; * and ? match as in file names\n"
+        "  self@fir=2%      In profiles, @fir has its callees; this is fir alone, and calls its "
+        "calls\n\n"
         "Calls, passes and counts that repeat exactly are held to the limit as it stands. Between\n"
         "noisy runs, a rise that the noise could explain is inconclusive: it says how many runs\n"
         "would settle it, and exits 0 unless --strict. The gate also fails if a gated count is no\n"

@@ -10,23 +10,20 @@
 static const option_row rows[] = {
     {"event", 'e', OPTION_LIST, FIELD(sampling.events), "EVENT",
      "Sample on this event; cycles, or else time, by default"},
-    {"freq", 'F', OPTION_HERTZ, FIELD(sampling.frequency_hz), "HZ",
-     "Take about this many samples a second"},
-    {"count", 'c', OPTION_COUNT, FIELD(sampling.period), "PERIOD",
-     "Take a sample after about this many events"},
     {"duration", 0, OPTION_TIME, FIELD(duration_ns), "TIME",
      "Sample for this long: 250ms, 2s, ..."},
-    {"way", 0, OPTION_STRING, FIELD(sampling.way), "WAY",
-     "kernel, exact, sampler, pcsr or halting; the best that fits by default"},
     {"by", 0, OPTION_STRING, FIELD(by), "WHAT",
      "A row for each function (default), line, file, task or caller"},
     {"rows", 0, OPTION_COUNT, FIELD(rows), "N", "Show the N hottest rows of the table"},
+    {"no-source", 0, OPTION_FLAG, FIELD(no_source), NULL,
+     "Leave the text of the hottest lines out of the profile"},
     {"build", 0, OPTION_STRING, FIELD(build), "LABEL", "Label the profile, such as with a commit"},
     {0},
 };
 
 static const option_group groups[] = {
     {rows, 0},
+    {sampling_option_rows, FIELD(sampling)},
     {scope_option_rows, FIELD(target)},
     {target_option_rows, FIELD(target)},
     {chip_option_rows, FIELD(target)},
@@ -72,8 +69,11 @@ static int run(void *given, char **operands)
     catch_stop_signals();
     output *out =
         output_open(&settings->output, PROFILE_FORMATS, arguments ? stderr : stdout, &problem);
-    if (out == NULL)
-        return complain(&problem);
+    if (out == NULL || output_check_for_profile(out, &problem) != 0) {
+        int status = complain(&problem);
+        (void)output_close(out, false, &problem);
+        return status;
+    }
     int result = profile_run(settings, arguments, &taken, &command_status, &problem);
     bool has_samples = taken.total.samples > 0;
     if (has_samples)

@@ -10,6 +10,7 @@ typedef struct profile_settings {
     output_options output;
     sampling_options sampling;
     const char *by, *build;
+    bool no_source;
     uint64_t rows, duration_ns; /* 0 unless given */
 } profile_settings;
 

@@ -5,6 +5,7 @@
 
 #include "cli/profile/profile.h"
 #include "os/progress.h"
+#include "profile/sources.h"
 #include "results/figures.h"
 #include "targets/schemes.h"
 #include "util/buffer.h"
@@ -146,6 +147,8 @@ int profile_run(const profile_settings *settings, char **command, profile *made,
     /* The core runs on while the names are looked up. */
     result |= target_leave(on, result == 0 ? problem : &later);
     sampling_resolve(&self.taking, on, made);
+    if (!settings->no_source)
+        profile_read_sources(made, &self.taking.stacks);
     describe(&self, ending, &made->facts);
     sampling_free(&self.taking);
     result |= target_close(on, result == 0 ? problem : &later);

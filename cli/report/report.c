@@ -2,8 +2,7 @@
 #include <string.h>
 
 #include "cli/options.h"
-#include "results/output.h"
-#include "results/reader.h"
+#include "cli/report/profiles.h"
 #include "results/saved_metrics.h"
 #include "results/sections.h"
 #include "results/write_html.h"
@@ -11,6 +10,8 @@
 typedef struct report_settings {
     string_list metrics;
     bool each;
+    const char *by;
+    uint64_t rows;
     output_options output;
 } report_settings;
 
@@ -21,12 +22,13 @@ typedef struct report_job {
     bool streamed; /* some records went out without being pooled */
     pool pooled;
     timelines series;
+    report_profiles profiles;
 } report_job;
 
 static int take_record(void *user, record *found, pmk_problem *problem)
 {
     report_job *job = user;
-    bool is_document = job->html || job->markdown;
+    bool is_document = job->html || job->markdown || job->profiles.asked_for;
     if (job->each || (!is_document && record_is_series(found) && !found->cumulative)) {
         saved_metrics_compute(job->metrics, found);
         job->streamed = true;
@@ -48,13 +50,14 @@ static void take_damage(void *user, const damage *found)
 static int show_pooled(report_job *job, pmk_problem *problem)
 {
     buffer document = {0};
-    pool_finish(&job->pooled, NULL);
     for (size_t index = 0; index < job->pooled.count; index++) {
         record *each = &job->pooled.records[index];
         saved_metrics_compute(job->metrics, each);
         if (!job->html && !job->markdown && output_record(job->out, each, problem) != 0)
             return -1;
     }
+    if (job->html && job->profiles.found.count > 0)
+        return 0;
     if (job->html)
         write_html_report(&job->pooled, &job->series, &document);
     else if (job->markdown)
@@ -67,18 +70,39 @@ static int show_pooled(report_job *job, pmk_problem *problem)
     return 0;
 }
 
+static int show_all(report_job *job, pmk_problem *problem)
+{
+    report_profiles *profiles = &job->profiles;
+    bool with_records = job->pooled.count > 0 || job->streamed || profiles->found.count == 0;
+    pool_finish(&job->pooled, NULL);
+    if (!job->each)
+        profile_set_pool(&profiles->found);
+    if (choose_what_to_report(profiles, job->out, job->streamed, &with_records, problem) != 0 ||
+        (with_records && show_pooled(job, problem) != 0))
+        return -1;
+    if (profiles->found.count > 0)
+        report_the_profiles(profiles, job->out, &job->pooled, &job->series);
+    return 0;
+}
+
 static int report(report_job *job, char **files, pmk_problem *problem)
 {
     job->html = strcmp(output_format(job->out), "html") == 0;
     job->markdown = strcmp(output_format(job->out), "markdown") == 0;
-    if (job->each && (job->html || job->markdown))
+    const char *format = output_format(job->out);
+    bool is_for_viewer = strcmp(format, "folded") == 0 || strcmp(format, "pprof") == 0;
+    if (job->each && (job->html || job->markdown || is_for_viewer))
         return pmk_fail(problem, PMK_BAD_INPUT, "--each goes with --format text, csv or json");
+    job->profiles.asked_for |= is_for_viewer;
+    if (is_for_viewer && output_check_for_profile(job->out, problem) != 0)
+        return -1;
     output_batch(job->out);
     for (; *files != NULL; files++) {
-        if (read_record_file(*files, take_record, take_damage, job, problem) != 0)
+        if (profile_set_read_file(&job->profiles.found, *files, take_record, take_damage, job,
+                                  problem) != 0)
             return -1;
     }
-    return show_pooled(job, problem);
+    return show_all(job, problem);
 }
 
 static int run_report(void *given, char **files)
@@ -90,13 +114,19 @@ static int run_report(void *given, char **files)
         note("report needs a file of results, or - for standard input");
         return PMK_BAD_INPUT;
     }
+    if (grouping_parse(settings->by, &job.profiles.view.by, &problem) != 0)
+        return complain(&problem);
+    job.profiles.view.rows = settings->rows;
+    job.profiles.asked_for = settings->by != NULL || settings->rows != 0;
     job.metrics = saved_metrics_open(&settings->metrics, &problem);
     if (job.metrics != NULL)
-        job.out = output_open(&settings->output, "text,csv,json,markdown,html", stdout, &problem);
+        job.out = output_open(&settings->output, "text,csv,json,markdown,html,folded,pprof", stdout,
+                              &problem);
     int result = job.out != NULL ? report(&job, files, &problem) : -1;
     result |= output_close(job.out, result == 0, &problem);
     pool_free(&job.pooled);
     timelines_free(&job.series);
+    profile_set_free(&job.profiles.found);
     saved_metrics_free(job.metrics);
     return result == 0 ? 0 : complain(&problem);
 }
@@ -106,6 +136,10 @@ static const option_row report_rows[] = {
      "Metrics, groups or name=formula, computed from the saved counts"},
     {"each", 0, OPTION_FLAG, offsetof(report_settings, each), NULL,
      "Show every record as it is, without pooling"},
+    {"by", 0, OPTION_STRING, offsetof(report_settings, by), "WHAT",
+     "A profile's rows: function (default), line, file, task or caller"},
+    {"rows", 0, OPTION_COUNT, offsetof(report_settings, rows), "N",
+     "Show the N hottest rows of a profile's table"},
     {0},
 };
 
@@ -122,15 +156,15 @@ const command report_command = {
     .usage = "[OPTION...] FILE...",
     .details =
         "A FILE holds records from --format json or from firmware, among any other lines; - is\n"
-        "standard input. Formats: text, csv, json, markdown and html. Records of one scope and "
-        "name\n"
-        "are pooled, and a cumulative one replaces those before it, unless the firmware restarted "
-        "in\n"
-        "between. Intervals and load stay a series. html draws several builds on one scale.\n\n"
+        "standard input. Formats: text, csv, json, markdown and html; for a profile also folded\n"
+        "and pprof. Records of one scope and name are pooled, and a cumulative one replaces those\n"
+        "before it, unless the firmware restarted in between. Intervals and load stay a series.\n"
+        "html draws several builds on one scale.\n\n"
         "Examples:\n"
         "  pmukit report uart.log\n"
         "  pmukit report -M cpi=cycles/instructions run1.json run2.json\n"
-        "  pmukit report --format html -o report.html uart.log\n",
+        "  pmukit report --format html -o report.html uart.log\n"
+        "  pmukit report --by line profile.json\n",
     .groups = report_groups,
     .settings_size = sizeof(report_settings),
     .reads_operands = true,

@@ -5,13 +5,16 @@
 #include "cli/options.h"
 #include "cli/top/model.h"
 #include "measure/plan.h"
-#include "measure/session.h"
+#include "measure/sampling.h"
 
 typedef struct top_settings {
     string_list events, metrics;
     const char *interval, *view_path, *theme;
     uint64_t updates, duration_ns;
     bool plain;
+    bool functions;
+    const char *by;
+    sampling_options sampling; /* but for its events, which are those above */
     target_options target;
 } top_settings;
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/options.h"
+#include "cli/top/functions.h"
 #include "cli/top/plain.h"
 #include "cli/top/screen.h"
 #include "cli/top/view_file.h"
@@ -23,11 +24,16 @@ static const option_row rows[] = {
     {"theme", 0, OPTION_STRING, FIELD(theme), "NAME",
      "The colours: dark (default), light, amber or none"},
     {"plain", 0, OPTION_FLAG, FIELD(plain), NULL, "Print plain tables, even on a terminal"},
+    {"functions", 0, OPTION_FLAG, FIELD(functions), NULL,
+     "Show the hottest functions, sampled as by pmukit profile"},
+    {"by", 0, OPTION_STRING, FIELD(by), "WHAT",
+     "With --functions: function (default), line, file, task or caller"},
     {0},
 };
 
 static const option_group groups[] = {
     {rows, 0},
+    {sampling_option_rows, FIELD(sampling)},
     {scope_option_rows, FIELD(target)},
     {target_option_rows, FIELD(target)},
     {chip_option_rows, FIELD(target)},
@@ -86,7 +92,15 @@ static int run(void *given, char **operands)
     if (target_find_scheme(&settings->target, &problem) == NULL ||
         make_view(&setup, settings, &problem) != 0)
         return complain(&problem);
+    const sampling_options *rate = &settings->sampling;
+    if (settings->functions ? settings->metrics.count > 0
+                            : settings->by || rate->way || rate->frequency_hz || rate->period) {
+        note("-F, -c, --way and --by go with --functions, and -M goes without it");
+        return PMK_BAD_INPUT;
+    }
     catch_stop_signals();
+    if (settings->functions)
+        return functions_run(settings, &setup, &problem) == 0 ? 0 : complain(&problem);
     bool fill = settings->view_path == NULL || settings->metrics.count > 0;
     int status = 0;
     if (monitor_open(&running, settings, &setup, fill, &problem) != 0 ||
@@ -100,13 +114,15 @@ const command top_command = {
     .name = "top",
     .summary = "Show a live table of counters and ratios",
     .usage = "[OPTION...] [-p PID | -C LIST]\n"
-             "[OPTION...] --target TARGET [--elf FILE]",
+             "[OPTION...] --target TARGET [--elf FILE]\n"
+             "[OPTION...] --functions [-e EVENT] [-p PID | --target TARGET --elf FILE]",
     .details = "Press ? for the keys and q to quit. On Linux it counts every CPU unless told\n"
                "otherwise. With --elf it also shows the regions, tasks, interrupts and load of\n"
                "firmware that uses PMK_LIVE(). With no terminal it prints a table per update.\n\n"
                "Examples:\n"
                "  pmukit top -p 1234 -e task-clock,page-faults,cycles,instructions\n"
-               "  pmukit top --target openocd:127.0.0.1:6666 -I 250 -M cache\n",
+               "  pmukit top --target openocd:127.0.0.1:6666 -I 250 -M cache\n"
+               "  pmukit top --functions --target gdb:127.0.0.1:3333 --elf fw.elf\n",
     .groups = groups,
     .settings_size = sizeof(top_settings),
     .run = run,

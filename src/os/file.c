@@ -21,6 +21,7 @@ int file_open(open_file *file, const char *path, enum file_access access)
     file->is_regular = S_ISREG(status.st_mode);
     file->is_device = S_ISCHR(status.st_mode);
     file->size = (uint64_t)status.st_size;
+    file->modified_s = (uint64_t)status.st_mtime;
     return 0;
 }
 

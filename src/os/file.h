@@ -7,7 +7,8 @@
 typedef struct open_file {
     int descriptor;
     bool is_regular, is_device;
-    uint64_t size; /* of a regular file */
+    uint64_t size;       /* of a regular file */
+    uint64_t modified_s; /* since 1970 */
 } open_file;
 
 enum file_access {

@@ -1,6 +1,7 @@
 #include "os/streams.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 int reserve_standard_streams(void)
 {
@@ -9,4 +10,9 @@ int reserve_standard_streams(void)
             return -1;
     }
     return 0;
+}
+
+bool stream_is_terminal(FILE *stream)
+{
+    return isatty(fileno(stream));
 }

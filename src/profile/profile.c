@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "util/buffer.h"
+
 typedef struct key {
     char text[40];
 } key;
@@ -47,7 +49,12 @@ void profile_free(profile *gone)
 
 uint32_t profile_add_text(profile *to, const char *text)
 {
-    return (uint32_t)names_index_add(&to->texts, text != NULL ? text : "");
+    buffer clean = {0};
+    if (text != NULL)
+        buffer_sanitized(&clean, text);
+    size_t number = names_index_add(&to->texts, clean.text != NULL ? clean.text : "");
+    buffer_free(&clean);
+    return (uint32_t)number;
 }
 
 uint32_t profile_add_function(profile *to, profile_function added)

@@ -42,7 +42,8 @@ typedef struct profile {
 void profile_start(profile *made, const profile_facts *facts);
 void profile_free(profile *gone);
 
-/* Each gives the number of what it is given, which is added if it is new. Null text is empty. */
+/* Each gives the number of what it is given, which is added if it is new. Null text is empty,
+ * and control characters and bytes that are not UTF-8 become '?'. */
 uint32_t profile_add_text(profile *to, const char *text);
 uint32_t profile_add_function(profile *to, profile_function added);
 uint32_t profile_add_place(profile *to, profile_place added);

@@ -3,15 +3,18 @@
 #define PMK_PROFILE_WRITE_H
 
 #include "profile/shares.h"
+#include "results/html.h"
 #include "results/output.h"
-#include "results/table.h"
 
-#define PROFILE_FORMATS "text,csv,markdown,folded"
+#define PROFILE_FORMATS "text,json,csv,markdown,html,folded,pprof"
 
 typedef struct profile_view {
     enum grouping by;
     uint64_t rows; /* how many a table for people has; 0 leaves out only a long tail */
 } profile_view;
+
+/* Refuses to show a page or a binary format on a terminal. */
+int output_check_for_profile(output *out, pmk_problem *problem);
 
 /* Writes it in the output's format. What that has no place for goes to standard error. */
 void output_profile(output *out, const profile *shown, const profile_view *view);
@@ -31,5 +34,12 @@ void write_profile_text(const profile *shown, const profile_view *view, buffer *
 void write_profile_markdown(const profile *shown, const profile_view *view, buffer *to);
 void write_profile_csv(const profile *shown, const profile_view *view, buffer *to);
 void write_profile_folded(const profile *shown, const profile_view *view, buffer *to);
+
+void write_profile_pprof(const profile *shown, const profile_view *view, buffer *to);
+void write_profile_records(const profile *shown, const profile_view *view, buffer *to);
+
+/* A section of a page, which needs this style and script. */
+void write_profile_section(const profile *shown, const profile_view *view, buffer *to);
+extern const char profile_style[], profile_script[];
 
 #endif

@@ -22,7 +22,7 @@ static void fold(void *user, uint32_t number, bool entering)
         buffer_cut(stack, length);
         return;
     }
-    buffer_sanitized(stack, self->frames.names.keys[node->value]);
+    buffer_put(stack, self->frames.names.keys[node->value]);
     /* The format has no escapes, and Rust's array types have semicolons. */
     for (; length < stack->length; length++) {
         if (stack->text[length] == ';')

@@ -9,6 +9,7 @@
 #include "results/write_csv.h"
 
 enum {
+    SHOWN_SOURCE = 72,
     USUAL_ROWS = 40 /* beyond these, a row needs a total of SMALLEST_SHARE */
 };
 #define SMALLEST_SHARE 0.005
@@ -104,7 +105,8 @@ static void set_line(table *to, const profile *of, const share_row *row)
     const char *slash = strrchr(row->file, '/');
     const char *source = profile_line(of, row->file_text, row->line);
     table_print(to, LINE, "%s:%" PRIu32, slash != NULL ? slash + 1 : row->file, row->line);
-    table_set(to, SOURCE, source != NULL ? source + strspn(source, " ") : NULL);
+    if (source != NULL)
+        table_print(to, SOURCE, "%.*s", SHOWN_SOURCE, source + strspn(source, " "));
 }
 
 static void add_row(table *to, const profile *of, const share_table *shares, const share_row *row,

@@ -110,7 +110,7 @@ static side *sides_of_metrics(record *of, saved_metrics *metrics)
     return sides;
 }
 
-static void add_change(comparison *to, change added)
+void comparison_add(comparison *to, change added)
 {
     assert(added.of != NULL);
     added.rise = added.margin = NAN;
@@ -119,6 +119,9 @@ static void add_change(comparison *to, change added)
         added.margin = margin_of_means(&added.older, &added.newer);
         /* Calls and passes differ by the work that they are given. Only runs differ by chance. */
         added.is_noisy = added.margin > 0 && !record_is_code(added.of) && !added.of->cumulative;
+        double sampling = hypot(added.older.sampling_margin, added.newer.sampling_margin);
+        added.margin = sampling > 0 ? fmax(added.margin, sampling) : added.margin;
+        added.is_noisy |= sampling > 0;
     }
     if ((to->count & (to->count - 1)) == 0)
         to->changes = reallocate(to->changes, to->count * 2 + 1, sizeof *to->changes);
@@ -128,11 +131,11 @@ static void add_change(comparison *to, change added)
 static void add_count_change(comparison *to, const record *of, const count *older,
                              const count *newer, const count *named)
 {
-    add_change(to, (change){.of = of,
-                            .name = named->event,
-                            .id = count_id(named),
-                            .older = side_of_count(older),
-                            .newer = side_of_count(newer)});
+    comparison_add(to, (change){.of = of,
+                                .name = named->event,
+                                .id = count_id(named),
+                                .older = side_of_count(older),
+                                .newer = side_of_count(newer)});
 }
 
 static void compare_counts(comparison *to, const record *of, const record *older,
@@ -162,12 +165,12 @@ static void compare_metrics(comparison *to, const record *of, record *older, rec
             .of = of, .name = name, .id = name, .is_metric = true, .newer = after[index]};
         if (match != NULL)
             added.older = before[match - older->metrics];
-        add_change(to, added);
+        comparison_add(to, added);
     }
     for (size_t index = 0; index < older->metric_count; index++) {
         const char *name = older->metrics[index].name;
         if (record_find_metric(newer, pmk_text_of(name)) == NULL)
-            add_change(to, (change){of, name, name, true, .older = before[index]});
+            comparison_add(to, (change){of, name, name, true, .older = before[index]});
     }
     free(before);
     free(after);
@@ -182,8 +185,8 @@ static side side_of_load(const record *of)
                   .samples = 1};
 }
 
-static int check_origins(comparison *to, const record *older, const record *newer,
-                         pmk_problem *problem)
+int comparison_check_origins(comparison *to, const record *older, const record *newer,
+                             pmk_problem *problem)
 {
     double before = (double)older->elapsed_ns / (double)record_runs(older);
     double after = (double)newer->elapsed_ns / (double)record_runs(newer);
@@ -196,14 +199,12 @@ static int check_origins(comparison *to, const record *older, const record *newe
                         older->emulated ? "old" : "new", older->emulated ? "new" : "old");
     if (older->chip != NULL && newer->chip != NULL &&
         !pmk_same_name(pmk_text_of(older->chip), newer->chip))
-        warnings_add(&to->warnings,
-                     format_string("the results are from different chips: %s, then %s", older->chip,
-                                   newer->chip));
+        comparison_warn(to, format_string("the results are from different chips: %s, then %s",
+                                          older->chip, newer->chip));
     if (is_stretch && before > 0 && after > 0 && fabs(after - before) > before / 10)
-        warnings_add(&to->warnings,
-                     format_string("the %s records cover different times: %s, then %s",
-                                   newer->scope, figure_time(before).text,
-                                   figure_time(after).text));
+        comparison_warn(to, format_string("the %s records cover different times: %s, then %s",
+                                          newer->scope, figure_time(before).text,
+                                          figure_time(after).text));
     return 0;
 }
 
@@ -217,8 +218,8 @@ static void compare_records(comparison *to, record *older, record *newer, saved_
     compare_counts(to, of, older, newer);
     compare_metrics(to, of, older, newer, metrics);
     if (older->has_load || newer->has_load)
-        add_change(to, (change){of, "load", "load", true, .older = side_of_load(older),
-                                .newer = side_of_load(newer)});
+        comparison_add(to, (change){of, "load", "load", true, .older = side_of_load(older),
+                                    .newer = side_of_load(newer)});
 }
 
 /* Numbers the pool's names in `names`, and puts each record at its number in `by_name`. */
@@ -261,7 +262,7 @@ int compare_pools(comparison *made, pool *older, pool *newer, saved_metrics *met
     index_by_name(made, older, "old", &names, before);
     for (size_t index = 0; result == 0 && index < names.count; index++) {
         if (before[index] != NULL && after[index] != NULL) {
-            result = check_origins(made, before[index], after[index], problem);
+            result = comparison_check_origins(made, before[index], after[index], problem);
             pairs++;
         }
         size_t first = made->count;
@@ -272,7 +273,7 @@ int compare_pools(comparison *made, pool *older, pool *newer, saved_metrics *met
             each->newer.hidden_by = hidden_by(newer, after[index], each->of);
         }
     }
-    if (pairs == 0)
+    if (pairs == 0 && names.count > 0)
         warnings_add(&made->warnings,
                      copy_string("no record has the same scope and name in both files"));
     made->own_warnings = made->warnings.count;
@@ -282,6 +283,18 @@ int compare_pools(comparison *made, pool *older, pool *newer, saved_metrics *met
     free(before);
     free(after);
     return result;
+}
+
+void comparison_warn(comparison *to, char *text)
+{
+    size_t known = to->warnings.count;
+    warnings_add(&to->warnings, text);
+    char **own = to->warnings.texts + to->own_warnings;
+    if (to->warnings.count == known)
+        return;
+    char *added = to->warnings.texts[known];
+    memmove(own + 1, own, (known - to->own_warnings++) * sizeof *own);
+    *own = added;
 }
 
 void comparison_free(comparison *gone)

@@ -21,6 +21,13 @@ int compare_pools(comparison *made, pool *older, pool *newer, saved_metrics *met
                   pmk_problem *problem);
 void comparison_free(comparison *gone);
 
+/* For what is compared outside pools, as profiles are. The first fills in the rise and its margin,
+ * and the last refuses records that do not compare. */
+void comparison_add(comparison *to, change added);
+void comparison_warn(comparison *to, char *text); /* takes it over */
+int comparison_check_origins(comparison *to, const record *older, const record *newer,
+                             pmk_problem *problem);
+
 /* The highest sample, with the scale applied; NAN if it is not known. */
 double side_worst(const side *of);
 

@@ -70,7 +70,12 @@ int gate_add_limits(gate *to, const string_list *items, bool on_worst, pmk_probl
 static bool names_record(const limit *rule, const record *of)
 {
     const char *name = of->name != NULL ? of->name : of->scope;
-    return rule->pattern == NULL || strcmp(rule->pattern, name) == 0 ||
+    if (rule->pattern == NULL)
+        return true;
+    /* A C++ function's parameters may be left out. */
+    size_t length = strlen(rule->pattern);
+    return (strncmp(rule->pattern, name, length) == 0 &&
+            (name[length] == '\0' || name[length] == '(')) ||
            fnmatch(rule->pattern, name, 0) == 0;
 }
 
@@ -88,6 +93,17 @@ static bool applies(const limit *rule, const change *each)
 {
     return names_event(rule, each) && names_record(rule, each->of) &&
            !(rule->on_worst && each->is_metric);
+}
+
+bool gate_covers(const gate *self, const change *each, bool by_name)
+{
+    for (const limit *rule = self->limits; rule != PMK_END(self->limits, self->count); rule++) {
+        bool has_name = rule->pattern != NULL && (strpbrk(rule->pattern, "*?[") == NULL ||
+                                                  strchr(rule->pattern, '(') != NULL);
+        if ((has_name || !by_name) && applies(rule, each))
+            return true;
+    }
+    return false;
 }
 
 static int narrowness(const limit *rule)
@@ -186,6 +202,15 @@ static const char *damage_under(const limit *rule, const change *each)
     return rule->kind != LIMIT_CEILING ? each->older.hidden_by : NULL;
 }
 
+static enum verdict exceed_ceiling(const limit *rule, const side *newer, char **finding)
+{
+    *finding = format_string("is %s%s, above the limit %s", figure_of(newer, rule->on_worst).text,
+                             rule->on_worst ? " in its worst pass" : "", rule->text);
+    return newer->sampling_margin > 0 && newer->mean - rule->amount <= newer->sampling_margin
+               ? VERDICT_INCONCLUSIVE
+               : VERDICT_FAIL;
+}
+
 /* Unless it passes, *finding says why. */
 static enum verdict check(const limit *rule, const change *each, char **finding)
 {
@@ -197,13 +222,21 @@ static enum verdict check(const limit *rule, const change *each, char **finding)
     else if (rule->kind != LIMIT_CEILING)
         return check_rise(rule, each, finding);
     else if (is_above_ceiling(rule, &each->newer))
-        *finding = format_string("is %s%s, above the limit %s",
-                                 figure_of(&each->newer, rule->on_worst).text,
-                                 rule->on_worst ? " in its worst pass" : "", rule->text);
+        return exceed_ceiling(rule, &each->newer, finding);
     return *finding != NULL ? VERDICT_FAIL : VERDICT_PASS;
 }
 
-static void worsen(change *each, enum verdict verdict, const char *finding)
+static uint64_t runs_needed(const limit *rule, const change *each)
+{
+    const side *newer = &each->newer;
+    if (rule->kind == LIMIT_CEILING)
+        return runs_to_sample(newer, newer->mean - rule->amount, newer->sampling_margin);
+    return each->older.sampling_margin + newer->sampling_margin > 0
+               ? runs_to_sample(newer, each->rise, each->margin)
+               : runs_to_settle(each);
+}
+
+static void worsen(const limit *rule, change *each, enum verdict verdict, const char *finding)
 {
     each->verdict = verdict;
     if (finding == NULL)
@@ -211,7 +244,7 @@ static void worsen(change *each, enum verdict verdict, const char *finding)
     char *name = record_full_label(each->of);
     buffer sentence = {0};
     buffer_print(&sentence, "%s: %s %s", name, each->name, finding);
-    each->runs_needed = verdict == VERDICT_INCONCLUSIVE ? runs_to_settle(each) : 0;
+    each->runs_needed = verdict == VERDICT_INCONCLUSIVE ? runs_needed(rule, each) : 0;
     if (verdict == VERDICT_INCONCLUSIVE)
         buffer_print(&sentence,
                      ", but noise could explain that; about %s runs a side would settle it",
@@ -241,7 +274,7 @@ static void judge_change(gate *self, change *each)
             continue;
         enum verdict verdict = check(rule, each, &finding);
         if (verdict > each->verdict)
-            worsen(each, verdict, finding);
+            worsen(rule, each, verdict, finding);
         free(finding);
     }
     self->checked += each->verdict != VERDICT_NONE;

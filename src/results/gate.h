@@ -34,6 +34,9 @@ typedef struct gate {
 /* Each item is PERCENT% or [EVENT][@NAME]=AMOUNT. A comma can join percentages. */
 int gate_add_limits(gate *to, const string_list *items, bool on_worst, pmk_problem *problem);
 
+/* Whether a limit applies to the change; with `by_name`, one that names its record in full. */
+bool gate_covers(const gate *self, const change *each, bool by_name);
+
 /* Gives each change that is gated its verdict. */
 void gate_judge(gate *self, comparison *judged);
 enum verdict gate_verdict(const gate *self);

@@ -157,6 +157,16 @@ static char *need_text(record_parser *self, json_object *object, const char *key
     return text != NULL ? text : copy_string("");
 }
 
+/* An object, as text. */
+static char *get_json(record_parser *self, json_object *object, const char *key)
+{
+    json_object *value = typed_member(self, object, key, json_type_object);
+    const char *text = value ? json_object_to_json_string_ext(value, JSON_C_TO_STRING_PLAIN) : NULL;
+    if (value != NULL && text == NULL)
+        out_of_memory();
+    return copy_string(text);
+}
+
 /* Returns the length of an array, which is 0 if it is missing. */
 static size_t get_list(record_parser *self, json_object *object, const char *key,
                        json_object **list)
@@ -330,6 +340,7 @@ static void read_record(record_parser *self, json_object *object, record *into)
     get_whole(self, object, "sequence", &sequence);
     into->sequence = (uint32_t)sequence;
     read_load(self, object, into);
+    into->profile = get_json(self, object, "profile");
     into->count_count = get_list(self, object, "counts", &list);
     into->counts = allocate(into->count_count, sizeof *into->counts);
     for (size_t index = 0; index < into->count_count; index++) {

@@ -206,19 +206,14 @@ void pool_add_damage(pool *to, const damage *found)
         warnings_add(&to->warnings, damage_sentence(found));
 }
 
-static int take_record(void *user, record *found, pmk_problem *problem)
+int pool_take_record(void *user, record *found, pmk_problem *problem)
 {
     return pool_add(user, found, problem);
 }
 
-static void take_damage(void *user, const damage *found)
+void pool_take_damage(void *user, const damage *found)
 {
     pool_add_damage(user, found);
-}
-
-int pool_read_file(pool *into, const char *path, pmk_problem *problem)
-{
-    return read_record_file(path, take_record, take_damage, into, problem);
 }
 
 /* A log can also end, or lose a line, between two records. The report's number shows that. */

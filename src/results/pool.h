@@ -30,8 +30,9 @@ typedef struct pool {
 int pool_add(pool *to, record *added, pmk_problem *problem);
 void pool_add_damage(pool *to, const damage *found);
 
-/* Adds all that the file holds. */
-int pool_read_file(pool *into, const char *path, pmk_problem *problem);
+/* The same as handlers for a reader, whose `user` is the pool. */
+int pool_take_record(void *user, record *found, pmk_problem *problem);
+void pool_take_damage(void *user, const damage *found);
 
 /* Completes the records, after the last has been added. Metrics must be computed afterwards.
  * `other` is a pool that should have the same names, or null. */

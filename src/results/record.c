@@ -21,6 +21,7 @@ record record_copy_heading(const record *of)
     made.name = copy_string(of->name);
     made.chip = copy_string(of->chip);
     made.build = copy_string(of->build);
+    made.profile = NULL;
     made.counts = NULL;
     made.metrics = NULL;
     made.count_count = made.metric_count = 0;
@@ -71,6 +72,7 @@ void record_free(record *gone)
     free(gone->name);
     free(gone->chip);
     free(gone->build);
+    free(gone->profile);
     *gone = (record){.cpu = -1};
 }
 

@@ -95,6 +95,7 @@ typedef struct record {
     uint32_t sequence; /* which report since the counts began it is of, from 1; 0 if unknown */
     const char *file;  /* where it was read, or null; not owned */
     uint64_t line;
+    char *profile; /* the JSON text of that key, which src/profile reads; or null */
     bool emulated, cumulative;
     record_place place;
     bool has_usage; /* a command's user and system time are known; files do not hold them */

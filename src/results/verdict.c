@@ -96,18 +96,24 @@ enum verdict verdict_on_rise(const change *of, double fraction, double amount, b
                                       : VERDICT_PASS;
 }
 
+/* A margin of this share of a real rise shows it four times in five. */
+#define ENOUGH 0.7
+
 uint64_t runs_to_settle(const change *of)
 {
-    /* A margin of this share of a real rise shows it four times in five. */
-    const double enough = 0.7;
     double lowest = rise_of_lowest(of);
     double rise = fmax(of->rise, lowest);
     double had = fewest_runs(of);
     double spread = of->margin * sqrt(had) / t_value(2 * had - 2);
     double runs = had + 1;
-    while (runs < 1e9 && spread * t_value(2 * runs - 2) / sqrt(runs) >= enough * rise &&
-           !(lowest > 0 && margin_of_lowest(of, runs) < enough * lowest))
+    while (runs < 1e9 && spread * t_value(2 * runs - 2) / sqrt(runs) >= ENOUGH * rise &&
+           !(lowest > 0 && margin_of_lowest(of, runs) < ENOUGH * lowest))
         runs += ceil(runs / 10);
     double step = runs > 20 ? pow(10, floor(log10(runs))) / 2 : 1;
     return (uint64_t)(ceil(runs / step) * step);
+}
+
+uint64_t runs_to_sample(const side *newer, double excess, double margin)
+{
+    return (uint64_t)fmin(1e9, ceil((double)newer->samples * pow(margin / (ENOUGH * excess), 2)));
 }

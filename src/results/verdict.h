@@ -14,7 +14,8 @@ typedef struct side {
     double mean;
     double error; /* the standard error of the mean; NAN if unknown */
     uint64_t samples;
-    const char *hidden_by; /* the file and line of damage that could hide some of it, or null */
+    double sampling_margin; /* of the mean, if it is estimated from a profile's samples; or 0 */
+    const char *hidden_by;  /* the file and line of damage that could hide some of it, or null */
 } side;
 
 /* From best to worst. */
@@ -51,6 +52,9 @@ enum verdict verdict_on_rise(const change *of, double fraction, double amount, b
 
 /* About how many samples a side would show an inconclusive rise to be real, if it is. */
 uint64_t runs_to_settle(const change *of);
+
+/* The same for an excess that lies within the margin of a profile's samples. */
+uint64_t runs_to_sample(const side *newer, double excess, double margin);
 
 /* The lowest sample, with the scale applied; NAN if it is not known. */
 double side_lowest(const side *of);

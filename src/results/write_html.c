@@ -4,8 +4,6 @@
 #include "results/plots.h"
 #include "results/sections.h"
 
-extern const char report_style[]; /* pages/report.css */
-
 static void write_section(const section *shown, const timelines *series, size_t *histograms,
                           buffer *to)
 {
@@ -28,12 +26,11 @@ static void write_section(const section *shown, const timelines *series, size_t 
     footnotes_free(&notes);
 }
 
-void write_html_report(const pool *all, const timelines *series, buffer *to)
+void write_html_sections(const pool *all, const timelines *series, buffer *to)
 {
     section *sections;
     size_t length = sections_of(all, &sections);
     size_t histograms = 0;
-    html_begin(to, "pmukit report", report_style);
     write_html_warnings(&all->warnings, to);
     for (size_t index = 0; index < length; index++)
         write_section(&sections[index], series, &histograms, to);
@@ -41,6 +38,12 @@ void write_html_report(const pool *all, const timelines *series, buffer *to)
         buffer_put(to, "<p>Only the first 256 histograms are drawn.</p>\n");
     if (series->left_some_out)
         buffer_put(to, "<p>Only the first 256 time plots are drawn.</p>\n");
-    html_end(to, "");
     sections_free(sections, length);
+}
+
+void write_html_report(const pool *all, const timelines *series, buffer *to)
+{
+    html_begin(to, "pmukit report", report_style);
+    write_html_sections(all, series, to);
+    html_end(to, "");
 }

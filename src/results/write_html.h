@@ -7,4 +7,8 @@
 
 void write_html_report(const pool *all, const timelines *series, buffer *to);
 
+/* The same within another page, which needs this style. */
+void write_html_sections(const pool *all, const timelines *series, buffer *to);
+extern const char report_style[]; /* pages/report.css */
+
 #endif

@@ -163,6 +163,8 @@ void write_json_record(const record *shown, buffer *to)
             write_metric(&writer, &shown->metrics[index]);
         pmk_json_close(&writer, ']');
     }
+    if (shown->profile != NULL)
+        pmk_json_literal(&writer, "profile", shown->profile);
     pmk_record_end(&writer);
 }
 

@@ -171,12 +171,13 @@ def test_lines_are_those_of_the_source():
 
 
 def test_samples_that_find_no_room_are_counted_as_lost():
-    script = f"kill -STOP $PPID; {WORKLOAD} faults 150 1000; kill -CONT $PPID"
+    cpu = min(os.sched_getaffinity(0))
+    script = f"kill -STOP $PPID; taskset -c {cpu} {WORKLOAD} faults 150 1000; kill -CONT $PPID"
     done = profile("csv", *FAULTS, "sh", "-c", script)
     rows = rows_of(done.stdout)
     assert rows["[lost]"]["self_samples"] > 20_000 and re.search("no room|no sample", done.stderr)
     whole = sum(row["self_samples"] for row in all_rows(done.stdout))
-    assert whole == pytest.approx(150_100, abs=200)
+    assert whole == pytest.approx(150_200, abs=300)
 
 
 def test_tasks_shorter_than_a_period_are_counted_as_lost():

@@ -5,7 +5,7 @@
  *   faults ROUNDS PAGES   each round touches that many new pages
  *
  * Words before these say where it is done: thread, child, deep, plugin PATH, or wait (for a line of
- * input). Built with -DPLUGIN, it is that plugin. */
+ * input). The word spent prints the CPU time so far. Built with -DPLUGIN, it is that plugin. */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdint.h>
@@ -151,6 +151,8 @@ void perform(char **words)
         fflush(stdout);
         getchar();
         perform(words + 1);
+    } else if (strcmp(*words, "spent") == 0) {
+        printf("%llu\n", (unsigned long long)cpu_time_ns());
     } else {
         all_rounds(words);
     }

@@ -2,6 +2,7 @@
 import collections
 import csv
 import io
+import json
 import math
 
 from support import BUILD, pmukit
@@ -70,3 +71,30 @@ def assert_self_shares(stacks, shares):
         found = sum(number for stack, number in stacks.items() if stack.split(";")[-1] == name)
         error = math.sqrt(share * (100 - share) / total)
         assert abs(100 * found / total - share) <= 2 * 1.96 * error, (name, stacks)
+
+
+def saved(stacks, name="fw.elf", event="instructions", exact=True, period=1, calls=None,
+          record=None, **head):
+    """A saved profile, written from docs/results.md. `stacks` maps "main;fir" to its samples, and
+    `calls` to its calls. A function's one line is its number in app.c, from 1."""
+    functions, frames, numbers = {}, [], {}
+    for stack, samples in stacks.items():
+        path = ()
+        for function in stack.split(";"):
+            caller, path = numbers.get(path), (*path, function)
+            if path not in numbers:
+                numbers[path] = len(frames)
+                frames.append([caller, functions.setdefault(function, len(functions))])
+        frames[numbers[path]] += [samples, samples * period, (calls or {}).get(stack, 0)]
+    lists = {"functions": [[function, "", ""] for function in functions],
+             "places": [[number, "app.c", number + 1, False] for number in functions.values()],
+             "frames": frames}
+    parts = [{key: items[first:first + 250]}
+             for key, items in lists.items() for first in range(0, len(items), 250)]
+    samples = sum(stacks.values())
+    count = {"event": event, "status": "ok" if exact else "estimated", "value": samples * period}
+    head = {"samples": samples, "exact": exact, "has_stacks": True, "weighted": True, "whole": True,
+            "parts": len(parts), **head}
+    lines = [{"name": name, "counts": [count], "profile": head, **(record or {})},
+             *({"profile": {"part": number, **part}} for number, part in enumerate(parts, 1))]
+    return "".join(json.dumps({"pmukit": 1, "scope": "profile", **line}) + "\n" for line in lines)

@@ -1,0 +1,326 @@
+/* Reading a profile from records. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "profile/saved.h"
+
+typedef struct unfinished_profile {
+    profile made;
+    char *place; /* the file and line of its head */
+    uint64_t parts, parts_read;
+    amount claimed;
+    bool has_sum;
+    uint64_t sum;
+    const char *fault; /* the first, as the rest of a sentence */
+} unfinished_profile;
+
+static void drop_unfinished(profile_set *of)
+{
+    if (of->reading == NULL)
+        return;
+    profile_free(&of->reading->made);
+    free(of->reading->place);
+    free(of->reading);
+    of->reading = NULL;
+}
+
+void profile_set_free(profile_set *gone)
+{
+    drop_unfinished(gone);
+    for (size_t index = 0; index < gone->count; index++)
+        profile_free(&gone->items[index]);
+    free(gone->items);
+    *gone = (profile_set){0};
+}
+
+#define ADVICE "; no share of it can be trusted, so copy or take it again"
+
+int profile_set_end_file(profile_set *into, pmk_problem *problem)
+{
+    const unfinished_profile *self = into->reading;
+    if (self == NULL)
+        return 0;
+    pmk_describe(problem, PMK_BAD_INPUT,
+                 "%s: the profile that starts here is cut off or damaged: part %" PRIu64
+                 " of %" PRIu64 " is missing" ADVICE,
+                 self->place, self->parts_read + 1, self->parts);
+    drop_unfinished(into);
+    return -1;
+}
+
+#ifdef PMK_WITH_JSON
+
+#include <json-c/json.h>
+
+#include "util/json_file.h"
+
+static void find_fault(unfinished_profile *self, const char *fault)
+{
+    if (self->fault == NULL)
+        self->fault = fault;
+}
+
+static json_object *member(json_object *object, const char *key)
+{
+    return json_object_is_type(object, json_type_object) ? json_object_object_get(object, key)
+                                                         : NULL;
+}
+
+static size_t length_of(json_object *list)
+{
+    return json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
+}
+
+static json_object *item(json_object *list, size_t index)
+{
+    return index < length_of(list) ? json_object_array_get_idx(list, index) : NULL;
+}
+
+/* A whole number below `end`. */
+static uint64_t number(unfinished_profile *self, json_object *value, uint64_t end)
+{
+    bool is_whole = json_object_is_type(value, json_type_int) && json_object_get_int64(value) >= 0;
+    if (is_whole && json_object_get_uint64(value) < end)
+        return json_object_get_uint64(value);
+    find_fault(self, "a number is missing or out of range");
+    return 0;
+}
+
+static uint64_t size_or_zero(unfinished_profile *self, json_object *value)
+{
+    return value != NULL ? number(self, value, INT64_MAX) : 0;
+}
+
+static const char *string(json_object *value)
+{
+    return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
+}
+
+static uint32_t text(unfinished_profile *self, json_object *value)
+{
+    if (string(value) == NULL)
+        find_fault(self, "a name is missing");
+    return profile_add_text(&self->made, string(value));
+}
+
+static bool flag(json_object *value)
+{
+    return json_object_is_type(value, json_type_boolean) && json_object_get_boolean(value);
+}
+
+/* Others refer to an item by its position, so one that repeats another would misplace the rest. */
+static void check_is_new(unfinished_profile *self, size_t position, size_t length_before)
+{
+    if (position != length_before)
+        find_fault(self, "an item is repeated");
+}
+
+static void read_function(unfinished_profile *self, json_object *fields)
+{
+    size_t before = self->made.function_keys.count;
+    profile_function found = {.name = text(self, item(fields, 0))};
+    found.image = text(self, item(fields, 1));
+    found.home = text(self, item(fields, 2));
+    if (found.name == 0)
+        find_fault(self, "a name is missing");
+    else
+        check_is_new(self, profile_add_function(&self->made, found), before);
+}
+
+static void read_place(unfinished_profile *self, json_object *fields)
+{
+    size_t before = self->made.place_keys.count;
+    profile_place found = {
+        .function = (uint32_t)number(self, item(fields, 0), self->made.function_keys.count),
+        .file = text(self, item(fields, 1)),
+        .line = (uint32_t)number(self, item(fields, 2), UINT32_MAX + UINT64_C(1)),
+        .inlined = flag(item(fields, 3))};
+    if (self->fault == NULL)
+        check_is_new(self, profile_add_place(&self->made, found), before);
+}
+
+static void read_line(unfinished_profile *self, json_object *fields)
+{
+    source_line found = {.file = text(self, item(fields, 0))};
+    found.line = (uint32_t)number(self, item(fields, 1), UINT32_MAX + UINT64_C(1));
+    found.text = text(self, item(fields, 2));
+    profile_add_line(&self->made, found);
+}
+
+static void read_frame(unfinished_profile *self, json_object *fields)
+{
+    profile *into = &self->made;
+    uint32_t before = into->tree.count;
+    uint32_t parent = item(fields, 0) ? (uint32_t)number(self, item(fields, 0), before) : TREE_TOP;
+    bool is_task = string(item(fields, 1)) != NULL;
+    uint64_t value = is_task ? text(self, item(fields, 1))
+                             : number(self, item(fields, 1), into->place_keys.count);
+    amount own = {size_or_zero(self, item(fields, 2)), size_or_zero(self, item(fields, 3)),
+                  size_or_zero(self, item(fields, 4))};
+    if (is_task && (parent != TREE_TOP || own.samples != 0 || own.calls != 0))
+        find_fault(self, "a task is in the place of a function");
+    if (own.weight < own.samples || (own.samples == 0 && own.weight != 0))
+        find_fault(self, "a stack's events do not go with its samples");
+    if (self->fault != NULL)
+        return;
+    uint32_t node = tree_child(&into->tree, parent, is_task ? NODE_TASK : NODE_PLACE, value);
+    check_is_new(self, node, before);
+    profile_add_amount(into, node, &own);
+}
+
+static void read_part(unfinished_profile *self, json_object *part)
+{
+    static const struct {
+        const char *key;
+        void (*read)(unfinished_profile *self, json_object *fields);
+    } lists[] = {{"functions", read_function},
+                 {"places", read_place},
+                 {"source", read_line},
+                 {"frames", read_frame}};
+    for (size_t which = 0; which < PMK_LENGTH(lists); which++) {
+        json_object *list = member(part, lists[which].key);
+        for (size_t index = 0; self->fault == NULL && index < length_of(list); index++)
+            lists[which].read(self, item(list, index));
+    }
+    self->parts_read++;
+}
+
+static void read_head(unfinished_profile *self, const record *found, json_object *head)
+{
+    const count *all = found->count_count == 1 ? found->counts : &(count){.event = ""};
+    profile_facts facts = {.event = all->event,
+                           .exact = flag(member(head, "exact")),
+                           .has_stacks = flag(member(head, "has_stacks")),
+                           .weighted = flag(member(head, "weighted")),
+                           .whole = flag(member(head, "whole")),
+                           .name = found->name,
+                           .chip = found->chip,
+                           .build = found->build,
+                           .emulated = found->emulated,
+                           .elapsed_ns = found->elapsed_ns,
+                           .halted_ns = found->halted_ns,
+                           .runs = found->runs};
+    json_object *notes = member(head, "notes");
+    profile_start(&self->made, &facts);
+    profile_facts *made = &self->made.facts;
+    facts_set(&made->unit, facts.weighted || facts.exact ? all->unit : NULL);
+    facts_set(&made->way, string(member(head, "way")));
+    facts_set(&made->way_title, string(member(head, "way_title")));
+    if (all->numbers.status > PMK_ESTIMATED)
+        facts_set(&made->doubt, all->numbers.reason != 0 ? reason_sentence(count_reason(all))
+                                                         : "it was saved as suspect");
+    for (size_t index = 0; index < length_of(notes); index++) {
+        if (string(item(notes, index)) != NULL)
+            facts_note(made, "%s", string(item(notes, index)));
+    }
+    self->claimed =
+        (amount){number(self, member(head, "samples"), INT64_MAX), all->numbers.value, 0};
+    self->parts = number(self, member(head, "parts"), INT64_MAX);
+    self->has_sum = member(head, "sum") != NULL;
+    self->sum = size_or_zero(self, member(head, "sum"));
+    if (self->claimed.samples == 0 || self->claimed.weight >= INT64_MAX || found->runs > UINT32_MAX)
+        find_fault(self, "its totals are missing or out of range");
+}
+
+static int finish(profile_set *into, pmk_problem *problem)
+{
+    unfinished_profile *self = into->reading;
+    const amount *total = &self->made.total;
+    if (total->samples != self->claimed.samples || total->weight != self->claimed.weight ||
+        total->calls >= INT64_MAX)
+        find_fault(self, "its stacks do not add up to its totals");
+    if (self->fault == NULL && self->has_sum && self->sum != profile_check_value(&self->made))
+        find_fault(self, "its \"sum\" does not match what it says (after editing a profile on "
+                         "purpose, remove that key)");
+    int result = 0;
+    if (self->fault == NULL)
+        profile_set_add(into, &self->made);
+    else
+        result = pmk_fail(problem, PMK_BAD_INPUT,
+                          "%s: the profile that starts here is damaged: %s" ADVICE, self->place,
+                          self->fault);
+    drop_unfinished(into);
+    return result;
+}
+
+static int take(profile_set *into, const record *found, json_object *detail, pmk_problem *problem)
+{
+    json_object *part = member(detail, "part");
+    char *place = format_string("%s:%" PRIu64, found->file != NULL ? found->file : "", found->line);
+    bool follows = part != NULL && into->reading != NULL &&
+                   json_object_get_uint64(part) == into->reading->parts_read + 1;
+    int result = follows ? 0 : profile_set_end_file(into, problem);
+    if (result == 0 && follows) {
+        read_part(into->reading, detail);
+    } else if (result == 0 && part != NULL) {
+        result = pmk_fail(problem, PMK_BAD_INPUT,
+                          "%s: this is part of a profile whose start is missing or damaged" ADVICE,
+                          place);
+    } else if (result == 0) {
+        into->reading = allocate(1, sizeof *into->reading);
+        into->reading->place = copy_string(place);
+        read_head(into->reading, found, detail);
+    }
+    free(place);
+    if (result != 0 ||
+        (into->reading->fault == NULL && into->reading->parts_read < into->reading->parts))
+        return result;
+    return finish(into, problem);
+}
+
+int profile_set_take(profile_set *into, const record *found, pmk_problem *problem)
+{
+    /* The rows are there for scripts. They follow from the stacks. */
+    if (strcmp(found->scope, "profile") != 0)
+        return 0;
+    const char *detail = found->profile != NULL ? found->profile : "{}";
+    json_tokener *tokener = json_tokener_new();
+    if (tokener == NULL)
+        out_of_memory();
+    json_object *parsed = json_parse_or_exit(tokener, detail, strlen(detail));
+    json_tokener_free(tokener);
+    int result = take(into, found, parsed, problem);
+    json_object_put(parsed);
+    return result;
+}
+
+#else
+
+/* Without json-c, no record is ever read. */
+int profile_set_take(profile_set *into, const record *found, pmk_problem *problem)
+{
+    (void)into, (void)found;
+    return pmk_fail(problem, PMK_BAD_INPUT, "this pmukit was built without json-c");
+}
+
+#endif
+
+typedef struct sorter {
+    profile_set *profiles;
+    record_handler handle;
+    damage_handler on_damage;
+    void *user;
+} sorter;
+
+static int sort_record(void *user, record *found, pmk_problem *problem)
+{
+    const sorter *self = user;
+    return record_is_of_profile(found) ? profile_set_take(self->profiles, found, problem)
+                                       : self->handle(self->user, found, problem);
+}
+
+static void pass_on_damage(void *user, const damage *found)
+{
+    const sorter *self = user;
+    self->on_damage(self->user, found);
+}
+
+int profile_set_read_file(profile_set *into, const char *path, record_handler handle,
+                          damage_handler on_damage, void *user, pmk_problem *problem)
+{
+    sorter self = {into, handle, on_damage, user};
+    if (read_record_file(path, sort_record, pass_on_damage, &self, problem) != 0)
+        return -1;
+    return profile_set_end_file(into, problem);
+}
