@@ -17,7 +17,7 @@ PMUKIT_BUILD_DIR ?= build/pmukit
 
 pmukit_arm := catalogue/arm_common catalogue/arm_portable drivers/arm_check drivers/arm_emulator \
   drivers/arm_plan drivers/arm_pmu drivers/arm_probe drivers/arm_registers
-pmukit_arm32 := $(pmukit_arm) routes/native/arm32
+pmukit_arm32 := $(pmukit_arm) routes/native/arm32 routes/native/lean_arm
 pmukit_arm64 := $(pmukit_arm32) routes/native/aarch64
 pmukit_e500 := catalogue/e500_events drivers/e500 drivers/freescale routes/native/powerpc
 
@@ -44,7 +44,7 @@ $(call pmukit_row,cortex_a55,catalogue/cortex_a55 $(pmukit_arm64))
 $(call pmukit_row,cortex_a57 cortex_a72,catalogue/cortex_a57_a72 $(pmukit_arm64))
 $(call pmukit_row,cortex_a76 neoverse_n1,catalogue/neoverse_n1_a76 $(pmukit_arm64))
 $(call pmukit_row,cortex_m cortex_m3 cortex_m4 cortex_m7 cortex_m33, \
-  catalogue/cortex_m_events drivers/dwt routes/native/cortex_m)
+  catalogue/cortex_m_events drivers/dwt routes/native/cortex_m routes/native/lean_dwt)
 $(call pmukit_row,cortex_m_systick cortex_m0 cortex_m0plus cortex_m23, \
   catalogue/cortex_m0_m23 drivers/systick routes/native/cortex_m)
 $(call pmukit_row,cortex_m55 cortex_m85, \

@@ -44,29 +44,29 @@ typedef struct pmk_load_stats {
 
 /* Starts a meter; the core counts as busy until pmk_idle_enter(). The context needs a clock, and
  * its reports then include the load. `options` is copied, and may be null. */
-PMK_API int pmk_load_open(pmk_load **load, pmk_context *context, const pmk_load_options *options,
-                          uint64_t *memory, size_t bytes);
+PMK_FULL_API int pmk_load_open(pmk_load **load, pmk_context *context,
+                               const pmk_load_options *options, uint64_t *memory, size_t bytes);
 
 /* Ends the meter, and frees its memory for other use. Takes null. */
-PMK_API int pmk_load_close(pmk_load *load);
+PMK_FULL_API int pmk_load_close(pmk_load *load);
 
 /* Call these when the idle task is switched in and out, or around the sleep instruction with
  * interrupts masked. Repeating one is harmless. [interrupt] */
-PMK_API int pmk_idle_enter(pmk_load *load);
-PMK_API int pmk_idle_exit(pmk_load *load);
+PMK_FULL_API int pmk_idle_enter(pmk_load *load);
+PMK_FULL_API int pmk_idle_exit(pmk_load *load);
 
 /* Make a handler count as work when it interrupts idle time. They nest, and pmk_interrupt_enter()
  * and pmk_interrupt_exit() include them. An exit without an entry is PMK_E_STATE. [interrupt] */
-PMK_API int pmk_load_interrupt_enter(pmk_load *load);
-PMK_API int pmk_load_interrupt_exit(pmk_load *load);
+PMK_FULL_API int pmk_load_interrupt_enter(pmk_load *load);
+PMK_FULL_API int pmk_load_interrupt_exit(pmk_load *load);
 
 /* Brings the meter up to date, and calls back for the windows that ended since the last call. Call
  * it from a task or the main loop. Linux's accounting needs this or pmk_poll() in every window.
  * Unless null, *wait_us is set to the time until the present window ends. */
-PMK_API int pmk_load_poll(pmk_load *load, uint64_t *wait_us);
+PMK_FULL_API int pmk_load_poll(pmk_load *load, uint64_t *wait_us);
 
 /* Brings the meter up to date and fills *stats, but never calls back. [interrupt] */
-PMK_API int pmk_load_read(pmk_load *load, pmk_load_stats *stats);
+PMK_FULL_API int pmk_load_read(pmk_load *load, pmk_load_stats *stats);
 
 #ifdef __cplusplus
 }

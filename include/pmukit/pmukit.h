@@ -37,6 +37,18 @@ extern "C" {
 #define PMK_API
 #endif
 
+/* The lean build (docs/lean.md) lacks what is marked so: a call does not compile, or does not link.
+ */
+#if defined(PMUKIT_LEAN) && defined(__has_attribute)
+#if __has_attribute(error)
+#define PMK_LEAN_ERROR_(text) __attribute__((error(text)))
+#endif
+#endif
+#ifndef PMK_LEAN_ERROR_
+#define PMK_LEAN_ERROR_(text)
+#endif
+#define PMK_FULL_API PMK_API PMK_LEAN_ERROR_("not in the lean build: leave out PMUKIT_LEAN")
+
 typedef struct pmk_context pmk_context; /* one core's units, claims and clock */
 typedef struct pmk_set pmk_set;         /* events placed on counters */
 typedef struct pmk_region pmk_region;   /* a named stretch of code */
@@ -103,38 +115,45 @@ typedef struct pmk_config {
  * Linux, the kernel's events). Unit 0 is the core. `config` is copied, and may be null. Touches no
  * hardware, and needs no closing. Check the result: pmk_open() takes the null that a failure
  * leaves as a request for a context without `config`. */
-PMK_API int pmk_init(pmk_context **context, const pmk_config *config, uint64_t *memory,
-                     size_t bytes);
+PMK_FULL_API int pmk_init(pmk_context **context, const pmk_config *config, uint64_t *memory,
+                          size_t bytes);
 
 /* Adds a memory-mapped unit whose register table starts at `registers`, or gives the address of one
  * that the chip lists without. Events then reach it as "name/event/". Returns its unit number,
  * or PMK_E_BUSY if that address was added before. Touches no hardware. */
-PMK_API int pmk_add_unit(pmk_context *context, const pmk_kind *kind, const char *name,
-                         volatile void *registers);
+PMK_FULL_API int pmk_add_unit(pmk_context *context, const pmk_kind *kind, const char *name,
+                              volatile void *registers);
 
 /* The kinds. An image links only those that it calls. */
-PMK_API const pmk_kind *pmk_arm_pmu(void); /* a Cortex-A or -R core's PMU, by its debug address */
-PMK_API const pmk_kind *pmk_dmc620(void);  /* at 0xA00 from its controller's base */
-PMK_API const pmk_kind *pmk_iop310_pmon(void); /* the 80312's bus monitor */
-PMK_API const pmk_kind *pmk_qoriq(void);       /* the device monitor, at CCSR + 0xE1000 */
+PMK_FULL_API const pmk_kind *
+pmk_arm_pmu(void); /* a Cortex-A or -R core's PMU, by its debug address */
+PMK_FULL_API const pmk_kind *pmk_dmc620(void);      /* at 0xA00 from its controller's base */
+PMK_FULL_API const pmk_kind *pmk_iop310_pmon(void); /* the 80312's bus monitor */
+PMK_FULL_API const pmk_kind *pmk_qoriq(void);       /* the device monitor, at CCSR + 0xE1000 */
 
 /* Brings every set of the context up to date. Call it from a unit's overflow interrupt, or
  * periodically. [interrupt] */
-PMK_API int pmk_poll(pmk_context *context);
+PMK_FULL_API int pmk_poll(pmk_context *context);
 
 /* Around a power-down that loses the units' registers. Totals and open regions carry on.
  * In between, no set opens and no pass begins or ends. Either call twice is PMK_E_STATE.
  * [interrupt] */
-PMK_API int pmk_suspend(pmk_context *context);
-PMK_API int pmk_resume(pmk_context *context);
+PMK_FULL_API int pmk_suspend(pmk_context *context);
+PMK_FULL_API int pmk_resume(pmk_context *context);
 
 /* ---- Sets ---- */
 
 /* The length of a uint64_t array for a set. `regions` counts tasks and interrupts too; add
  * PMK_WATCH_WORDS for each pmk_region_watch(). */
+#ifdef PMUKIT_LEAN
+#define PMK_SET_WORDS(events, regions)                                                             \
+    (PMK_WORDS_(15, 26) + (size_t)(PMUKIT_LEAN)*17 + 0 * (size_t)(events) +                        \
+     (size_t)(regions) * (PMK_WORDS_(9, 12) + (size_t)(PMUKIT_LEAN)*5))
+#else
 #define PMK_SET_WORDS(events, regions)                                                             \
     (PMK_CONTEXT_WORDS(0) + PMK_WORDS_(28, 40) + (size_t)(events)*PMK_WORDS_(24, 36) +             \
      ((size_t)(regions) + 2) * (PMK_WORDS_(14, 20) + (size_t)(events)*PMK_WORDS_(11, 14)))
+#endif
 #define PMK_WATCH_WORDS(events) (140 + (size_t)(events))
 #define PMK_WORDS_(small, large) ((size_t)(sizeof(void *) > 4 || PMK_LINUX_ ? (large) : (small)))
 #if defined(__linux__) && __STDC_HOSTED__
@@ -150,8 +169,8 @@ PMK_API int pmk_resume(pmk_context *context);
  * It fails with PMK_E_EVENT for an unknown name, PMK_E_BUSY if others hold the counters, or a finer
  * code. Then *set is null, or a handle that needs no closing, on which every call repeats the
  * failure and pmk_report() prints it with the event at fault. */
-PMK_API int pmk_open(pmk_set **set, pmk_context *context, const char *events, uint64_t *memory,
-                     size_t bytes);
+PMK_FULL_API int pmk_open(pmk_set **set, pmk_context *context, const char *events, uint64_t *memory,
+                          size_t bytes);
 
 /* Events as constants: a portable event or PMK_RAW(code), optionally | PMK_UNIT(n),
  * PMK_COUNTER(n) and modes. A number out of range makes the open fail with PMK_E_EVENT. The
@@ -178,6 +197,30 @@ PMK_API int pmk_open(pmk_set **set, pmk_context *context, const char *events, ui
 /* As pmk_open(), but links no event names and no parser. `events` is not kept. */
 PMK_API int pmk_open_codes(pmk_set **set, pmk_context *context, const uint32_t *events,
                            size_t count, uint64_t *memory, size_t bytes);
+
+#ifdef PMUKIT_LEAN
+/* It has one unit and no filters, and chooses the counters itself. */
+#undef PMK_IN_USER
+#undef PMK_IN_KERNEL
+#undef PMK_IN_HYPERVISOR
+#undef PMK_UNIT
+#undef PMK_COUNTER
+#define PMK_IN_USER PMK_IN_USER_is_not_in_the_lean_build
+#define PMK_IN_KERNEL PMK_IN_KERNEL_is_not_in_the_lean_build
+#define PMK_IN_HYPERVISOR PMK_IN_HYPERVISOR_is_not_in_the_lean_build
+#define PMK_UNIT(n) PMK_UNIT_is_not_in_the_lean_build
+#define PMK_COUNTER(n) PMK_COUNTER_is_not_in_the_lean_build
+#ifdef __GNUC__
+PMK_LEAN_ERROR_("the set has more events than PMUKIT_LEAN")
+size_t pmk_more_events_than_PMUKIT_LEAN_(void);
+#define pmk_open_codes(set, context, events, count, memory, bytes)                                 \
+    pmk_open_codes(set, context, events,                                                           \
+                   __builtin_constant_p(count) && (count) > PMUKIT_LEAN                            \
+                       ? pmk_more_events_than_PMUKIT_LEAN_()                                       \
+                       : (size_t)(count),                                                          \
+                   memory, bytes)
+#endif
+#endif
 
 /* Frees the counters and puts their registers back as found. The set's regions and tasks end with
  * it. Takes null. */
@@ -222,7 +265,7 @@ PMK_API int pmk_region_read(pmk_region *region, pmk_count *counts, size_t count)
 
 /* Leaves other tasks and interrupts out of the region's passes. Needs the task hooks, and an
  * account of its own for the task. PMK_E_STATE once a pass has begun. */
-PMK_API int pmk_region_own_work(pmk_region *region);
+PMK_FULL_API int pmk_region_own_work(pmk_region *region);
 
 typedef struct pmk_watch_options {
     size_t size;
@@ -276,8 +319,8 @@ PMK_API int pmk_task_read(pmk_task *task, pmk_count *counts, size_t count);
 /* Computes a built-in metric ("ipc") or a formula ("l1d-misses / instructions") from the means of
  * `counts`, which one of the read calls filled for all events of `set`. The result is in
  * millionths. Returns the worst input's status, or a negative code. */
-PMK_API int pmk_metric(pmk_set *set, const pmk_count *counts, size_t count, const char *metric,
-                       int64_t *millionths);
+PMK_FULL_API int pmk_metric(pmk_set *set, const pmk_count *counts, size_t count, const char *metric,
+                            int64_t *millionths);
 
 /* Takes `length` bytes, not terminated, and returns 0; anything else ends the report. */
 typedef int (*pmk_write)(void *user, const char *text, size_t length);
@@ -295,8 +338,8 @@ PMK_API int pmk_report_records(pmk_set *set, pmk_write write, void *user);
  * line per check, and puts the registers back as found. Returns 0 if the hardware counts, or the
  * first cause. `context` and `write` may be null. `memory` holds PMK_SET_WORDS(1, 0) words, and is
  * free again afterwards. */
-PMK_API int pmk_self_test(pmk_context *context, pmk_write write, void *user, uint64_t *memory,
-                          size_t bytes);
+PMK_FULL_API int pmk_self_test(pmk_context *context, pmk_write write, void *user, uint64_t *memory,
+                               size_t bytes);
 
 #ifdef __cplusplus
 }

@@ -26,7 +26,7 @@ extern const pmk_portable_code pmk_arm_portable[], pmk_armv7r_portable[], pmk_ar
  * each common event below 64 that it implements; `own_events` lists the rest. */
 #define PMK_ARM_CORE(id, chip_name, core_title, part, count, core_features, portable_codes,        \
                      common, own_events)                                                           \
-    static const pmk_unit_type id##_type = {.driver = &pmk_arm_driver,                             \
+    static const pmk_unit_type id##_type = {.driver = PMK_LEAN ? NULL : &pmk_arm_driver,           \
                                             .portable = (portable_codes),                          \
                                             .features = (core_features),                           \
                                             .identity = (part),                                    \

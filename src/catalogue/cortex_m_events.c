@@ -43,7 +43,7 @@ static const pmk_metric_name metrics[] = {
     PMK_ONE_UNIT_CHIP(id, chip_name, core_title, CORTEX_M_DWT_BASE)
 
 CORE(cortex_m, "cortex-m", "Cortex-M DWT", 0);
-CORE(cortex_m3, "cortex-m3", "Cortex-M3", 0x41C23);
-CORE(cortex_m4, "cortex-m4", "Cortex-M4", 0x41C24);
-CORE(cortex_m7, "cortex-m7", "Cortex-M7", 0x41C27);
-CORE(cortex_m33, "cortex-m33", "Cortex-M33", 0x41D21);
+CORE(cortex_m3, "cortex-m3", "Cortex-M3", PMK_DWT_CORE_cortex_m3);
+CORE(cortex_m4, "cortex-m4", "Cortex-M4", PMK_DWT_CORE_cortex_m4);
+CORE(cortex_m7, "cortex-m7", "Cortex-M7", PMK_DWT_CORE_cortex_m7);
+CORE(cortex_m33, "cortex-m33", "Cortex-M33", PMK_DWT_CORE_cortex_m33);

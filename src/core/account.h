@@ -1,20 +1,36 @@
-/* Accounts: what regions, tasks and interrupts have in common. */
+/* Accounts: what regions, tasks and interrupts have in common.
+ *
+ * Edges and hooks keep raw differences of the lanes. The library's own cost is taken out, and the
+ * status worked out, when an account is read. */
 #ifndef PMK_CORE_ACCOUNT_H
 #define PMK_CORE_ACCOUNT_H
 
 #include "core/set.h"
 
-/* One event's figures in one account. */
+typedef struct pmk_sums {
+    uint64_t sum;
+    pmk_step low, high; /* of the samples; with none, `low` is above `high` */
+} pmk_sums;
+
+/* One lane's part of an account. */
 typedef struct pmk_tally {
-    uint64_t sum; /* for a region, with the overhead of each pass still in it */
-    /* A pass whose gross count minus `low` is below `span` changes nothing but the sum. */
-    pmk_word low, span;
+    pmk_sums live;
+    /* For a region, the lane's base in the region's epoch. For a task or interrupt, the sum when
+     * its present run began. */
+    uint64_t origin;
+    union {
+        struct {
+            uint64_t hidden; /* the library's own cost within the open pass */
+#if PMK_STEP_IS_NARROW
+            uint32_t low_top, high_top; /* the upper halves of `low` and `high` */
+#endif
+        } pass;
+        pmk_sums frozen; /* a task or interrupt at the moment of a report */
+    } of;
+#if !PMK_LEAN
+    uint32_t dropped;
     int8_t doubt;
-    bool spoiled;    /* the open pass lost its counter */
-    uint64_t origin; /* where the open pass began, once anchored; after it, its value */
-    uint64_t hidden; /* the cost of the regions inside the open pass; a task's sum before resets */
-    uint64_t min, max;
-    uint64_t dropped;
+#endif
 } pmk_tally;
 
 enum pmk_account_kind {
@@ -23,69 +39,113 @@ enum pmk_account_kind {
     PMK_ACCOUNT_INTERRUPT
 };
 
-/* Why a pass cannot end by the short path. */
+/* A region's `state`. */
 enum {
-    PMK_PASS_ANCHORED = 1, /* a fold came during it, so `origin` replaces `start` */
-    PMK_PASS_ENCLOSES = 2,
-    PMK_PASS_ALWAYS = 4 /* the region is watched, or its set careful */
+    PMK_REGION_WATCHED = 1,
+    PMK_REGION_WIDE = 2,  /* a pass has outgrown a pmk_step */
+    PMK_REGION_RETRY = 4, /* from here up: how many readings its begin has had to repeat */
+    PMK_REGION_LASTING = PMK_REGION_RETRY - 1
 };
 
 typedef struct pmk_watcher pmk_watcher;
 
-/* The set's first account has no name: it stands for the tasks that have none. */
+/* A region's tallies are followed by the reading that began its open pass, and those of a task or
+ * interrupt by its name. */
 struct pmk_region {
     pmk_set *set;
-    pmk_word *start;    /* the snapshot that began the open pass */
-    pmk_region *parent; /* the enclosing region, or the account that an interrupt preempted */
-    uint8_t open;       /* for an interrupt, how many times over */
-    uint8_t detours;    /* PMK_PASS_* */
+    /* What was innermost when the open pass began, and null between passes; or the account that an
+     * interrupt preempted. */
+    pmk_region *parent;
+    union {
+        uint32_t epoch;          /* a region's: the set's, when its origins were taken */
+        uint32_t frozen_samples; /* an interrupt's; the low half */
+    } at;
+    /* Nonzero if the open pass is more than one step of the lanes, or must be recorded in full. */
+    uint8_t detour;
+    uint8_t state; /* PMK_REGION_*, or how many times over an interrupt is entered */
     uint8_t kind;
+    int8_t doubt;
+#if !PMK_LEAN
     bool own_work;
     volatile bool strayed; /* set by another core, which may touch nothing else */
-    uint64_t passes;
-    uint64_t misused;
+#endif
+    uint32_t misused;
     const char *name;
     pmk_region *next;
-    pmk_region *innermost; /* a task's or interrupt's open regions, while it is not running */
-    pmk_watcher *watcher;
+    union {
+        pmk_region *innermost; /* a task's or interrupt's, while it is not running */
+        pmk_watcher *watcher;
+    } has;
+    uint64_t passes;
     pmk_tally tallies[];
 };
 
-/* The part of a watch that the end of a pass calls. */
+/* In place of the count of a pass that was dropped. */
+#define PMK_DROPPED UINT64_MAX
+
+/* The part of a watch that the engine calls. */
 struct pmk_watcher {
-    /* Each tally's `origin` holds the pass's value. Returns whether it is an overrun. */
-    bool (*record)(pmk_region *region);
-    void (*reset)(pmk_region *region);
-    pmk_watch_options options;
+    /* Finds the pass's counts in the tallies' `hidden`, and zeroes those. Returns true if it has
+     * also left the region and unmasked interrupts, as it does to call back. */
+    bool (*record)(pmk_region *region, uintptr_t lock);
+    /* A reset calls this first with interrupts as they are, and then `masked`. */
+    void (*reset)(pmk_region *region, bool masked);
+    /* For reports. Call the first with interrupts masked, and step through an event's figures with
+     * the second: see watch.h. */
+    void (*capture)(pmk_region *region);
+    unsigned (*next_figure)(const pmk_region *region, size_t event, unsigned *position,
+                            uint64_t *value);
 };
 
-/* Finds the account of that kind and name, or appends it to the set's list. */
-int pmk_account_add(pmk_region **account, pmk_set *set, const char *name, unsigned kind);
+#define PMK_ACCOUNT_SIZE(lanes) (sizeof(pmk_region) + (lanes) * sizeof(pmk_tally))
+#define PMK_REGION_SIZE(lanes) ((PMK_ACCOUNT_SIZE(lanes) + (lanes) * sizeof(pmk_step) + 7) / 8 * 8)
 
-/* An account in the set's memory but not on its list, or null. */
-pmk_region *pmk_account_make(pmk_set *set, unsigned kind);
-
-void pmk_account_clear(pmk_region *account);
-
-/* Adds a sample to the lowest and highest; the caller adds it to the sum. */
-void pmk_tally_spread(pmk_tally *tally, uint64_t value);
-
-/* The running count that a region's passes are differences of, as of the last fold. */
-static inline uint64_t pmk_account_position(const pmk_region *region, size_t event)
+static inline pmk_step *pmk_start_of(pmk_region *region, size_t lanes)
 {
-    const pmk_set *set = region->set;
-    const pmk_tally *own = &set->charged->tallies[event];
-    return region->own_work ? own->hidden + own->sum : set->slots[event].total;
+    return (pmk_step *)(void *)&region->tallies[lanes];
 }
 
-/* The events between two snapshots of a counter that went less than once round. */
-uint64_t pmk_events_between(const pmk_slot *slot, pmk_word from, pmk_word to);
+static inline bool pmk_is_region(const pmk_region *account)
+{
+    return account->kind == PMK_ACCOUNT_REGION;
+}
+
+static inline bool pmk_is_watched(const pmk_region *account)
+{
+    return account != NULL && pmk_is_region(account) && account->has.watcher != NULL;
+}
+
+/* Whether reports show it: the account of the other tasks comes with the first of any. */
+static inline bool pmk_is_reported(const pmk_region *account)
+{
+    return account->next != NULL || account->set->has_tasks;
+}
+
+/* Sets up zeroed memory as an account that is on no list. */
+void pmk_account_start(pmk_region *account, pmk_set *set, unsigned kind);
+
+/* Sets up the set's first account, and charges it from the last reading on. */
+void pmk_accounts_start(pmk_set *set);
+
+/* Finds the account of that kind and name, or adds it. */
+int pmk_account_add(pmk_region **account, pmk_set *set, const char *name, unsigned kind);
+
+/* Forgets what has been counted. Call with interrupts masked. */
+void pmk_account_clear(pmk_region *account);
+
+/* Measures what edges cost, by passes of a region that has had none, around one that it makes in
+ * `inner`: PMK_REGION_SIZE() zeroed bytes. Returns whether the passes could be made. */
+bool pmk_calibrate(pmk_set *set, pmk_region *outer, pmk_region *inner);
+
+/* One event's result as of the last reading: in an account, or in the totals if that is null. With
+ * `frozen`, as of the last pmk_freeze(). Call with interrupts masked. */
+void pmk_event_count(pmk_set *set, pmk_region *account, size_t event, bool frozen,
+                     pmk_count *count);
 
 /* Drops a region's open pass, wherever it is nested, and counts that as misuse. */
 void pmk_region_abandon(pmk_region *region);
 
-/* One event's result as of the last fold. Call with interrupts masked. */
-void pmk_account_count(pmk_region *account, size_t event, pmk_count *count);
-int pmk_account_read(pmk_region *account, pmk_count *counts, size_t count);
+/* The last steps of pmk_end(), for a pass that has been recorded. Unmasks interrupts. */
+void pmk_region_leave(pmk_region *region, uintptr_t lock);
 
 #endif

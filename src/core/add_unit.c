@@ -1,6 +1,8 @@
 /* Adding a memory-mapped unit by its address. */
 #include "core/names.h"
 
+#if !PMK_LEAN
+
 int pmk_add_unit(pmk_context *context, const pmk_kind *kind, const char *name,
                  volatile void *registers)
 {
@@ -26,3 +28,5 @@ int pmk_add_unit(pmk_context *context, const pmk_kind *kind, const char *name,
     unit->route = &pmk_native_memory_route;
     return number;
 }
+
+#endif

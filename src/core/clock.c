@@ -1,32 +1,47 @@
-/* The context's clock, and what it says about wraps. */
+/* The context's clock, and what it says about the counters. */
 #include "core/set.h"
+
+#if !PMK_LEAN
 
 #define ASSUMED_CYCLES_HZ 4000000000U
 
-/* The ticks in which the slot's counter cannot go all the way round. Rates are rounded to powers
- * of two, on the safe side, to avoid a division. */
-static uint64_t ticks_per_lap(const pmk_slot *slot)
+/* What a counter may be ahead of a clock that is coarse, or is read late. */
+#define SLACK_EVENTS 0x100000U
+#define SLACK_TICKS 2U
+
+/* Rates are rounded to powers of two, on the safe side, to avoid a division. */
+static int find_cycle_bits(const pmk_config *config)
 {
-    const pmk_config *config = &slot->set->context->config;
     uint64_t cycles_hz = config->cycles_hz != 0 ? config->cycles_hz : ASSUMED_CYCLES_HZ;
-    uint64_t clock_hz = config->clock_hz;
-    int bits = slot->width + slot->shift - slot->rate;
-    if (config->clock == NULL)
-        return 0;
-    for (; clock_hz > cycles_hz; bits++)
+    uint64_t clock_hz = config->clock != NULL ? config->clock_hz : cycles_hz;
+    int bits = 0;
+    for (; clock_hz > cycles_hz; bits--)
         cycles_hz <<= 1;
-    for (; clock_hz < cycles_hz; bits--)
+    for (; clock_hz < cycles_hz; bits++)
         clock_hz <<= 1;
-    return bits > 0 ? pmk_low_bits((unsigned)bits) : 0;
+    return bits;
+}
+
+/* The ticks in which the slot's counter cannot go all the way round. */
+static uint64_t ticks_per_lap(const pmk_slot *slot, int cycle_bits)
+{
+    int bits = slot->width + slot->shift - slot->rate - cycle_bits;
+    return bits > 0 && slot->set->context->config.clock != NULL ? pmk_low_bits((unsigned)bits) : 0;
+}
+
+static bool can_lap(const pmk_slot *slot)
+{
+    /* A counter that laps within a few hundred cycles is beyond any polling. */
+    return slot->dead == 0 && slot->width > 8 && slot->width < 64;
 }
 
 uint64_t pmk_safe_ticks(const pmk_set *set)
 {
+    int cycle_bits = find_cycle_bits(&set->context->config);
     uint64_t safe = UINT64_MAX;
     PMK_EACH_SLOT (slot, set) {
-        /* A counter that laps within a few hundred cycles is beyond any polling. */
-        if (slot->dead == 0 && slot->width > 8 && slot->width < 64 && ticks_per_lap(slot) < safe)
-            safe = ticks_per_lap(slot);
+        if (can_lap(slot) && ticks_per_lap(slot, cycle_bits) < safe)
+            safe = ticks_per_lap(slot, cycle_bits);
     }
     return safe;
 }
@@ -43,11 +58,80 @@ uint64_t pmk_context_now(pmk_context *context)
     return context->ticks;
 }
 
-/* From before the last read to after this one, as a read over a probe takes time. */
-static bool is_within(const pmk_slot *slot, unsigned halvings)
+/* With neither a promise nor the interrupt, only the time between two readings rules out a lap. */
+static pmk_word snapshot_with_time(pmk_set *set, pmk_word *values)
 {
-    const pmk_set *set = slot->set;
-    return pmk_context_now(set->context) - set->folded_at < ticks_per_lap(slot) >> halvings;
+    pmk_word alarm = set->route_snapshot(set, values);
+    set->folded_at = set->read_at;
+    set->read_at = pmk_context_now(set->context);
+    return alarm | (set->read_at - set->folded_at >= set->safe_ticks);
 }
 
-const pmk_timing pmk_clock_timing = {pmk_context_now, is_within};
+static pmk_snapshot choose_snapshot(pmk_set *set)
+{
+    bool needs_time = false;
+    PMK_EACH_SLOT (slot, set) {
+        needs_time |= can_lap(slot) && !slot->promised &&
+                      !(slot->flag == PMK_FLAG_OWNED && slot->unit->interrupts);
+    }
+    set->cycle_bits = (int8_t)find_cycle_bits(&set->context->config);
+    set->safe_ticks = pmk_safe_ticks(set) / 2;
+    return needs_time && set->context->config.clock != NULL ? snapshot_with_time
+                                                            : set->route_snapshot;
+}
+
+/* From before the last read to after this one, as a read over a probe takes time. */
+static int judge(const pmk_slot *slot, pmk_raw steps, bool backwards)
+{
+    const pmk_set *set = slot->set;
+    uint64_t passed = pmk_context_now(set->context) - set->folded_at;
+    uint64_t lap = ticks_per_lap(slot, set->cycle_bits);
+    if (passed >= lap)
+        return PMK_WHY(MAY_HAVE_WRAPPED);
+    /* One that cannot have gone that far in the time was reset, not wrapped. Short of a 32nd of a
+     * lap, the clocks of a host and its target are too far apart to say. */
+    for (unsigned halvings = 1; backwards && halvings <= 5; halvings++) {
+        if (steps > slot->top >> halvings)
+            return passed < lap >> halvings ? PMK_WHY(STATE_LOST) : 0;
+    }
+    return 0;
+}
+
+/* A core's counter that outran the clock was rewritten. The time spans the readings at both ends.
+ */
+static void check(pmk_set *set)
+{
+    pmk_context *context = set->context;
+    uintptr_t lock = pmk_lock();
+    uint64_t since = set->checked_at;
+    bool due = context->config.clock != NULL && !set->changing && !set->checking;
+    if (due) {
+        set->checking = true;
+        set->checked_at = set->read_at;
+    }
+    pmk_unlock(lock);
+    if (!due)
+        return;
+    PMK_EACH_SLOT (slot, set) {
+        if (slot->dead != 0 || slot->unit->route->snapshot == NULL)
+            continue;
+        lock = pmk_lock();
+        pmk_lane *lane = &set->lanes[slot->lane];
+        uint64_t events = (uint32_t)pmk_position(set, slot->lane) - lane->checked;
+        uint64_t passed = pmk_context_now(context) - since + SLACK_TICKS;
+        pmk_unlock(lock);
+        int bits = set->cycle_bits + slot->rate + 1;
+        lane->checked += (uint32_t)events;
+        events = events > SLACK_EVENTS ? events - SLACK_EVENTS : 0;
+        if (bits >= 0 ? events >> bits > passed : events > passed >> -bits) {
+            lock = pmk_lock();
+            pmk_slot_doubt(slot, PMK_WHY(STATE_LOST));
+            pmk_unlock(lock);
+        }
+    }
+    set->checking = false;
+}
+
+const pmk_timing pmk_clock_timing = {pmk_context_now, choose_snapshot, judge, check};
+
+#endif

@@ -9,19 +9,29 @@ PMK_STATIC_ASSERT(context_fits, sizeof(pmk_context) + MOST_UNITS_OF_A_CHIP * siz
                                     8 * PMK_CONTEXT_WORDS(0));
 PMK_STATIC_ASSERT(unit_fits, sizeof(pmk_unit) <= 8 * (PMK_CONTEXT_WORDS(1) - PMK_CONTEXT_WORDS(0)));
 
+void pmk_zero(void *block, size_t bytes)
+{
+    /* Volatile keeps the compiler from calling memset, and the barriers let words alias anything.
+     */
+    PMK_BARRIER();
+    for (size_t words = bytes / 4; words > 0;)
+        ((volatile uint32_t *)block)[--words] = 0;
+    PMK_BARRIER();
+}
+
 void *pmk_take(pmk_arena *arena, size_t bytes)
 {
     size_t words = (bytes + 7) / 8;
-    /* Volatile bytes keep the compiler from calling memset, and may alias any type. */
-    volatile unsigned char *block = (volatile unsigned char *)arena->next;
-    void *start = arena->next;
-    if (start == NULL || words > arena->words)
-        return NULL;
-    arena->next += words;
-    arena->words -= words;
-    while (bytes > 0)
-        block[--bytes] = 0;
-    return start;
+    uintptr_t lock = pmk_lock();
+    uint64_t *block = words <= arena->words ? arena->next : NULL;
+    if (block != NULL) {
+        arena->next += words;
+        arena->words -= words;
+    }
+    pmk_unlock(lock);
+    if (block != NULL)
+        pmk_zero(block, 8 * words);
+    return block;
 }
 
 int pmk_copy_options(void *to, size_t size, const void *from)
@@ -38,6 +48,8 @@ int pmk_copy_options(void *to, size_t size, const void *from)
     }
     return 0;
 }
+
+#if !PMK_LEAN
 
 int pmk_context_make(pmk_context **context, const pmk_config *config, pmk_arena arena)
 {
@@ -98,3 +110,14 @@ pmk_unit *pmk_context_append(pmk_context *context, const pmk_unit_type *type)
     *end = unit;
     return unit;
 }
+
+int pmk_context_seize(pmk_context *context)
+{
+    uintptr_t lock = pmk_lock();
+    bool seized = context->seized;
+    context->seized = true;
+    pmk_unlock(lock);
+    return seized ? PMK_E_BUSY : 0;
+}
+
+#endif

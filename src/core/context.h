@@ -12,6 +12,9 @@ typedef struct PMK_PAIR pmk_arena {
     size_t words;
 } pmk_arena;
 
+/* Zeroes whole 32-bit words with no call to memset. */
+void pmk_zero(void *block, size_t bytes);
+
 /* Returns zeroed memory, or null. Successive blocks are adjacent. */
 void *pmk_take(pmk_arena *arena, size_t bytes);
 
@@ -19,7 +22,7 @@ void *pmk_take(pmk_arena *arena, size_t bytes);
 int pmk_copy_options(void *to, size_t size, const void *from);
 
 /* Something that follows a context without the core knowing it, such as the load meter. Each
- * function is optional; the first two run with interrupts masked. */
+ * function is optional, and masks interrupts where it needs to. */
 typedef struct pmk_follower pmk_follower;
 struct pmk_follower {
     void (*on_interrupt)(pmk_follower *self, bool entering);
@@ -28,10 +31,16 @@ struct pmk_follower {
     pmk_follower *next;
 };
 
-/* How a fold uses the clock, without every image having to link that. */
+/* How a set uses the clock, without every image having to link that. */
 typedef struct pmk_timing {
     uint64_t (*now)(pmk_context *context);
-    bool (*is_within)(const pmk_slot *slot, unsigned halvings);
+    /* The snapshot for a set whose counters or promise changed: its route's, or one around that. */
+    pmk_snapshot (*choose_snapshot)(pmk_set *set);
+    /* 0 if the counter can have made these steps since the set's last reading, and no lap more;
+     * otherwise MAY_HAVE_WRAPPED or STATE_LOST. */
+    int (*judge)(const pmk_slot *slot, pmk_raw steps, bool backwards);
+    /* After a fold: holds what has been counted since the last one against the time. */
+    void (*check)(pmk_set *set);
 } pmk_timing;
 
 extern const pmk_timing pmk_clock_timing;
@@ -45,6 +54,7 @@ struct pmk_context {
     const pmk_timing *timing; /* null in a context that can have no clock */
     unsigned cpu;             /* what config.cpu gave when the context was made */
     bool suspended;
+    bool seized; /* a set is being opened or closed, or the power changed */
 #if PMK_HOSTED
     unsigned thread; /* 0 for the main thread; the others are numbered as they make contexts */
 #endif
@@ -60,6 +70,16 @@ pmk_unit *pmk_context_append(pmk_context *context, const pmk_unit_type *type);
 
 /* pmk_init() with no configuration, for a set that makes its own context. */
 int pmk_context_default(pmk_context **context, pmk_arena arena);
+
+/* Claims and registers change with interrupts unmasked, so one call at a time may do that. Returns
+ * 0, or PMK_E_BUSY if it has interrupted another. */
+int pmk_context_seize(pmk_context *context);
+
+static inline void pmk_context_release(pmk_context *context)
+{
+    PMK_BARRIER();
+    context->seized = false;
+}
 
 /* Ticks of config.clock, or 0 without one. Call with interrupts masked. */
 uint64_t pmk_context_now(pmk_context *context);

@@ -1,6 +1,8 @@
 /* From a request back to its canonical name. */
 #include "core/names.h"
 
+#if !PMK_LEAN
+
 static bool means_same(uint32_t code, uint32_t counters, const pmk_request *request)
 {
     return code == request->code &&
@@ -105,3 +107,5 @@ void pmk_write_event_id(pmk_writer *writer, const pmk_slot *slot)
         pmk_write_modes(writer, request->modes);
     }
 }
+
+#endif

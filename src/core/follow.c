@@ -2,6 +2,8 @@
 
 #include "core/writer.h"
 
+#if !PMK_LEAN
+
 int pmk_follower_make(pmk_context *context, size_t size, uint64_t *memory, size_t bytes)
 {
     pmk_arena arena = {memory, bytes / 8};
@@ -42,3 +44,5 @@ uint64_t pmk_rescale(uint64_t value, uint64_t from, uint64_t to, bool round_up)
     scaled += pmk_divide(rest * to, from, &rest);
     return scaled + (round_up && rest != 0);
 }
+
+#endif

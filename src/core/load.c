@@ -3,6 +3,8 @@
 
 #include "core/writer.h"
 
+#if !PMK_LEAN
+
 PMK_STATIC_ASSERT(load_fits, sizeof(pmk_load) <= sizeof(uint64_t) * PMK_LOAD_WORDS);
 
 enum {
@@ -26,44 +28,84 @@ void pmk_load_doubt(pmk_load *load, int reason)
     load->doubtful_for = load->history.capacity;
 }
 
-/* Gives the time since the last hook to whatever the core was doing, however many windows that
- * spans: a tickless sleep has no poll in it. */
-static void account(pmk_follower *self)
+static bool is_busy(const pmk_load *load)
 {
-    pmk_load *load = (pmk_load *)self;
-    uint64_t now = pmk_context_now(load->context);
+    return !load->idle || load->depth > 0;
+}
+
+/* Gives the time up to `now` to whatever the core was doing. */
+static void pass_time(pmk_load *load, uint64_t now)
+{
     uint64_t passed = now - load->seen_at;
-    uint64_t left = load->window_end - load->seen_at;
-    bool busy = !load->idle || load->depth > 0;
     load->seen_at = now;
-    if (passed >> 63 != 0) {
-        load->window_end += passed;
-        pmk_load_doubt(load, PMK_WHY(CLOCK_BACKWARDS));
-        load->doubtful_for++; /* it is the unfinished window that is wrong */
-        return;
-    }
     load->elapsed += passed;
-    load->busy += busy ? passed : 0;
-    if (passed >= left) {
-        uint64_t whole = pmk_divide(passed - left, load->window, &passed);
-        uint64_t worked = load->window_busy + (busy ? left : 0);
-        pmk_load_add_windows(load, pmk_load_share(worked, load->window), 1);
-        pmk_load_add_windows(load, busy ? PMK_LOAD_FULL : 0, whole);
-        load->window_end = now - passed + load->window;
+    if (is_busy(load)) {
+        load->busy += passed;
+        load->window_busy += passed;
+    }
+}
+
+/* Closes a window that has ended, and skips those after it that the history has no room for: a
+ * tickless sleep has no poll in it. Dividing takes long, so it unmasks interrupts meanwhile. */
+static PMK_NOINLINE void close_window(pmk_load *load, uint64_t now, uintptr_t lock)
+{
+    uint64_t end = load->window_end;
+    uint64_t worked = load->window_busy + (is_busy(load) ? end - load->seen_at : 0);
+    pmk_unlock(lock);
+    unsigned share = pmk_load_share(worked, load->window);
+    uint64_t unseen = 0;
+    if (now - end >= load->window) {
+        uint64_t whole = pmk_divide(now - end, load->window, &worked);
+        unseen = whole > PMK_LOAD_WINDOWS ? (whole - PMK_LOAD_WINDOWS) * load->window : 0;
+    }
+    lock = pmk_lock();
+    /* Nothing about a window changes once it has ended, but a handler may have closed it. */
+    if (load->window_end == end) {
+        pass_time(load, end + unseen);
+        pmk_load_add_windows(load, share, 1);
+        load->window_end = end + unseen + load->window;
         load->window_busy = 0;
     }
-    load->window_busy += busy ? passed : 0;
+    pmk_unlock(lock);
+}
+
+/* Accounts for the time up to now, and returns with interrupts masked. */
+static uintptr_t account(pmk_load *load)
+{
+    for (;;) {
+        uintptr_t lock = pmk_lock();
+        uint64_t now = pmk_context_now(load->context);
+        uint64_t passed = now - load->seen_at;
+        if (passed >> 63 != 0) {
+            load->seen_at = now;
+            load->window_end += passed;
+            pmk_load_doubt(load, PMK_WHY(CLOCK_BACKWARDS));
+            load->doubtful_for++; /* it is the unfinished window that is wrong */
+            return lock;
+        }
+        if (passed < load->window_end - load->seen_at) {
+            pass_time(load, now);
+            return lock;
+        }
+        close_window(load, now, lock);
+    }
+}
+
+static void poll_hooks(pmk_follower *self)
+{
+    pmk_unlock(account((pmk_load *)self));
 }
 
 static void follow_interrupt(pmk_follower *self, bool entering)
 {
     pmk_load *load = (pmk_load *)self;
-    if (load->idle && load->depth == (entering ? 0U : 1U))
-        account(self);
+    bool changes_state = load->idle && load->depth == (entering ? 0U : 1U);
+    uintptr_t lock = changes_state ? account(load) : pmk_lock();
     if (entering)
         load->depth++;
     else if (load->depth > 0)
         load->depth--;
+    pmk_unlock(lock);
 }
 
 static int choose_source(pmk_load *load)
@@ -73,7 +115,7 @@ static int choose_source(pmk_load *load)
     if (source != PMK_LOAD_HOOKS)
         return pmk_load_follow_kernel(load);
 #endif
-    load->follower.poll = account;
+    load->follower.poll = poll_hooks;
     load->follower.on_interrupt = follow_interrupt;
     return source > PMK_LOAD_HOOKS ? PMK_E_ARGUMENT : 0;
 }
@@ -131,14 +173,13 @@ int pmk_load_close(pmk_load *load)
 
 static int set_idle(pmk_load *load, bool idle)
 {
-    uintptr_t lock = pmk_lock();
     int error = check(load);
-    if (error == 0 && load->follower.poll == account) {
-        account(&load->follower);
+    if (error == 0 && load->follower.poll == poll_hooks) {
+        uintptr_t lock = account(load);
         load->idle = idle;
         load->fed = true;
+        pmk_unlock(lock);
     }
-    pmk_unlock(lock);
     return error;
 }
 
@@ -154,13 +195,11 @@ int pmk_idle_exit(pmk_load *load)
 
 static int pass_interrupt(pmk_load *load, bool entering)
 {
-    uintptr_t lock = pmk_lock();
     int error = check(load);
     if (error == 0 && !entering && load->depth == 0)
         error = PMK_E_STATE;
     if (error == 0)
         follow_interrupt(&load->follower, entering);
-    pmk_unlock(lock);
     return error;
 }
 
@@ -178,25 +217,28 @@ int pmk_load_interrupt_exit(pmk_load *load)
 static bool next_crossing(pmk_load *load, unsigned *value)
 {
     bool crossed = false;
-    uintptr_t lock = pmk_lock();
-    while (!crossed && load->context != NULL && load->unjudged > 0) {
-        *value = pmk_load_history_at(&load->history, --load->unjudged);
-        crossed = (*value > load->options.threshold) != load->above;
-        load->above ^= crossed;
+    for (bool more = true; more && !crossed;) {
+        uintptr_t lock = pmk_lock();
+        more = load->context != NULL && load->unjudged > 0;
+        if (more) {
+            *value = pmk_load_history_at(&load->history, --load->unjudged);
+            crossed = (*value > load->options.threshold) != load->above;
+            load->above ^= crossed;
+        }
+        pmk_unlock(lock);
     }
-    pmk_unlock(lock);
     return crossed;
 }
 
 int pmk_load_poll(pmk_load *load, uint64_t *wait_us)
 {
-    unsigned value;
+    unsigned value = 0;
     int error = check(load);
     if (error != 0)
         return error;
     pmk_context *context = load->context;
-    uintptr_t lock = pmk_lock();
     load->follower.poll(&load->follower);
+    uintptr_t lock = pmk_lock();
     uint64_t window_end = load->window_end;
     error = load->failure == PMK_WHY(NO_PASS) ? 0 : load->failure;
     pmk_unlock(lock);
@@ -218,16 +260,25 @@ int pmk_load_poll(pmk_load *load, uint64_t *wait_us)
 
 void pmk_load_sum_up(const pmk_load *load, pmk_load_stats *stats)
 {
-    stats->elapsed_ticks = load->elapsed;
-    stats->busy_ticks = load->busy;
-    stats->windows = 0;
-    stats->last = stats->mean = stats->min = stats->max =
-        load->elapsed != 0 ? pmk_load_share(load->busy, load->elapsed) : 0;
-    if (load->history.filled != 0)
-        pmk_load_history_sum_up(&load->history, stats);
-    stats->reason = load->fed ? load->doubt : PMK_WHY(NO_IDLE_HOOK);
+    uint32_t version;
+    /* With interrupts as they are, and again if a window ended meanwhile. */
+    do {
+        uintptr_t lock = pmk_lock();
+        version = (uint32_t)load->window_end + load->history.next;
+        stats->elapsed_ticks = load->elapsed;
+        stats->busy_ticks = load->busy;
+        stats->reason = load->fed ? load->doubt : PMK_WHY(NO_IDLE_HOOK);
+        pmk_unlock(lock);
+        stats->windows = 0;
+        if (load->history.filled != 0)
+            pmk_load_history_sum_up(&load->history, stats);
+        else
+            stats->last = stats->mean = stats->min = stats->max =
+                pmk_load_share(stats->busy_ticks, stats->elapsed_ticks);
+        PMK_BARRIER();
+    } while (version != (uint32_t)load->window_end + load->history.next);
     stats->status = stats->reason != 0 ? PMK_SUSPECT : PMK_OK;
-    if (load->failure != 0 || load->elapsed == 0) {
+    if (load->failure != 0 || stats->elapsed_ticks == 0) {
         stats->reason = load->failure != 0 ? load->failure : PMK_WHY(NO_PASS);
         stats->status = PMK_UNAVAILABLE;
         stats->last = stats->mean = stats->min = stats->max = 0;
@@ -239,9 +290,9 @@ int pmk_load_read(pmk_load *load, pmk_load_stats *stats)
     int error = stats != NULL ? check(load) : PMK_E_ARGUMENT;
     if (error != 0)
         return error;
-    uintptr_t lock = pmk_lock();
     load->follower.poll(&load->follower);
     pmk_load_sum_up(load, stats);
-    pmk_unlock(lock);
     return 0;
 }
+
+#endif

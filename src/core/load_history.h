@@ -10,7 +10,7 @@ typedef struct pmk_load_history {
     unsigned capacity, filled, next;
 } pmk_load_history;
 
-/* busy / total in hundredths of a percent, to the nearest. `total` must not be 0. */
+/* busy / total in hundredths of a percent, to the nearest. */
 unsigned pmk_load_share(uint64_t busy, uint64_t total);
 
 void pmk_load_history_add(pmk_load_history *history, unsigned load);

@@ -2,6 +2,8 @@
 #include "core/load.h"
 #include "core/record.h"
 
+#if !PMK_LEAN
+
 #define NS_PER_SECOND 1000000000U
 
 static void write_percent(pmk_writer *writer, unsigned load)
@@ -93,3 +95,5 @@ void pmk_load_report(pmk_follower *self, pmk_writer *writer, bool records)
     else
         write_line(writer, &stats);
 }
+
+#endif

@@ -1,6 +1,8 @@
 /* The built-in metrics over portable events, and the public call that computes one. */
 #include "core/formula.h"
 
+#if !PMK_LEAN
+
 /* clang-format off */
 const pmk_metric_name pmk_portable_metrics[] = {
     {"ipc", "instructions / cycles", "pipeline", PMK_HELP("Instructions per cycle")},
@@ -63,3 +65,5 @@ int pmk_metric(pmk_set *set, const pmk_count *counts, size_t count, const char *
     pmk_number_scale(&value, 6);
     return pmk_number_round(&value, millionths) ? status : PMK_WHY(DIVISION);
 }
+
+#endif

@@ -1,6 +1,8 @@
 /* Opening a set from constants, with no names or parser. */
 #include "core/set.h"
 
+#if !PMK_LEAN
+
 enum {
     CODE_MASK = 0xFFFFF,
     MODES_SHIFT = 21,
@@ -42,3 +44,5 @@ int pmk_open_codes(pmk_set **set, pmk_context *context, const uint32_t *events, 
     }
     return pmk_set_start(*set);
 }
+
+#endif

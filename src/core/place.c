@@ -4,34 +4,38 @@
  * backtracking around it. */
 #include "core/set.h"
 
+#if !PMK_LEAN
+
+/* A node is twice a slot's position, plus 1 for the high half of its chain. */
 typedef struct matching {
+    pmk_slot *slots;
     uint32_t taken;
     uint32_t visited;
-    uint8_t *holder[PMK_MAX_COUNTERS]; /* the slot field that each counter's number went into */
-    uint32_t wants[PMK_MAX_COUNTERS];  /* the counters that its holder could move to */
+    uint16_t holder[PMK_MAX_COUNTERS]; /* the node on each counter that is taken */
 } matching;
 
 /* Seats a node, moving others along an augmenting path if need be. */
-static bool seat(matching *match, uint8_t *node, uint32_t wants, uint32_t preferred)
+static bool seat(matching *match, unsigned node, uint32_t preferred)
 {
-    for (unsigned round = 0; round < 3; round++) {
-        for (unsigned counter = 0; counter < PMK_MAX_COUNTERS; counter++) {
-            uint32_t bit = PMK_BIT(counter);
-            if ((wants & bit & ~match->visited & (round == 0 ? preferred : bit)) == 0)
+    pmk_slot *slot = &match->slots[node / 2];
+    uint32_t wants = node % 2 != 0 ? slot->allowed_high & slot->unit->counters : slot->allowed;
+    for (unsigned attempt = 0; attempt < 3 * PMK_MAX_COUNTERS; attempt++) {
+        unsigned round = attempt / PMK_MAX_COUNTERS;
+        unsigned counter = attempt % PMK_MAX_COUNTERS;
+        uint32_t bit = PMK_BIT(counter);
+        if ((wants & bit & ~match->visited & (round == 0 ? preferred : bit)) == 0)
+            continue;
+        if ((match->taken & bit) != 0) {
+            if (round < 2)
                 continue;
-            if ((match->taken & bit) != 0) {
-                if (round < 2)
-                    continue;
-                match->visited |= bit;
-                if (!seat(match, match->holder[counter], match->wants[counter], 0))
-                    continue;
-            }
-            match->taken |= bit;
-            match->holder[counter] = node;
-            match->wants[counter] = wants;
-            *node = (uint8_t)counter;
-            return true;
+            match->visited |= bit;
+            if (!seat(match, match->holder[counter], 0))
+                continue;
         }
+        match->taken |= bit;
+        match->holder[counter] = (uint16_t)node;
+        *(node % 2 != 0 ? &slot->counter_high : &slot->counter) = (uint8_t)counter;
+        return true;
     }
     return false;
 }
@@ -40,16 +44,18 @@ static bool seat(matching *match, uint8_t *node, uint32_t wants, uint32_t prefer
 static pmk_slot *match_rest(pmk_set *set, const pmk_unit *unit, uint32_t reserved)
 {
     matching match;
+    unsigned node = 0;
+    match.slots = set->slots;
     match.taken = 0;
     PMK_EACH_SLOT (slot, set) {
+        node += 2;
         if (!pmk_slot_is_on(slot, unit) || slot->chain == PMK_CHAIN_ADJACENT)
             continue;
         match.visited = reserved;
-        if (!seat(&match, &slot->counter, slot->allowed, slot->preferred))
+        if (!seat(&match, node - 2, slot->preferred))
             return slot;
         match.visited = reserved;
-        if (slot->chain == PMK_CHAIN_ANY &&
-            !seat(&match, &slot->counter_high, slot->allowed_high & unit->counters, 0))
+        if (slot->chain == PMK_CHAIN_ANY && !seat(&match, node - 1, 0))
             return slot;
     }
     PMK_EACH_SLOT (slot, set) {
@@ -87,3 +93,5 @@ pmk_slot *pmk_place(pmk_set *set, const pmk_unit *unit, uint32_t taken)
 {
     return place_pairs(set->slots, set, unit, taken, NULL);
 }
+
+#endif

@@ -1,6 +1,8 @@
 /* Calls on all the sets of a context: the poll, and power-down. */
 #include "core/set.h"
 
+#if !PMK_LEAN
+
 static int fold_all(pmk_context *context)
 {
     int error = 0;
@@ -23,31 +25,31 @@ int pmk_poll(pmk_context *context)
         return error;
     uintptr_t lock = pmk_lock();
     (void)pmk_context_now(context);
+    pmk_unlock(lock);
     error = fold_all(context);
     for (pmk_follower *follower = context->followers; follower; follower = follower->next) {
         if (follower->poll != NULL)
             follower->poll(follower);
     }
-    pmk_unlock(lock);
     return error;
 }
 
 static int change_power(pmk_context *context, bool suspend)
 {
     int error = check(context);
-    if (error != 0)
+    if (error != 0 || (error = pmk_context_seize(context)) != 0)
         return error;
-    uintptr_t lock = pmk_lock();
     error = context->suspended == suspend ? PMK_E_STATE : fold_all(context);
     if (error == 0) {
         context->suspended = suspend;
         for (pmk_set *set = context->sets; set != NULL; set = set->next) {
             int changing = suspend ? pmk_set_unprogram(set) : pmk_set_program(set);
             error = error != 0 ? error : changing;
-            pmk_set_tune(set);
+            if (!suspend)
+                pmk_set_tune(set);
         }
     }
-    pmk_unlock(lock);
+    pmk_context_release(context);
     return error;
 }
 
@@ -60,3 +62,5 @@ int pmk_resume(pmk_context *context)
 {
     return change_power(context, false);
 }
+
+#endif

@@ -1,6 +1,9 @@
 /* The sentences for error and reason codes: alone here, so that a tight image can do without. */
 #include "core/reason.h"
 
+#include "core/text.h"
+#include "port/bound.h"
+
 #if PMK_HOSTED
 #define ONLY_HOSTED(text) text
 #else
@@ -31,6 +34,49 @@
 #define ONLY_XSCALE(text) NULL
 #endif
 
+#if PMK_LEAN
+
+/* Only what this build can meet, and briefly. */
+#ifdef PMK_BOUND_ARM
+#define ONLY_ARM(row) row
+#else
+#define ONLY_ARM(row)
+#endif
+/* clang-format off */
+#define ROWS(ROW) \
+    ROW(0, "no error") \
+    ROW(PMK_E_ARGUMENT, "bad argument") \
+    ROW(PMK_E_STORAGE, "memory too small") \
+    ROW(PMK_E_STATE, "closed or out of order") \
+    ROW(PMK_E_EVENT, "no such event") \
+    ROW(PMK_E_WRITE, "write failed") \
+    ROW(PMK_WHY(IDENTITY), "wrong chip") \
+    ROW(PMK_WHY(NO_EVENT), "no such event") \
+    ROW(PMK_WHY(STUCK), "the counter never moved") \
+    ROW(PMK_WHY(NO_PASS), "nothing was measured yet") \
+    ROW(PMK_WHY(MAY_HAVE_WRAPPED), "may have wrapped: declare the gap") \
+    ROW(PMK_WHY(GAP_EXCEEDED), "gap exceeded, or other code rewrote the counter") \
+    ROW(PMK_WHY(STATE_LOST), "state lost: other code stopped or zeroed the counter") \
+    ROW(PMK_WHY(MISUSED), "calls came out of order") \
+    ROW(PMK_WHY(LONG_RUN), "a run reached 2^32") \
+    ONLY_ARM(ROW(PMK_E_BUSY, "the counters have another owner")) \
+    ONLY_ARM(ROW(PMK_WHY(PROHIBITED), "events are prohibited: enable NIDEN")) \
+    ONLY_ARM(ROW(PMK_WHY(SILENT), "a known event did not count: an emulator lacks it"))
+/* clang-format on */
+#define CODE(code, text) (code),
+#define TEXT(code, text) text "\0"
+
+const char *pmk_strerror(int code)
+{
+    static const int8_t codes[] = {ROWS(CODE)};
+    const char *text = ROWS(TEXT) "unknown";
+    for (size_t row = 0; row < sizeof codes && codes[row] != code; row++)
+        text += pmk_length_of(text) + 1;
+    return text;
+}
+
+#else
+
 static const char *const sentences[PMK_REASON_END] = {
     [0] = "no error",
     [-PMK_E_ARGUMENT] = "an argument is null or out of range, or its .size is not set",
@@ -52,3 +98,5 @@ const char *pmk_strerror(int code)
         return "not a pmukit error code";
     return sentences[-code];
 }
+
+#endif

@@ -44,8 +44,10 @@ static inline bool pmk_means_unavailable(int code)
  * rather than of a mishap since the last snapshot. */
 static inline bool pmk_doubts_every_count(int code)
 {
-    return code == PMK_WHY(TICK_UNSEEN) || code == PMK_WHY(SYSTICK_NOT_CYCLES) ||
-           code == PMK_WHY(SATURATED);
+    return (PMK_HOSTED && code == PMK_WHY(OTHER_THREAD)) ||
+           (PMK_USES_SYSTICK &&
+            (code == PMK_WHY(TICK_UNSEEN) || code == PMK_WHY(SYSTICK_NOT_CYCLES))) ||
+           ((PMK_HOSTED || PMK_USES_ESPRESSIF) && code == PMK_WHY(SATURATED));
 }
 
 #endif

@@ -1,290 +1,398 @@
-/* Regions.
+/* A region's edges.
  *
- * The library's own cost is subtracted exactly, so the instructions after begin's snapshot and
- * before end's must be the same on every path. Whatever varies inside an enclosing region lies
- * between two snapshots, and is hidden from it by their difference. */
-#include "core/account.h"
+ * The library's own cost is subtracted exactly, so the instructions after begin's last reading,
+ * before end's first and after end's last must be the same on every path. Whatever varies lies
+ * between two readings, and is hidden from the enclosing regions by their difference. */
+#include "core/reading.h"
 
 enum {
-    CALIBRATION_PASSES = 8,
-    MOST_FOLDS_AT_BEGIN = 3
+    MOST_RETRIES = 5
 };
 
-/* Takes a snapshot, and hides from the innermost region what has passed since `since`. */
-static void hide_since(pmk_set *set, const pmk_word *since, pmk_word *scratch)
+/* Passes the hidden costs on to the enclosing region, and returns where the pass counts from. A
+ * begin that was repeated has left its first reading there, which its last one now completes. */
+static uint64_t hand_up(pmk_region *region, size_t lane)
 {
-    pmk_region *parent = set->innermost;
-    parent->detours |= PMK_PASS_ENCLOSES;
-    (void)set->snapshot(set, scratch);
-    for (size_t event = 0; event < set->count; event++)
-        parent->tallies[event].hidden +=
-            pmk_events_between(&set->slots[event], since[event], scratch[event]);
+    pmk_tally *tally = &region->tallies[lane];
+    uint64_t hidden = tally->of.pass.hidden;
+    uint64_t from = tally->origin + pmk_start_of(region, PMK_LANES(region->set))[lane] + hidden;
+    tally->of.pass.hidden = 0;
+    if (pmk_is_region(region->parent))
+        region->parent->tallies[lane].of.pass.hidden +=
+            region->state >= PMK_REGION_RETRY ? from : hidden;
+    return from;
 }
 
-/* Folds before a pass begins. region->start holds a snapshot from just now. */
-static PMK_NOINLINE int fold_at_begin(pmk_region *region)
+static void forget_detours(pmk_region *region)
+{
+    region->detour = region->state &= PMK_REGION_LASTING;
+#if !PMK_LEAN
+    if (region->own_work)
+        region->at.epoch = 0;
+#endif
+}
+
+/* What leads to an open region: the set, a task that was switched out, or a region inside it. */
+static pmk_region **find_link(pmk_region *region)
+{
+    pmk_region *owner = region;
+    while (pmk_is_region(owner))
+        owner = owner->parent;
+    pmk_region **link =
+        owner == region->set->charged ? &region->set->innermost : &owner->has.innermost;
+    while (*link != region)
+        link = &(*link)->parent;
+    return link;
+}
+
+void pmk_region_abandon(pmk_region *region)
+{
+    if (region->parent != NULL) {
+        for (size_t lane = 0; lane < PMK_LANES(region->set); lane++)
+            (void)hand_up(region, lane);
+        *find_link(region) = region->parent;
+        region->parent->detour = true;
+        region->parent = NULL;
+        forget_detours(region);
+    }
+#if !PMK_LEAN
+    region->strayed = false;
+#endif
+    region->misused++;
+    region->doubt = PMK_WHY(MISUSED);
+}
+
+/* The lane's base. For own work it leaves out what other accounts were charged. */
+PMK_INLINE uint64_t base_for(const pmk_region *region, size_t index)
+{
+    const pmk_set *set = region->set;
+#if !PMK_LEAN
+    if (region->own_work) {
+        const pmk_tally *own = &set->charged->tallies[index];
+        return own->live.sum - own->origin - set->lanes[index].since;
+    }
+#endif
+    return set->lanes[index].base;
+}
+
+#if !PMK_LEAN
+static PMK_NOINLINE int check_gate(const pmk_set *set)
+{
+    return set->changing ? PMK_E_STATE : pmk_set_check(set);
+}
+#endif
+
+/* ---- Begin ---- */
+
+/* Whether a begin has more to do than keep its reading. */
+PMK_INLINE bool needs_preparing(const pmk_set *set, const pmk_region *region)
+{
+    return ((region->at.epoch ^ set->epoch) | (uintptr_t)region->parent) != 0;
+}
+
+PMK_INLINE void enter(pmk_set *set, pmk_region *region)
+{
+    region->parent = set->innermost;
+    set->innermost = region;
+}
+
+/* Settles a begin's reading. Returns 1 if the begin must take another, and otherwise its result. */
+static PMK_NOINLINE int prepare(pmk_region *region, pmk_step flags)
 {
     pmk_set *set = region->set;
-    int error = pmk_fold(set);
-    if (error == 0 && set->innermost != NULL)
-        hide_since(set, region->start, set->now);
+#if !PMK_LEAN
+    if (region->strayed) /* its last pass is merely over */
+        pmk_region_abandon(region);
+#endif
+    bool first = region->state < PMK_REGION_RETRY;
+    int error = pmk_settle(set, flags, first);
+    if (region->parent != NULL) {
+        /* Begun twice, neither pass can be trusted. */
+        pmk_region_abandon(region);
+        return PMK_E_STATE;
+    }
+    pmk_region *parent = set->innermost;
+    for (size_t lane = 0; lane < PMK_LANES(set); lane++) {
+        uint64_t origin = region->tallies[lane].origin = base_for(region, lane);
+        pmk_step start = pmk_start_of(region, PMK_LANES(set))[lane] = set->last[lane];
+        if (first && pmk_is_region(parent))
+            parent->tallies[lane].of.pass.hidden -= origin + start;
+    }
+    region->at.epoch = set->epoch;
+    region->detour = region->state += PMK_REGION_RETRY;
+    if (error == 0 && region->state < MOST_RETRIES * PMK_REGION_RETRY)
+        return 1;
+    /* No usual reading is to be had, so the pass begins at the last one, and shares its doubt. */
+    enter(set, region);
+    region->at.epoch--;
+    region->doubt = PMK_WHY(GAP_EXCEEDED);
+    if (error != 0)
+        pmk_region_abandon(region);
     return error;
 }
 
-static PMK_NOINLINE int check_gate(const pmk_set *set)
+#if !PMK_LEAN
+
+/* A careful set's pass begins at a snapshot just after the drivers' reading. */
+static PMK_NOINLINE void begin_carefully(pmk_set *set, pmk_region *region)
 {
-    return set->context->suspended ? PMK_E_STATE : pmk_set_check(set);
+    (void)set->route_snapshot(set, set->now);
+    for (size_t lane = 0; lane < set->lane_count; lane++)
+        region->tallies[lane].origin +=
+            pmk_events_between(&set->lanes[lane], set->last[lane], set->now[lane]);
 }
 
-static PMK_NOINLINE int admit(pmk_region *region)
+#if PMK_BOUND
+#define READ_UNBOUND pmk_read_unbound
+static PMK_NOINLINE int begin_unbound(pmk_region *region, uintptr_t lock)
+#else
+#define READ_UNBOUND pmk_check_unbound
+PMK_INLINE int begin_unbound(pmk_region *region, uintptr_t lock)
+#endif
 {
     pmk_set *set = region->set;
-    int error = check_gate(set);
-    if (error != 0)
-        return error;
-    if (region->open) {
-        /* Begun twice, neither pass can be trusted; one that strayed is merely over. */
-        error = region->strayed ? 0 : PMK_E_STATE;
-        pmk_region_abandon(region);
+    int result = PMK_UNLIKELY(set->gated) ? check_gate(set) : 0;
+    while (result == 0) {
+        if (READ_UNBOUND(set, needs_preparing(set, region))) {
+            size_t lane = set->lane_count;
+            pmk_step *start = pmk_start_of(region, lane);
+            do
+                start[lane - 1] = ((volatile pmk_step *)set->last)[lane - 1];
+            while (--lane != 0);
+        } else if ((result = prepare(region, set->alarm)) <= 0) {
+            break;
+        } else if (set->careful) {
+            begin_carefully(set, region);
+        } else {
+            result = 0;
+            PMK_OPAQUE(result); /* or the compiler may copy the reading, at another length */
+            continue;
+        }
+        enter(set, region);
+        result = 0;
+        break;
     }
-    if (error != 0 || !set->careful)
-        return error;
-    region->detours |= PMK_PASS_ALWAYS;
-    if (set->innermost != NULL)
-        (void)set->snapshot(set, region->start);
-    return fold_at_begin(region);
+    pmk_unlock(lock);
+    return result;
 }
+
+#endif
 
 PMK_NOINLINE int pmk_begin(pmk_region *region)
 {
     if (region == NULL)
         return PMK_E_ARGUMENT;
-    pmk_set *set = region->set;
     uintptr_t lock = pmk_lock();
-    int error = 0;
-    if (PMK_UNLIKELY(set->gated | region->open))
-        error = admit(region);
-    for (unsigned folds = 0; error == 0; folds++) {
-        if (!PMK_UNLIKELY(set->snapshot(set, region->start))) {
-            region->open = true;
-            region->parent = set->innermost;
-            set->innermost = region;
-            break;
+#if PMK_BOUND
+    pmk_set *set = region->set;
+    pmk_reading reading;
+#if !PMK_LEAN
+    if (PMK_UNLIKELY(!set->is_bound))
+        return begin_unbound(region, lock);
+#endif
+    while (PMK_UNLIKELY(!pmk_read_bound(set, &reading, needs_preparing(set, region)))) {
+        int result = prepare(region, reading.flags);
+        if (result <= 0) {
+            pmk_unlock(lock);
+            return result;
         }
-        error = folds < MOST_FOLDS_AT_BEGIN ? fold_at_begin(region) : PMK_E_ACCESS;
     }
+    PMK_EACH_BOUND_LANE(lane)
+    pmk_start_of(region, PMK_BOUND_LANES)[lane] = reading.now[lane];
+    enter(set, region);
     pmk_unlock(lock);
-    return error;
+    return 0;
+#else
+    return begin_unbound(region, lock);
+#endif
 }
 
-static bool went_backwards(const pmk_region *region)
+/* ---- End ---- */
+
+static void add_sample(pmk_region *region, pmk_tally *tally, uint64_t value)
+{
+    tally->live.sum += value;
+#if PMK_STEP_IS_NARROW
+    uint64_t low = (uint64_t)tally->of.pass.low_top << 32 | tally->live.low;
+    uint64_t high = (uint64_t)tally->of.pass.high_top << 32 | tally->live.high;
+    if (value < low || low > high) {
+        tally->live.low = (uint32_t)value;
+        tally->of.pass.low_top = (uint32_t)(value >> 32);
+    }
+    if (value > high) {
+        tally->live.high = (uint32_t)value;
+        tally->of.pass.high_top = (uint32_t)(value >> 32);
+    }
+    if (value >> 32 != 0)
+        region->state |= PMK_REGION_WIDE;
+#else
+    (void)region;
+    pmk_sums_spread(&tally->live, value);
+#endif
+}
+
+#if !PMK_LEAN
+/* Takes on the doubts that fell in the pass. Returns whether its count is lost. */
+PMK_INLINE bool is_spoiled(const pmk_region *region, const pmk_lane *lane, pmk_tally *tally)
+{
+    uint32_t began = region->at.epoch;
+    uint32_t epochs = region->set->epoch - began;
+    if (epochs == 0 || lane->slot == NULL)
+        return false;
+    bool spoiled = lane->lost_at - began - 1 < epochs;
+    if (lane->doubted_at - began - 1 < epochs && tally->doubt == 0)
+        tally->doubt = lane->doubt;
+    if (lane->slot->stale != 0) {
+        tally->doubt = lane->slot->stale;
+        spoiled = true;
+    }
+    tally->dropped += spoiled;
+    return spoiled;
+}
+#endif
+
+/* Records the pass in 64 bits. */
+static void record(pmk_region *region)
 {
     const pmk_set *set = region->set;
-    for (size_t event = 0; event < set->count; event++) {
-        const pmk_slot *slot = &set->slots[event];
-        pmk_word from =
-            region->detours & PMK_PASS_ANCHORED ? (pmk_word)slot->last : region->start[event];
-        if (slot->mask != 0 && set->now[event] < from)
-            return true;
+    for (size_t lane = 0; lane < PMK_LANES(set); lane++) {
+        pmk_tally *tally = &region->tallies[lane];
+        uint64_t value = 0 - hand_up(region, lane);
+        value += base_for(region, lane) + set->last[lane];
+        /* On a real core, the inner regions may have cost less than they were found to. */
+        if (value >> 63 != 0)
+            value = 0;
+#if !PMK_LEAN
+        if (is_spoiled(region, &set->lanes[lane], tally))
+            value = PMK_DROPPED;
+        else
+#endif
+            add_sample(region, tally, value);
+        if (region->has.watcher != NULL)
+            tally->of.pass.hidden = value;
     }
-    return false;
+    forget_detours(region);
 }
 
-/* Records the pass, in 64 bits, for the events from `event` on. */
-static void record(pmk_region *region, size_t event, bool fold)
+/* All of an end but its last steps, for any pass that is more than one usual step. Returns 1 if
+ * those steps are still due, and otherwise pmk_end()'s result with interrupts unmasked. */
+static PMK_NOINLINE int conclude(pmk_region *region, uintptr_t lock)
 {
     pmk_set *set = region->set;
-    fold = fold || set->careful || went_backwards(region);
-    if (fold)
-        (void)pmk_fold(set);
-    else
-        set->observer->before_fold(set);
-    for (; event < set->count; event++) {
-        const pmk_slot *slot = &set->slots[event];
-        pmk_tally *tally = &region->tallies[event];
-        pmk_word last = (pmk_word)slot->last;
-        uint64_t value = pmk_account_position(region, event) - tally->origin +
-                         (fold ? 0 - pmk_events_between(slot, set->now[event], last)
-                               : pmk_events_between(slot, last, set->now[event]));
-        uint64_t cost = slot->edge_cost + tally->hidden;
-        tally->origin = value = value > cost ? value - cost : 0;
-        if (tally->spoiled || slot->stale != 0 || value >> 63 != 0) {
-            tally->dropped++;
-            tally->spoiled = true;
-            if (tally->doubt == 0)
-                tally->doubt = (int8_t)PMK_WHY(STATE_LOST);
-        } else if (slot->dead == 0) {
-            tally->sum += value + slot->edge_cost;
-            pmk_tally_spread(tally, value);
-            tally->low = (pmk_word)tally->min + slot->edge_cost;
-            bool fits = slot->shift == 0 && tally->max < slot->mask >> 1;
-            tally->span = fits ? (pmk_word)(tally->max - tally->min) + 1 : 0;
-        }
+#if !PMK_LEAN
+    while (set->innermost != region && set->innermost->strayed)
+        pmk_region_abandon(set->innermost);
+#endif
+    if (set->innermost != region || (PMK_LEAN && set->failure != 0)) {
+        set->innermost->detour = true;
+        pmk_region_abandon(region);
+        pmk_unlock(lock);
+        return PMK_E_STATE;
     }
+    record(region);
+    return region->has.watcher == NULL || !region->has.watcher->record(region, lock);
 }
 
-/* The rest of pmk_end(), for any pass but a plain outermost one. */
-static PMK_NOINLINE int conclude(pmk_region *region, size_t recorded, bool fold, uintptr_t lock)
+/* Returns the enclosing region, from which the rest of the end must be hidden, or null. */
+PMK_INLINE pmk_region *leave(pmk_set *set, pmk_region *region)
 {
-    pmk_set *set = region->set;
-    pmk_region *parent = region->parent;
-    const pmk_watcher *watcher = region->watcher;
-    if (recorded < set->count)
-        record(region, recorded, fold);
-    bool overrun = watcher != NULL && watcher->record(region);
-    uint64_t value = overrun ? region->tallies[watcher->options.event].origin : 0;
-    region->passes++;
-    region->open = false;
-    region->detours &= PMK_PASS_ALWAYS;
-    set->innermost = parent;
-    for (size_t event = 0; event < set->count; event++) {
-        pmk_tally *tally = &region->tallies[event];
-        if (parent != NULL)
-            parent->tallies[event].hidden += tally->hidden + set->slots[event].nesting_cost;
-        tally->hidden = 0;
-        tally->spoiled = false;
+    pmk_region *parent = set->innermost = region->parent;
+    pmk_add_whole(&region->passes, 1);
+    region->parent = NULL;
+    return pmk_is_region(parent) ? parent : NULL;
+}
+
+static void hide_from(pmk_region *parent)
+{
+    pmk_set *set = parent->set;
+    parent->detour = true;
+#if PMK_LEAN
+    (void)pmk_sample_bound(set);
+    for (size_t lane = 0; lane < PMK_LANES(set); lane++)
+        parent->tallies[lane].of.pass.hidden +=
+            set->now[lane] - set->last[lane] + set->lanes[lane].nesting;
+#else
+    (void)set->route_snapshot(set, set->now);
+    for (size_t index = 0; index < set->lane_count; index++) {
+        const pmk_lane *lane = &set->lanes[index];
+        parent->tallies[index].of.pass.hidden +=
+            pmk_events_between(lane, set->last[index], set->now[index]) + lane->nesting;
     }
-    /* Through memory, or the compiler would give each outcome a tail of its own length. */
-    volatile bool call_back = overrun && watcher->options.on_overrun != NULL;
+#endif
+}
+
+void pmk_region_leave(pmk_region *region, uintptr_t lock)
+{
+    pmk_region *parent = leave(region->set, region);
     if (parent != NULL)
-        hide_since(set, set->now, region->start);
+        hide_from(parent);
     pmk_unlock(lock);
-    if (call_back && watcher != NULL)
-        watcher->options.on_overrun(region, value, watcher->options.user);
+}
+
+#if !PMK_LEAN
+#if PMK_BOUND
+static PMK_NOINLINE int end_unbound(pmk_region *region, uintptr_t lock)
+#else
+PMK_INLINE int end_unbound(pmk_region *region, uintptr_t lock)
+#endif
+{
+    pmk_set *set = region->set;
+    if (PMK_UNLIKELY(set->gated) && check_gate(set) != 0) {
+        region->strayed = true;
+        pmk_unlock(lock);
+        return PMK_E_STATE;
+    }
+    if (PMK_UNLIKELY(!READ_UNBOUND(set, false)))
+        (void)pmk_settle(set, set->alarm, true);
+    if (PMK_UNLIKELY(set->innermost != region || region->detour)) {
+        int result = conclude(region, lock);
+        if (result <= 0)
+            return result;
+    } else {
+        size_t lane = 0;
+        do
+            pmk_sums_add(&region->tallies[lane].live, set->last[lane] - set->now[lane]);
+        while (++lane != set->lane_count);
+    }
+    pmk_region_leave(region, lock);
     return 0;
 }
-
-static PMK_NOINLINE bool make_innermost(pmk_region *region)
-{
-    pmk_set *set = region->set;
-    while (set->innermost != NULL && set->innermost != region && set->innermost->strayed)
-        pmk_region_abandon(set->innermost);
-    if (set->innermost == region)
-        return true;
-    pmk_region_abandon(region);
-    return false;
-}
-
-/* With one load and one store: GCC would otherwise move each half by itself on a 32-bit core. */
-PMK_INLINE void add_whole(uint64_t *sum, pmk_word amount)
-{
-    uint64_t whole = *sum;
-    PMK_OPAQUE(whole);
-    whole += amount;
-    PMK_OPAQUE(whole);
-    *sum = whole;
-}
+#endif
 
 PMK_NOINLINE int pmk_end(pmk_region *region)
 {
     if (region == NULL)
         return PMK_E_ARGUMENT;
-    pmk_set *set = region->set;
     uintptr_t lock = pmk_lock();
-    pmk_word divert = 0;
-    int error = PMK_UNLIKELY(set->gated) ? check_gate(set) : 0;
-    if (PMK_UNLIKELY(error != 0))
-        region->strayed = true;
-    else
-        divert = set->snapshot(set, set->now);
-    if (PMK_UNLIKELY(error != 0 || (set->innermost != region && !make_innermost(region)))) {
-        pmk_unlock(lock);
-        return PMK_E_STATE;
+#if PMK_BOUND
+    pmk_set *set = region->set;
+    pmk_reading reading;
+#if !PMK_LEAN
+    if (PMK_UNLIKELY(!set->is_bound))
+        return end_unbound(region, lock);
+#endif
+    bool usual = pmk_read_bound(set, &reading, false);
+    if (PMK_UNLIKELY(!usual || set->innermost != region || region->detour)) {
+        if (!usual)
+            (void)pmk_settle(set, reading.flags, true);
+        int result = conclude(region, lock);
+        if (result <= 0)
+            return result;
+    } else {
+        PMK_EACH_BOUND_LANE(lane)
+        pmk_sums_add(&region->tallies[lane].live, reading.steps[lane]);
     }
-    if (PMK_UNLIKELY(divert | region->detours))
-        return conclude(region, 0, divert != 0, lock);
-
-    const pmk_word *start = region->start;
-    const pmk_word *now = set->now;
-    pmk_tally *tally = region->tallies;
-    const void *end = start; /* the snapshot follows the tallies */
-    do {
-        pmk_word gross = *now++ - *start++;
-        pmk_word low = tally->low;
-        pmk_word span = tally->span;
-        if (PMK_UNLIKELY(gross - low >= span))
-            return conclude(region, (size_t)(tally - region->tallies), false, lock);
-        add_whole(&tally->sum, gross);
-        tally++;
-        PMK_OPAQUE(tally);
-    } while (tally != end);
-    if (region->parent != NULL)
-        return conclude(region, set->count, false, lock);
-    add_whole(&region->passes, 1);
-    region->open = false;
-    set->innermost = NULL;
+    pmk_region *parent = leave(set, region);
+    if (parent != NULL) {
+        parent->detour = true;
+        pmk_bound_count(&set->bound, reading.now);
+        PMK_EACH_BOUND_LANE(lane)
+        pmk_add_whole(&parent->tallies[lane].of.pass.hidden,
+                      reading.now[lane] - set->last[lane] + set->lanes[lane].nesting);
+    }
     pmk_unlock(lock);
     return 0;
-}
-
-/* The calls look as a user's do: each with its handle at hand, and none in tail position. */
-static PMK_NOINLINE void empty_pass(pmk_region *region)
-{
-    (void)pmk_begin(region);
-    (void)pmk_end(region);
-    PMK_BARRIER();
-}
-
-static PMK_NOINLINE void nested_pass(pmk_region *outer, pmk_region *inner)
-{
-    (void)pmk_begin(outer);
-    (void)pmk_begin(inner);
-    (void)pmk_end(inner);
-    (void)pmk_end(outer);
-    PMK_BARRIER();
-}
-
-static pmk_word least(const pmk_tally *tally)
-{
-    return tally->min <= tally->max ? (pmk_word)tally->min : 0;
-}
-
-/* Measures the two costs, each as the least of several passes. The inner region borrows the set's
- * spare memory, which the macros size for it. */
-static int calibrate(pmk_region *region)
-{
-    pmk_set *set = region->set;
-    pmk_arena spare = set->spare;
-    pmk_region *inner = pmk_account_make(set, PMK_ACCOUNT_REGION);
-    set->spare = spare;
-    if (inner == NULL)
-        return PMK_E_STORAGE;
-    for (unsigned pass = 0; pass < CALIBRATION_PASSES; pass++)
-        empty_pass(inner);
-    for (size_t event = 0; event < set->count; event++)
-        set->slots[event].edge_cost = least(&inner->tallies[event]);
-    for (unsigned pass = 0; pass < CALIBRATION_PASSES; pass++)
-        nested_pass(region, inner);
-    for (size_t event = 0; event < set->count; event++)
-        set->slots[event].nesting_cost = least(&region->tallies[event]);
-    set->calibrated = region->passes == CALIBRATION_PASSES;
-    pmk_account_clear(region);
-    return set->calibrated ? 0 : PMK_E_STATE;
-}
-
-int pmk_region_add(pmk_region **region, pmk_set *set, const char *name)
-{
-    uintptr_t lock = pmk_lock();
-    int error = pmk_account_add(region, set, name, PMK_ACCOUNT_REGION);
-    if (error == 0 && !set->calibrated)
-        error = calibrate(*region);
-    if (error != 0 && region != NULL)
-        *region = NULL;
-    pmk_unlock(lock);
-    return error;
-}
-
-int pmk_region_own_work(pmk_region *region)
-{
-    if (region == NULL)
-        return PMK_E_ARGUMENT;
-    if (region->open || region->passes != 0 || pmk_set_check(region->set) != 0)
-        return PMK_E_STATE;
-    region->own_work = true;
-    return 0;
-}
-
-int pmk_region_read(pmk_region *region, pmk_count *counts, size_t count)
-{
-    return pmk_account_read(region, counts, count);
+#else
+    return end_unbound(region, lock);
+#endif
 }

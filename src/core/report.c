@@ -1,69 +1,88 @@
 #include "core/report.h"
 
-void pmk_report_count(pmk_set *set, pmk_region *account, size_t event, pmk_count *count)
+#include "core/names.h"
+
+const char *pmk_scope_of(const pmk_region *account)
 {
-    uintptr_t lock = pmk_lock();
-    if (account != NULL)
-        pmk_account_count(account, event, count);
+    return pmk_is_region(account)              ? "region"
+           : account->kind == PMK_ACCOUNT_TASK ? "task"
+                                               : "interrupt";
+}
+
+/* It copies the count, as another report may interrupt this one and capture others. */
+void pmk_report_count(pmk_reporter *reporter, size_t event)
+{
+    pmk_set *set = reporter->set;
+    bool due = event == 0;
+    do {
+        if (set->reader != reporter) {
+            pmk_freeze(set, reporter);
+            due = true;
+        }
+        if (due)
+            pmk_capture(set, reporter->account);
+        const volatile unsigned char *from = (const unsigned char *)&PMK_CAPTURED(set)[event];
+        for (size_t at = 0; at < sizeof reporter->count; at++)
+            ((unsigned char *)&reporter->count)[at] = from[at];
+        PMK_BARRIER();
+    } while (set->reader != reporter);
+}
+
+void pmk_report_label(pmk_writer *writer, const pmk_set *set, size_t event)
+{
+#if PMK_LEAN
+    const pmk_lean_event *own = &set->events[event];
+    if (own->is_portable) {
+        pmk_write_string(writer, pmk_portable_name(own->code));
+    } else {
+        pmk_write_string(writer, "r");
+        pmk_write_digits(writer, own->code, 16);
+    }
+#else
+    const pmk_slot *slot = &set->slots[event];
+    if (slot->label != NULL)
+        pmk_write_bytes(writer, slot->label, slot->label_length);
     else
-        pmk_slot_count(&set->slots[event], count);
-    pmk_unlock(lock);
+        pmk_write_event_id(writer, slot);
+#endif
 }
 
-pmk_text pmk_report_label(const pmk_slot *slot, char id[PMK_REPORT_ID_SIZE])
+int pmk_report_begin(pmk_reporter *reporter, pmk_set *set, pmk_write write, void *user)
 {
-    pmk_buffer buffer;
-    pmk_text label = {slot->label, slot->label_length};
-    pmk_write_event_id(pmk_buffer_start(&buffer, id, PMK_REPORT_ID_SIZE), slot);
-    if (label.at == NULL)
-        return pmk_text_of(id);
-    /* Half an id could match another event's. */
-    if (buffer.writer.failed)
-        id[0] = '\0';
-    return label;
-}
-
-static void write_failure(pmk_writer *writer, const pmk_set *set, int error)
-{
+    pmk_writer *writer = &reporter->writer;
+    int error = pmk_set_check(set);
+    if (write == NULL)
+        return PMK_E_ARGUMENT;
+    pmk_writer_start(writer, write, user);
+    reporter->set = set;
+    reporter->account = NULL;
+    if (error == 0) {
+        (void)pmk_fold(set);
+        pmk_freeze(set, reporter);
+        return 0;
+    }
     pmk_write_string(writer, "pmukit: ");
+#if !PMK_LEAN
     if (set != NULL && set->culprit != NULL && set->culprit->label_length != 0) {
         pmk_write_bytes(writer, set->culprit->label, set->culprit->label_length);
         pmk_write_string(writer, ": ");
     }
+#endif
     /* Too little memory is the one way in which opening leaves no handle. */
     pmk_write_string(writer, pmk_strerror(set != NULL ? error : PMK_E_STORAGE));
-    pmk_write_char(writer, '\n');
+    pmk_write_string(writer, "\n");
+    return error;
 }
 
-int pmk_report_parts(pmk_set *set, pmk_write write, void *user, pmk_report_part part, bool records)
+int pmk_report_end(pmk_reporter *reporter, bool records)
 {
-    static const char *const scopes[] = {"region", "task", "interrupt"};
-    pmk_writer writer;
-    int error = pmk_set_check(set);
-    if (write == NULL)
-        return PMK_E_ARGUMENT;
-    pmk_writer_start(&writer, write, user);
-    if (error != 0) {
-        write_failure(&writer, set, error);
-        return error;
-    }
-    uintptr_t lock = pmk_lock();
-    (void)pmk_fold(set);
-    pmk_unlock(lock);
-
-    bool has_tasks = false;
-    part(&writer, set, NULL, "duration", "total");
-    for (pmk_region *account = set->accounts; account != NULL; account = account->next) {
-        if (account->name != NULL) {
-            part(&writer, set, account, scopes[account->kind], account->name);
-            has_tasks |= account->kind != PMK_ACCOUNT_REGION;
-        }
-    }
-    if (has_tasks)
-        part(&writer, set, set->accounts, "task", "(other)");
-    for (pmk_follower *each = set->context->followers; each != NULL; each = each->next) {
+#if PMK_LEAN
+    (void)records;
+#else
+    for (pmk_follower *each = reporter->set->context->followers; each != NULL; each = each->next) {
         if (each->report != NULL)
-            each->report(each, &writer, records);
+            each->report(each, &reporter->writer, records);
     }
-    return writer.failed ? PMK_E_WRITE : 0;
+#endif
+    return reporter->writer.failed ? PMK_E_WRITE : 0;
 }

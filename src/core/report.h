@@ -2,28 +2,29 @@
 #ifndef PMK_CORE_REPORT_H
 #define PMK_CORE_REPORT_H
 
-#include "core/account.h"
-#include "core/names.h"
+#include "core/figures.h"
 #include "core/record.h"
 
-enum {
-    PMK_REPORT_ID_SIZE = 96
-};
+typedef struct pmk_reporter {
+    pmk_writer writer;
+    pmk_set *set;
+    pmk_region *account; /* the one that is being written; null for the totals */
+    pmk_count count;     /* one of its events */
+} pmk_reporter;
 
-/* Writes the set's totals if `account` is null, and otherwise that account. */
-typedef void (*pmk_report_part)(pmk_writer *writer, pmk_set *set, pmk_region *account,
-                                const char *scope, const char *name);
+/* Folds and freezes the set, and returns 0; or writes why the set failed, and returns that. */
+int pmk_report_begin(pmk_reporter *reporter, pmk_set *set, pmk_write write, void *user);
 
-/* Folds, then writes each part and the context's followers; or writes why the set failed. */
-int pmk_report_parts(pmk_set *set, pmk_write write, void *user, pmk_report_part part, bool records);
+/* Writes the context's followers, and returns the report's result. */
+int pmk_report_end(pmk_reporter *reporter, bool records);
 
-/* One event's result in a part, taken with interrupts masked. */
-void pmk_report_count(pmk_set *set, pmk_region *account, size_t event, pmk_count *count);
+/* Fills reporter->count. An account's events are of the instant at which its first is asked for. */
+void pmk_report_count(pmk_reporter *reporter, size_t event);
 
-/* Fills `id`, and returns the event as typed, or else that id. */
-pmk_text pmk_report_label(const pmk_slot *slot, char id[PMK_REPORT_ID_SIZE]);
+/* The event as it was typed, or else its id. */
+void pmk_report_label(pmk_writer *writer, const pmk_set *set, size_t event);
 
-/* The keys that say where a record of this context was taken. */
-void pmk_report_origin(pmk_writer *writer, const pmk_context *context);
+/* "region", "task" or "interrupt". */
+const char *pmk_scope_of(const pmk_region *account);
 
 #endif

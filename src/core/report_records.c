@@ -1,68 +1,99 @@
 /* A set's results as records. */
+#include "core/names.h"
 #include "core/report.h"
 #include "core/watch.h"
 
-static void write_histogram(pmk_writer *writer, const pmk_watch_state *watch)
+static PMK_NOINLINE void write_watch(pmk_reporter *reporter, size_t event)
 {
-    pmk_json_open(writer, "histogram", '[');
-    for (unsigned bucket = 0; bucket < PMK_BUCKETS; bucket++) {
-        uintptr_t lock = pmk_lock();
-        uint64_t passes = pmk_bucket_passes(watch, bucket);
-        uint64_t limit = pmk_bucket_limit(watch, bucket);
-        pmk_unlock(lock);
-        if (passes != 0) {
-            pmk_json_open(writer, NULL, '[');
-            pmk_json_unsigned(writer, NULL, limit);
-            pmk_json_unsigned(writer, NULL, passes);
-            pmk_json_close(writer, ']');
+    static const char keys[][9] = {"worst", "budget", "overruns", "p50", "p90", "p99"};
+    pmk_writer *writer = &reporter->writer;
+    const pmk_region *region = reporter->account;
+    const char *opening = ",\"histogram\":[[";
+    const char *closing = "";
+    unsigned position = 0;
+    unsigned figure;
+    uint64_t *value = &reporter->count.value;
+    while ((figure = region->has.watcher->next_figure(region, event, &position, value)) != 0) {
+        if (figure == PMK_FIGURE_BUCKET_LIMIT) {
+            pmk_write_string(writer, opening);
+            opening = "],[";
+            closing = "]]";
+        } else {
+            pmk_json_key(writer, figure < PMK_FIGURE_BUCKET_LIMIT ? keys[figure - 1] : NULL);
         }
+        pmk_write_digits(writer, *value, 10);
     }
-    pmk_json_close(writer, ']');
+    pmk_write_string(writer, closing);
 }
 
-static void write_watch(pmk_writer *writer, pmk_region *region, size_t event)
+#if PMK_LEAN
+
+static void write_names(pmk_reporter *reporter, size_t event)
 {
-    static const char keys[][4] = {"p50", "p90", "p99"};
-    static const uint16_t per_mille[] = {500, 900, 990};
-    const pmk_watch_state *watch = pmk_watch_of(region);
-    const pmk_watch_options *options = &watch->watcher.options;
-    pmk_json_unsigned(writer, "worst", pmk_watch_figure(&watch->worst[event]));
-    if (event != options->event)
-        return;
-    if (options->budget != 0) {
-        pmk_json_unsigned(writer, "budget", options->budget);
-        pmk_json_unsigned(writer, "overruns", pmk_watch_figure(&watch->overruns));
-    }
-    for (size_t index = 0; index < PMK_LENGTH(keys); index++)
-        pmk_json_unsigned(writer, keys[index], pmk_watch_percentile(watch, per_mille[index]));
-    write_histogram(writer, watch);
+    pmk_write_string(&reporter->writer, event == 0 ? "{\"event\":\"" : ",{\"event\":\"");
+    pmk_report_label(&reporter->writer, reporter->set, event);
+    pmk_write_string(&reporter->writer, "\"");
 }
 
-static void write_count(pmk_writer *writer, pmk_set *set, pmk_region *account, size_t event)
+static void write_origin(pmk_writer *writer, const pmk_set *set)
 {
-    const pmk_slot *slot = &set->slots[event];
-    char id[PMK_REPORT_ID_SIZE];
-    pmk_text label = pmk_report_label(slot, id);
-    pmk_count count;
-    pmk_report_count(set, account, event, &count);
+    if (pmk_bound_is_emulated(&set->bound))
+        pmk_write_string(writer, ",\"emulated\":true");
+}
+
+#else
+
+static int write_escaped(void *writer, const char *bytes, size_t length)
+{
+    pmk_text text = {bytes, length};
+    pmk_json_escape(writer, text);
+    return 0;
+}
+
+/* Fails unless the text, read as a name, goes on as `expected` does. */
+static int expect(void *expected, const char *bytes, size_t length)
+{
+    pmk_text *rest = expected;
+    pmk_text front = {rest->at, length};
+    pmk_text text = {bytes, length};
+    if (length > rest->length || !pmk_same_text(front, text))
+        return 1;
+    rest->at += length;
+    rest->length -= length;
+    return 0;
+}
+
+/* The id passes through writers of its own, as a buffer for it would take too much stack. */
+static PMK_NOINLINE void write_names(pmk_reporter *reporter, size_t event)
+{
+    const pmk_slot *slot = &reporter->set->slots[event];
+    pmk_writer *writer = &reporter->writer;
+    pmk_text label = {slot->label, slot->label_length};
+    pmk_writer inner;
     pmk_json_open(writer, NULL, '{');
-    pmk_json_text(writer, "event", label);
-    if (id[0] != '\0' && !pmk_same_name(label, id))
-        pmk_json_string(writer, "id", id);
+    inner.failed = true;
+    if (slot->label != NULL) {
+        pmk_json_text(writer, "event", label);
+        pmk_writer_start(&inner, expect, &label);
+        pmk_write_event_id(&inner, slot);
+    }
+    if (inner.failed || label.length != 0) {
+        pmk_json_literal(writer, slot->label != NULL ? "id" : "event", "\"");
+        pmk_writer_start(&inner, write_escaped, writer);
+        pmk_write_event_id(&inner, slot);
+        pmk_write_char(writer, '"');
+    }
     pmk_json_string(writer, "pmu", slot->unit->name);
 #if PMK_HOSTED
     if (slot->unit->kind != NULL && slot->unit->kind->write_unit != NULL)
         slot->unit->kind->write_unit(slot, writer);
 #endif
-    pmk_record_count(writer, &count, count.reason != 0 ? pmk_strerror(count.reason) : NULL,
-                     account != NULL && account->kind != PMK_ACCOUNT_TASK);
-    if (account != NULL && account->watcher != NULL && count.status != PMK_UNAVAILABLE)
-        write_watch(writer, account, event);
-    pmk_json_close(writer, '}');
 }
 
-void pmk_report_origin(pmk_writer *writer, const pmk_context *context)
+/* The keys that say where a record was taken. */
+static void write_origin(pmk_writer *writer, const pmk_set *set)
 {
+    const pmk_context *context = set->context;
     const pmk_config *config = &context->config;
     if (context->chip != NULL) {
         /* A build spells the chip as a C name. */
@@ -80,10 +111,13 @@ void pmk_report_origin(pmk_writer *writer, const pmk_context *context)
     pmk_json_string(writer, "build", config->build);
 }
 
+#endif
+
 /* Cumulative records of one name replace each other, so each thread's need names of their own. */
-static void begin_record(pmk_writer *writer, const pmk_set *set, const char *scope,
-                         const char *name)
+static void begin_record(pmk_writer *writer, const pmk_set *set, const pmk_region *account)
 {
+    const char *scope = account != NULL ? pmk_scope_of(account) : "duration";
+    const char *name = account != NULL ? account->name : "total";
 #if PMK_HOSTED
     if (set->context->thread != 0) {
         pmk_record_begin(writer, scope, NULL);
@@ -100,20 +134,37 @@ static void begin_record(pmk_writer *writer, const pmk_set *set, const char *sco
     pmk_record_begin(writer, scope, name);
 }
 
-static void write_record(pmk_writer *writer, pmk_set *set, pmk_region *account, const char *scope,
-                         const char *name)
+static void write_record(pmk_reporter *reporter)
 {
-    begin_record(writer, set, scope, name);
-    pmk_report_origin(writer, set->context);
-    pmk_json_literal(writer, "cumulative", "true");
-    pmk_json_open(writer, "counts", '[');
-    for (size_t event = 0; event < set->count; event++)
-        write_count(writer, set, account, event);
-    pmk_json_close(writer, ']');
+    pmk_writer *writer = &reporter->writer;
+    const pmk_region *account = reporter->account;
+    const pmk_count *count = &reporter->count;
+    begin_record(writer, reporter->set, account);
+    write_origin(writer, reporter->set);
+    pmk_write_string(writer, ",\"cumulative\":true,\"counts\":[");
+    writer->fresh = !PMK_LEAN;
+    for (size_t event = 0; event < reporter->set->count; event++) {
+        pmk_report_count(reporter, event);
+        write_names(reporter, event);
+        pmk_record_count(writer, count, count->reason != 0 ? pmk_strerror(count->reason) : NULL,
+                         account != NULL && account->kind != PMK_ACCOUNT_TASK);
+        if (pmk_is_watched(account) && count->status != PMK_UNAVAILABLE)
+            write_watch(reporter, event);
+        pmk_write_string(writer, "}");
+    }
+    pmk_write_string(writer, "]");
     pmk_record_end(writer);
 }
 
 int pmk_report_records(pmk_set *set, pmk_write write, void *user)
 {
-    return pmk_report_parts(set, write, user, write_record, true);
+    pmk_reporter reporter;
+    int error = pmk_report_begin(&reporter, set, write, user);
+    if (error != 0)
+        return error;
+    do {
+        write_record(&reporter);
+        reporter.account = reporter.account != NULL ? reporter.account->next : set->accounts;
+    } while (reporter.account != NULL && pmk_is_reported(reporter.account));
+    return pmk_report_end(&reporter, true);
 }

@@ -1,4 +1,6 @@
 /* A set's results as a table for people. */
+#include "core/load_history.h"
+#include "core/names.h"
 #include "core/report.h"
 #include "core/watch.h"
 
@@ -16,26 +18,38 @@ static void pad(pmk_writer *writer, size_t used, size_t width)
 
 static void write_cell(pmk_writer *writer, const char *text)
 {
-    pad(writer, pmk_text_of(text).length, NUMBER_WIDTH);
+    pad(writer, pmk_length_of(text), NUMBER_WIDTH);
     pmk_write_string(writer, text);
 }
 
-/* The quotient, with one decimal unless it is whole. */
-static void write_number(pmk_writer *writer, uint64_t value, uint64_t divisor)
+/* A cell of `whole`, and of `tenths` unless that is negative. */
+static void write_decimal(pmk_writer *writer, uint64_t whole, int tenths, const char *unit)
 {
-    char text[24];
-    pmk_buffer buffer;
-    uint64_t rest;
-    pmk_writer *digits = pmk_buffer_start(&buffer, text, sizeof text);
-    uint64_t whole = pmk_divide(value, divisor, &rest);
-    bool exact = rest == 0;
-    uint64_t tenths = pmk_divide(rest * 10 + divisor / 2, divisor, &rest);
-    pmk_write_digits(digits, whole + (tenths == 10), 10);
-    if (!exact) {
-        pmk_write_char(digits, '.');
-        pmk_write_digits(digits, tenths == 10 ? 0 : tenths, 10);
+    size_t length = (tenths >= 0 ? 3 : 1) + pmk_length_of(unit);
+    for (uint64_t power = 10; power <= whole && length < NUMBER_WIDTH; power *= 10)
+        length++;
+    pad(writer, length, NUMBER_WIDTH);
+    pmk_write_digits(writer, whole, 10);
+    if (tenths >= 0) {
+        pmk_write_char(writer, '.');
+        pmk_write_char(writer, (char)('0' + tenths));
     }
-    write_cell(writer, text);
+    pmk_write_string(writer, unit);
+}
+
+static void write_number(pmk_writer *writer, uint64_t value)
+{
+    write_decimal(writer, value, -1, "");
+}
+
+/* The quotient, with one decimal unless it is whole and has no unit. */
+static void write_quotient(pmk_writer *writer, uint64_t value, uint64_t divisor, const char *unit)
+{
+    uint64_t rest;
+    uint64_t whole = pmk_divide(value, divisor, &rest);
+    bool exact = rest == 0 && *unit == '\0';
+    int tenths = (int)pmk_divide(rest * 10 + divisor / 2, divisor, &rest);
+    write_decimal(writer, whole + (tenths == 10), exact ? -1 : tenths == 10 ? 0 : tenths, unit);
 }
 
 static void write_fact(pmk_writer *writer, const char *before, uint64_t value)
@@ -44,79 +58,170 @@ static void write_fact(pmk_writer *writer, const char *before, uint64_t value)
     pmk_write_digits(writer, value, 10);
 }
 
-static void write_watch(pmk_writer *writer, pmk_region *region)
+/* Writes a row's last words: whatever is wrong with its count. */
+static void end_row(pmk_writer *writer, const pmk_count *count)
 {
-    const pmk_watch_state *watch = pmk_watch_of(region);
-    write_fact(writer, "    p50 ", pmk_watch_percentile(watch, 500));
-    write_fact(writer, ", p99 ", pmk_watch_percentile(watch, 990));
-    if (watch->watcher.options.budget != 0) {
-        write_fact(writer, ", budget ", watch->watcher.options.budget);
-        write_fact(writer, ", overruns ", pmk_watch_figure(&watch->overruns));
-    }
-    pmk_write_char(writer, '\n');
-}
-
-static void write_row(pmk_writer *writer, pmk_set *set, pmk_region *account, size_t event)
-{
-    char id[PMK_REPORT_ID_SIZE];
-    pmk_text label = pmk_report_label(&set->slots[event], id);
-#if PMK_HOSTED
-    if (set->slots[event].modes_unwritten && id[0] != '\0')
-        label = pmk_text_of(id);
-#endif
-    pmk_count count;
-    pmk_report_count(set, account, event, &count);
-    bool counted = count.status != PMK_UNAVAILABLE;
-    bool watched = counted && account != NULL && account->watcher != NULL;
-    pmk_write_string(writer, "  ");
-    pmk_write_bytes(writer, label.at, label.length);
-    pad(writer, label.length + 2, LABEL_WIDTH);
-    if (counted)
-        write_number(writer, count.value, count.samples);
-    if (counted && account != NULL && account->kind != PMK_ACCOUNT_TASK) {
-        write_number(writer, count.min, 1);
-        write_number(writer, count.max, 1);
-        write_number(writer, count.samples, 1);
-    }
-    if (watched)
-        write_number(writer, pmk_watch_figure(&pmk_watch_of(account)->worst[event]), 1);
-    if (count.dropped != 0)
-        write_fact(writer, "  dropped ", count.dropped);
-    if (count.status != PMK_OK) {
+    if (count->dropped != 0)
+        write_fact(writer, "  dropped ", count->dropped);
+    if (count->status != PMK_OK) {
         pmk_write_string(writer, "  ");
-        pmk_write_string(writer, pmk_status_name(count.status));
+        pmk_write_string(writer, pmk_status_name(count->status));
         pmk_write_string(writer, ": ");
-        pmk_write_string(writer, pmk_strerror(count.reason));
+        pmk_write_string(writer, pmk_strerror(count->reason));
     }
     pmk_write_char(writer, '\n');
-    if (watched && event == account->watcher->options.event)
-        write_watch(writer, account);
 }
 
-static void write_section(pmk_writer *writer, pmk_set *set, pmk_region *account, const char *scope,
-                          const char *name)
+static void write_label(pmk_writer *writer, const pmk_set *set, size_t event)
+{
+    pmk_write_string(writer, "  ");
+#if PMK_HOSTED
+    if (set->slots[event].modes_unwritten) {
+        pmk_write_event_id(writer, &set->slots[event]);
+        return;
+    }
+#endif
+    pmk_report_label(writer, set, event);
+}
+
+static void write_spread(pmk_writer *writer, const pmk_count *count)
+{
+    write_number(writer, count->min);
+    write_number(writer, count->max);
+    write_number(writer, count->samples);
+}
+
+/* The worst pass ends the row, and the watched event's other figures make a line below it. */
+static void end_watched_row(pmk_reporter *reporter, size_t event)
+{
+    pmk_writer *writer = &reporter->writer;
+    const pmk_region *region = reporter->account;
+    uint64_t figures[PMK_FIGURE_P99 + 1];
+    unsigned position = 0;
+    figures[PMK_FIGURE_BUDGET] = 0;
+    unsigned figure;
+    do {
+        figure = region->has.watcher->next_figure(region, event, &position, figures);
+        figures[figure] = figures[0];
+    } while (figure != PMK_FIGURE_END && figure != PMK_FIGURE_P99);
+    write_number(writer, figures[PMK_FIGURE_WORST]);
+    end_row(writer, &reporter->count);
+    if (figure == PMK_FIGURE_END)
+        return;
+    write_fact(writer, "    p50 ", figures[PMK_FIGURE_P50]);
+    write_fact(writer, ", p99 ", figures[PMK_FIGURE_P99]);
+    if (figures[PMK_FIGURE_BUDGET] != 0) {
+        write_fact(writer, ", budget ", figures[PMK_FIGURE_BUDGET]);
+        write_fact(writer, ", overruns ", figures[PMK_FIGURE_OVERRUNS]);
+    }
+    pmk_write_char(writer, '\n');
+}
+
+/* The totals, or a region. */
+static void write_events(pmk_reporter *reporter)
+{
+    pmk_writer *writer = &reporter->writer;
+    const pmk_count *count = &reporter->count;
+    pmk_write_char(writer, '\n');
+    for (size_t event = 0; event < reporter->set->count; event++) {
+        size_t line_start = writer->written;
+        pmk_report_count(reporter, event);
+        bool counted = count->status != PMK_UNAVAILABLE;
+        write_label(writer, reporter->set, event);
+        pad(writer, writer->written - line_start, LABEL_WIDTH);
+        if (counted)
+            write_quotient(writer, count->value, count->samples, "");
+        if (counted && reporter->account != NULL)
+            write_spread(writer, count);
+        if (counted && pmk_is_watched(reporter->account))
+            end_watched_row(reporter, event);
+        else
+            end_row(writer, count);
+    }
+}
+
+static void write_name(pmk_writer *writer, const char *indent, const pmk_region *account)
 {
     size_t line_start = writer->written;
-    if (account != NULL) {
-        pmk_write_string(writer, scope);
-        pmk_write_char(writer, ' ');
+    pmk_write_string(writer, indent);
+    pmk_write_string(writer, pmk_scope_of(account));
+    pmk_write_char(writer, ' ');
+    pmk_write_string(writer, account->name);
+    pad(writer, writer->written - line_start, LABEL_WIDTH);
+}
+
+static void write_region(pmk_reporter *reporter)
+{
+    pmk_writer *writer = &reporter->writer;
+    write_name(writer, "", reporter->account);
+    write_cell(writer, "mean");
+    write_cell(writer, "lowest");
+    write_cell(writer, "highest");
+    write_cell(writer, "passes");
+    if (pmk_is_watched(reporter->account))
+        write_cell(writer, "worst pass");
+    write_events(reporter);
+}
+
+static void write_task(pmk_reporter *reporter, pmk_region *account, size_t event)
+{
+    pmk_writer *writer = &reporter->writer;
+    pmk_count *count = &reporter->count;
+    uint64_t whole;
+    reporter->account = account;
+    do {
+        pmk_report_count(reporter, 0);
+        pmk_report_count(reporter, event);
+        whole = pmk_frozen_total(reporter->set, event);
+    } while (reporter->set->reader != reporter);
+    write_name(writer, "    ", account);
+    if (count->status != PMK_UNAVAILABLE) {
+        write_number(writer, count->value);
+        write_quotient(writer, pmk_load_share(count->value, whole), PMK_LOAD_FULL / 100, "%");
+        if (account->kind == PMK_ACCOUNT_INTERRUPT)
+            write_spread(writer, count);
     }
-    pmk_write_string(writer, name);
-    if (account != NULL && account->kind != PMK_ACCOUNT_TASK) {
-        pad(writer, writer->written - line_start, LABEL_WIDTH);
-        write_cell(writer, "mean");
-        write_cell(writer, "lowest");
-        write_cell(writer, "highest");
-        write_cell(writer, "passes");
-        if (account->watcher != NULL)
-            write_cell(writer, "worst pass");
-    }
+    end_row(writer, count);
+}
+
+/* One table, in which each event's shares add up to the whole. */
+static void write_tasks(pmk_reporter *reporter)
+{
+    pmk_writer *writer = &reporter->writer;
+    pmk_set *set = reporter->set;
+    pmk_write_string(writer, "tasks and interrupts    ");
+    write_cell(writer, "count");
+    write_cell(writer, "share");
+    write_cell(writer, "lowest");
+    write_cell(writer, "highest");
+    write_cell(writer, "runs");
     pmk_write_char(writer, '\n');
-    for (size_t event = 0; event < set->count; event++)
-        write_row(writer, set, account, event);
+    for (size_t event = 0; event < set->count; event++) {
+        if (PMK_DEAD(set, event) != 0)
+            continue; /* the totals have said why */
+        write_label(writer, set, event);
+        pmk_write_char(writer, '\n');
+        for (pmk_region *account = set->accounts; account != NULL; account = account->next) {
+            if (!pmk_is_region(account))
+                write_task(reporter, account, event);
+        }
+    }
 }
 
 int pmk_report(pmk_set *set, pmk_write write, void *user)
 {
-    return pmk_report_parts(set, write, user, write_section, false);
+    pmk_reporter reporter;
+    int error = pmk_report_begin(&reporter, set, write, user);
+    if (error != 0)
+        return error;
+    pmk_write_string(&reporter.writer, "total");
+    write_events(&reporter);
+    for (pmk_region *account = set->accounts; account != NULL; account = account->next) {
+        reporter.account = account;
+        if (pmk_is_region(account))
+            write_region(&reporter);
+    }
+    if (set->has_tasks)
+        write_tasks(&reporter);
+    return pmk_report_end(&reporter, false);
 }

@@ -1,6 +1,8 @@
 /* From an event as typed to a unit and a request. */
 #include "core/names.h"
 
+#if !PMK_LEAN
+
 const pmk_event_name *pmk_next_event(const pmk_kind *kind, size_t *position)
 {
     /* Even positions walk the kind's own table, and odd ones the family's. */
@@ -200,3 +202,5 @@ int pmk_open(pmk_set **set, pmk_context *context, const char *events, uint64_t *
     }
     return pmk_set_start(*set);
 }
+
+#endif

@@ -1,5 +1,7 @@
 #include "core/self_test.h"
 
+#if !PMK_LEAN
+
 enum {
     PORTABLE_L1D_ACCESSES = PMK_L1D_ACCESSES - PMK_CYCLES,
     ANY_COUNTER = PMK_MAX_COUNTERS,
@@ -161,12 +163,10 @@ int pmk_examine_unit(pmk_examiner *examiner, pmk_unit *unit)
     verdict.check = PMK_CHECK_IDENTITY;
     verdict.event = NULL;
     verdict.counter = ANY_COUNTER;
-    uintptr_t lock = pmk_lock();
     unit->fault = 0;
     verdict.reason = unit->route != NULL ? unit->type->driver->probe(unit) : PMK_WHY(NO_ADDRESS);
     verdict.reason = unit->fault != 0 ? unit->fault : verdict.reason;
     uint32_t taken = unit->busy | unit->claimed;
-    pmk_unlock(lock);
     examiner->tell(examiner, unit, &verdict);
     if (verdict.reason != 0)
         return verdict.reason;
@@ -231,3 +231,5 @@ int pmk_self_test(pmk_context *context, pmk_write write, void *user, uint64_t *m
         return PMK_WHY(NO_ADDRESS);
     return first == 0 && self.writer.failed ? PMK_E_WRITE : first;
 }
+
+#endif

@@ -1,5 +1,7 @@
 /* Opening and closing a set: planning its events, claiming counters and giving them back. */
-#include "core/set.h"
+#include "core/account.h"
+
+#if !PMK_LEAN
 
 PMK_STATIC_ASSERT(slots_are_adjacent, sizeof(pmk_slot) % 8 == 0);
 
@@ -41,6 +43,7 @@ int pmk_set_make(pmk_set **set, pmk_context *context, uint64_t *memory, size_t b
     if (made == NULL)
         return PMK_E_STORAGE;
     made->context = context;
+    made->gated = made->changing = true;
     made->slots = (pmk_slot *)(void *)arena.next;
     made->spare = arena;
     *set = made;
@@ -67,6 +70,20 @@ int pmk_request_portable(const pmk_unit_type *type, unsigned index, pmk_request 
     if (type->portable[index].counters != PMK_ANY_COUNTER)
         request->counters = type->portable[index].counters;
     return 0;
+}
+
+/* Masks interrupts for a call to the unit's driver, unless that sees to it. */
+static uintptr_t enter_driver(pmk_unit *unit)
+{
+    unit->fault = 0;
+    return unit->masks_itself ? 0 : pmk_lock();
+}
+
+static int leave_driver(const pmk_unit *unit, uintptr_t lock)
+{
+    if (!unit->masks_itself)
+        pmk_unlock(lock);
+    return unit->fault;
 }
 
 static int plan_slot(pmk_slot *slot, bool *probed)
@@ -133,81 +150,100 @@ int pmk_set_plan(pmk_set *set)
 }
 
 /* Recomputes what the context's open sets hold, and releases the units that none needs. */
-static int settle_claims(pmk_context *context)
+static int update_claims(pmk_context *context)
 {
     int error = 0;
     for (pmk_unit *unit = context->units; unit != NULL; unit = unit->next) {
-        unit->claimed = unit->setting = unit->setting_mask = 0;
+        uint32_t claimed = 0;
+        unit->setting = unit->setting_mask = 0;
         for (pmk_set *set = context->sets; set != NULL; set = set->next) {
             PMK_EACH_SLOT (slot, set) {
                 if (slot->unit != unit || !slot->programmed)
                     continue;
-                unit->claimed |= pmk_slot_counters(slot);
+                claimed |= pmk_slot_counters(slot);
                 unit->setting |= slot->setting;
                 unit->setting_mask |= slot->setting_mask;
             }
         }
-        if (unit->claimed == 0 && unit->acquired) {
+        unit->claimed = claimed;
+        if (claimed == 0 && unit->acquired) {
             unit->acquired = false;
-            unit->fault = 0;
+            uintptr_t lock = enter_driver(unit);
             unit->type->driver->release(unit);
-            error = error != 0 ? error : unit->fault;
+            int fault = leave_driver(unit, lock);
+            error = error != 0 ? error : fault;
         }
     }
     return error;
 }
 
+static int program_slot(pmk_slot *slot)
+{
+    pmk_unit *unit = slot->unit;
+    const pmk_driver *driver = unit->type->driver;
+    uintptr_t lock = enter_driver(unit);
+    if (!unit->acquired) {
+        unit->acquired = true;
+        unit->refusal = (int8_t)driver->acquire(unit);
+    }
+    slot->dead = unit->refusal;
+    if (slot->dead == 0 && unit->fault == 0) {
+        slot->programmed = true;
+        slot->dead = (int8_t)driver->program(slot);
+    }
+    if (slot->width > 8 * sizeof(pmk_raw)) {
+        slot->width = 8 * sizeof(pmk_raw);
+        slot->flag = PMK_FLAG_NONE;
+    }
+    return leave_driver(unit, lock);
+}
+
 int pmk_set_program(pmk_set *set)
 {
     int error = 0;
+    uintptr_t lock = pmk_lock();
     if (set->context->timing != NULL)
-        set->folded_at = set->context->timing->now(set->context);
+        set->folded_at = set->read_at = set->context->timing->now(set->context);
+    pmk_unlock(lock);
     PMK_EACH_SLOT (slot, set) {
-        pmk_unit *unit = slot->unit;
-        if (slot->dead != 0 || error != 0)
-            continue;
-        const pmk_driver *driver = unit->type->driver;
-        unit->fault = 0;
-        if (!unit->acquired) {
-            unit->acquired = true;
-            unit->refusal = (int8_t)driver->acquire(unit);
-        }
-        slot->dead = unit->refusal;
-        if (slot->dead == 0 && unit->fault == 0) {
-            slot->programmed = true;
-            slot->dead = (int8_t)driver->program(slot);
-        }
-        if (slot->width > 8 * sizeof(pmk_raw)) {
-            slot->width = 8 * sizeof(pmk_raw);
-            slot->flag = PMK_FLAG_NONE;
-        }
-        error = unit->fault;
+        if (slot->dead == 0 && error == 0)
+            error = program_slot(slot);
     }
     /* Only now, or one event's count would take in the known-answer checks of the next. */
     PMK_EACH_SLOT (slot, set) {
         if (slot->dead == 0 && error == 0) {
             slot->top = (pmk_raw)-1 >> (8 * sizeof(pmk_raw) - slot->width);
-            slot->last = (pmk_raw)slot->unit->type->driver->read(slot);
+            lock = pmk_lock();
+            slot->wrapped = false;
+            pmk_slot_move(slot, (pmk_raw)slot->unit->type->driver->read(slot), 0);
+            pmk_unlock(lock);
             error = slot->unit->fault;
         }
     }
-    int releasing = settle_claims(set->context);
+    int releasing = update_claims(set->context);
     return error != 0 ? error : releasing;
 }
 
 int pmk_set_unprogram(pmk_set *set)
 {
     int error = 0;
+    uintptr_t lock = pmk_lock();
+    set->changing = set->gated = true;
+    set->is_bound = false;
+    set->peekable = 0;
+    set->innermost->detour = true;
+    pmk_unlock(lock);
     /* In reverse, since counters may share a register whose old value each of them saved. */
     for (pmk_slot *slot = set->slots + set->count; slot != set->slots;) {
         if (!(--slot)->programmed)
             continue;
-        slot->programmed = false;
-        slot->unit->fault = 0;
+        lock = enter_driver(slot->unit);
         slot->unit->type->driver->restore(slot);
-        error = error != 0 ? error : slot->unit->fault;
+        slot->programmed = false;
+        int fault = leave_driver(slot->unit, lock);
+        error = error != 0 ? error : fault;
     }
-    int releasing = settle_claims(set->context);
+    int releasing = update_claims(set->context);
     return error != 0 ? error : releasing;
 }
 
@@ -222,30 +258,41 @@ static int withdraw(pmk_set *set)
     return error;
 }
 
+/* Begins all totals at one moment, clear of the checks that programming ran. */
+static int begin_counting(pmk_set *set)
+{
+    pmk_set_tune(set);
+    int error = pmk_fold(set);
+    uintptr_t lock = pmk_lock();
+    set->running = true;
+    pmk_set_rebase(set);
+    pmk_account_clear(set->other);
+    for (size_t lane = 0; lane < set->lane_count; lane++)
+        set->lanes[lane].taint = 0;
+    pmk_expect_ticks(set);
+    pmk_unlock(lock);
+    return error;
+}
+
 int pmk_set_start(pmk_set *set)
 {
     pmk_context *context = set->context;
-    uintptr_t lock = pmk_lock();
-    set->now = pmk_take(&set->spare, (set->count + 1) * (sizeof *set->now + 1));
-    if (set->now == NULL)
-        pmk_set_fail(set, NULL, PMK_E_STORAGE);
-    if (pmk_set_plan(set) == 0) {
-        set->counters = (uint8_t *)(set->now + set->count + 1);
+    if (set->failure != 0 || pmk_set_fail(set, NULL, pmk_context_seize(context)) != 0)
+        return set->failure;
+    if (pmk_set_plan(set) == 0 && pmk_set_fail(set, NULL, pmk_set_lay_out(set)) == 0) {
         set->next = context->sets;
+        PMK_BARRIER();
         context->sets = set;
         int error = pmk_set_program(set);
-        /* Begin all totals at one moment, clear of the checks that programming ran. */
+        set->opened_at = set->checked_at = set->folded_at;
         if (error == 0)
-            error = pmk_fold(set);
+            error = begin_counting(set);
         if (error != 0) {
             withdraw(set);
             pmk_set_fail(set, NULL, error);
         }
-        set->running = true;
-        pmk_set_rebase(set);
-        pmk_set_tune(set);
     }
-    pmk_unlock(lock);
+    pmk_context_release(context);
     return set->failure;
 }
 
@@ -253,13 +300,13 @@ int pmk_close(pmk_set *set)
 {
     if (set == NULL || set->failure != 0)
         return 0;
-    if (pmk_set_check(set) != 0)
-        return PMK_E_STATE;
-    uintptr_t lock = pmk_lock();
-    int error = withdraw(set);
+    int error = pmk_set_check(set) != 0 ? PMK_E_STATE : pmk_context_seize(set->context);
+    if (error != 0)
+        return error;
+    error = withdraw(set);
     set->failure = PMK_E_STATE;
-    set->gated = true;
-    set->peekable = 0;
-    pmk_unlock(lock);
+    pmk_context_release(set->context);
     return error;
 }
+
+#endif

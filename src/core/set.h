@@ -3,13 +3,7 @@
 #define PMK_CORE_SET_H
 
 #include "core/context.h"
-
-/* How regions and tasks follow the totals, without every image having to link them. */
-typedef struct pmk_observer {
-    void (*before_fold)(pmk_set *set);
-    void (*progress)(const pmk_slot *slot, uint64_t events, int doubt);
-    void (*reset)(pmk_set *set);
-} pmk_observer;
+#include "core/lane.h"
 
 /* In pmk_set.counters, besides counter numbers. */
 enum {
@@ -17,42 +11,144 @@ enum {
     PMK_END_OF_COUNTERS = 0xFF
 };
 
+/* All that the lean build keeps of an event. */
+typedef struct pmk_lean_event {
+    uint16_t code; /* a portable event's index, or else a raw code */
+    int8_t dead;
+    uint8_t lane : 7, is_portable : 1;
+} pmk_lean_event;
+
 struct pmk_set {
-    /* Where in a snapshot each counter's value goes. For a counter
-     * that is not in use, that is a spare word after the last slot's. */
-    uint8_t cells[PMK_MAX_COUNTERS];
-    pmk_slot *slots;
-    size_t count;
+    /* ---- The accounting engine's ---- */
 
-    /* What the short paths use: see snapshot.c. */
-    pmk_snapshot snapshot;
-    pmk_word *now;          /* room for one snapshot */
-    uint8_t *counters;      /* each slot's counter, then PMK_END_OF_COUNTERS */
-    uint32_t flag_mask;     /* the counters whose overflow flags a snapshot must look at */
-    bool careful;           /* a snapshot alone cannot rule out a wrap: fold at every edge */
-    bool gated;             /* careful, closed, suspended or tied to a core: no short path */
-    size_t peekable;        /* how many leading slots are known to be ok, until the next fold */
-    uint32_t counter_limit; /* above the highest counter in use, counter 31 aside */
-    pmk_region *innermost;  /* the open region that must end first */
-
-    bool running;
+    /* The open region that must end first, or with none the account that is charged. */
+    pmk_region *innermost;
+    uint32_t epoch; /* rises when a lane's base changes or a doubt arises */
+#if PMK_LEAN
+    pmk_step last[PMK_BOUND_LANES];
+#else
+    pmk_step *last; /* each lane's latest reading */
+    pmk_lane *lanes;
+    bool is_bound; /* edges and hooks use the bound reading */
+    bool gated;    /* closed, suspended or tied to a core */
+    bool changing; /* being programmed or restored, so that there is nothing to count */
     bool calibrated;
+#endif
+    bool running;
+    bool paused; /* or reset during a run, so that the accounts hold more than the totals */
+    bool has_tasks;
+    bool tainted; /* since the latest reset began */
     int8_t failure;
+#if PMK_LEAN
+    int8_t taint; /* a reason that holds for every count, until a reset */
+    uint8_t count;
+    uint8_t ticking; /* bit n: lane n moves between any two readings */
+#endif
+#if PMK_BOUND
+    uint32_t limit; /* of a usual step in the first lane, as in pmk_lane */
+    pmk_bound bound;
+#endif
+    pmk_region *charged;  /* the task or interrupt that is running */
+    pmk_region *accounts; /* every region, task and interrupt */
+    const void *reader;   /* the report whose figures are in PMK_CAPTURED() */
+    pmk_arena spare;
+#if PMK_LEAN
+    pmk_step now[PMK_BOUND_LANES];
+    pmk_lean_event events[PMUKIT_LEAN];
+    pmk_lane lanes[PMK_BOUND_LANES];
+    /* A lean set ends here. Its first account follows, and then PMK_CAPTURED(). */
+#else
+    pmk_step *now;  /* an unusual reading, for pmk_settle() */
+    pmk_word alarm; /* what the snapshot of that reading returned */
+    size_t count, lane_count;
+    pmk_region *other; /* the account of tasks that have none; the last in the list */
+    pmk_count *captured;
+#endif
+
+    /* ---- Slots on units ---- */
+
+    uint64_t folded_at; /* in clock ticks; no later than the last reading */
+    pmk_slot *slots;
     pmk_context *context;
     pmk_set *next;
     const pmk_slot *culprit; /* the event that `failure` is about, or null */
-    const pmk_observer *observer;
-    pmk_region *accounts; /* every region, task and interrupt */
-    pmk_region *charged;  /* the task or interrupt that is running */
-    pmk_snapshot route_snapshot;
+
+    /* How the set is read: see snapshot.c. */
+    pmk_snapshot snapshot, route_snapshot;
 #if PMK_HOSTED
     /* Optional, from choose_snapshot(): all of pmk_peek() for the first slot, while peekable. */
     int (*peek_first)(pmk_set *set, uint64_t *value);
 #endif
-    pmk_snapshot distance_snapshot; /* from pmk_longest_gap() */
-    pmk_arena spare;
-    uint64_t folded_at; /* in clock ticks */
+    uint8_t *counters;      /* each slot's counter, then PMK_END_OF_COUNTERS */
+    uint32_t flag_mask;     /* the counters whose overflow flags a snapshot must look at */
+    uint32_t counter_limit; /* above the highest counter in use, counter 31 aside */
+    size_t peekable;        /* how many leading slots are known to be ok, until the next fold */
+    bool bindable;          /* its lanes are laid out for the bound reading */
+    bool needs_drivers;     /* though bound, it cannot settle a reading without them */
+    bool checking;          /* the counts are being held against the clock */
+    int8_t cycle_bits;      /* a tick of the clock is at most 2^cycle_bits cycles */
+    bool careful;           /* no reading is usual: the drivers are asked at every edge */
+    /* Where in a snapshot each counter's value goes. For a counter
+     * that is not in use, that is a spare word after the last lane's. */
+    uint8_t cells[PMK_MAX_COUNTERS];
+
+    uint64_t gap; /* the promise, in cycles */
+    /* In clock ticks: see clock.c. */
+    uint64_t opened_at, read_at, checked_at, safe_ticks;
 };
+
+#if PMK_LEAN
+#define PMK_LEAN_SET_SIZE offsetof(pmk_set, folded_at)
+#define PMK_LANES(set) ((size_t)PMK_BOUND_LANES)
+#define PMK_LANE_OF(set, event) ((size_t)(PMK_BOUND_LANES > 1 ? (set)->events[event].lane : 0))
+#define PMK_DEAD(set, event) ((set)->events[event].dead)
+#define PMK_OTHER(set) ((pmk_region *)(void *)&(set)->folded_at)
+#define PMK_CAPTURED(set) ((pmk_count *)(void *)&PMK_OTHER(set)->tallies[PMK_BOUND_LANES])
+/* The first account has no runs, so it lends their field. */
+#define PMK_OFFSET(set, lane) (PMK_OTHER(set)->tallies[lane].origin)
+#else
+#define PMK_LANES(set) ((set)->lane_count)
+#define PMK_LANE_OF(set, event) ((size_t)(set)->slots[event].lane)
+#define PMK_DEAD(set, event) ((set)->slots[event].dead)
+#define PMK_OTHER(set) ((set)->other)
+#define PMK_CAPTURED(set) ((set)->captured)
+#define PMK_OFFSET(set, lane) ((set)->lanes[lane].offset)
+#endif
+
+static inline uint64_t pmk_position(const pmk_set *set, size_t lane)
+{
+    return set->lanes[lane].base + set->last[lane];
+}
+
+/* ---- What the engine needs of either build: fold.c and lean.c ---- */
+
+/* Moves the lanes on to the unusual reading in set->now, or to a later one, and charges the running
+ * account. With `hides`, the events between those two are hidden from the innermost region. `flags`
+ * is what the reading returned. Call with interrupts masked. Returns as pmk_fold() does. */
+int pmk_settle(pmk_set *set, pmk_step flags, bool hides);
+
+/* Reads the counters, checks that they are as programmed, and brings the lanes and the running
+ * account up to date. Returns a negative code if some unit gave no answer; its slots are then
+ * stale. */
+int pmk_fold(pmk_set *set);
+
+/* From here on, a counter that always moves and is seen not to is lost. Each loss suspends that. */
+void pmk_expect_ticks(pmk_set *set);
+
+/* Makes the last reading the zero of the totals, and forgets their doubts. */
+void pmk_set_rebase(pmk_set *set);
+
+/* 0, or the code that a public call on this set must return. */
+#if PMK_LEAN
+static inline int pmk_set_check(const pmk_set *set)
+{
+    return set != NULL ? set->failure : PMK_E_ARGUMENT;
+}
+#else
+int pmk_set_check(const pmk_set *set);
+#endif
+
+/* ---- The full build ---- */
 
 /* Opening takes three steps: make, append each event with its unit and request (or the reason it
  * is dead), and start. A failure in any of them stays in set->failure. */
@@ -66,7 +162,8 @@ int pmk_set_plan(pmk_set *set);
 /* Records the first failure and returns it. */
 int pmk_set_fail(pmk_set *set, const pmk_slot *culprit, int error);
 
-/* Gives or takes the hardware without touching totals or claims. Call with interrupts masked. */
+/* Give or take the hardware without touching totals, between pmk_context_seize() and
+ * pmk_context_release(). */
 int pmk_set_program(pmk_set *set);
 int pmk_set_unprogram(pmk_set *set);
 
@@ -88,12 +185,24 @@ static inline int pmk_request_pin(pmk_request *request, uint64_t counter)
  * placed, or null. An assignment is found whenever one exists. */
 pmk_slot *pmk_place(pmk_set *set, const pmk_unit *unit, uint32_t taken);
 
-/* Reads the hardware and brings the totals up to date. Call with interrupts masked. Returns a
- * negative code if some unit gave no answer; its slots are then stale. */
-int pmk_fold(pmk_set *set);
+/* Gives the placed slots their lanes, and the set the rest of its memory. Returns 0 or a code. */
+int pmk_set_lay_out(pmk_set *set);
 
-/* Chooses the snapshot and the short paths, after the counters or the promised gap changed. */
+/* Makes `raw` the slot's last reading, `events` after the one before. Call with interrupts masked.
+ */
+void pmk_slot_move(pmk_slot *slot, pmk_raw raw, uint64_t events);
+
+/* Puts in doubt what the slot's latest step fed; after a loss, everything that it has counted. */
+void pmk_slot_doubt(pmk_slot *slot, int reason);
+
+/* After a failed reading, events that belong to the running account will go to `next`. */
+void pmk_doubt_hand_over(pmk_set *set, pmk_region *next);
+
+/* Chooses how the set is read, after its counters were programmed, and lets it count. */
 void pmk_set_tune(pmk_set *set);
+
+/* The part of that which says what a usual reading is. It may be repeated while the set counts. */
+void pmk_set_limits(pmk_set *set);
 
 /* Whether this is another core than the context's own, whose registers are then out of reach. */
 static inline bool pmk_is_foreign_core(const pmk_context *context)
@@ -101,14 +210,15 @@ static inline bool pmk_is_foreign_core(const pmk_context *context)
     return context->config.cpu != NULL && context->config.cpu(context->config.user) != context->cpu;
 }
 
-/* Makes the last fold the zero of the totals, and forgets their doubts. */
-void pmk_set_rebase(pmk_set *set);
+/* The slot's counter at the last reading. */
+static inline pmk_raw pmk_slot_last(const pmk_slot *slot)
+{
+    pmk_raw last = slot->set->last[slot->lane];
+    return sizeof last > sizeof(pmk_step) ? last + slot->upper : last;
+}
 
 /* The slot's total and status as of the last fold. */
 void pmk_slot_count(const pmk_slot *slot, pmk_count *count);
-
-/* 0, or the code that a public call on this set must return. */
-int pmk_set_check(const pmk_set *set);
 
 static inline bool pmk_slot_is_on(const pmk_slot *slot, const pmk_unit *unit)
 {
@@ -122,6 +232,9 @@ static inline uint32_t pmk_slot_counters(const pmk_slot *slot)
 
 /* The clock ticks within which no counter of the set can wrap unseen; UINT64_MAX if none can. */
 uint64_t pmk_safe_ticks(const pmk_set *set);
+
+/* Whether the clock shows that the core has run below config.cycles_hz, or slept. */
+bool pmk_is_below_top_rate(const pmk_set *set);
 
 #define PMK_EACH_SLOT(slot, set)                                                                   \
     for (pmk_slot * (slot) = (set)->slots, *slots_end = (slot) + (set)->count;                     \

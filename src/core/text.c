@@ -1,11 +1,17 @@
 #include "core/text.h"
 
+size_t pmk_length_of(const char *string)
+{
+    size_t length = 0;
+    /* Volatile, or the compiler turns the loop into a call to strlen. */
+    while (((const volatile char *)string)[length] != '\0')
+        length++;
+    return length;
+}
+
 pmk_text pmk_text_of(const char *string)
 {
-    pmk_text text = {string, 0};
-    /* Volatile, or the compiler turns the loop into a call to strlen. */
-    while (((const volatile char *)string)[text.length] != '\0')
-        text.length++;
+    pmk_text text = {string, pmk_length_of(string)};
     return text;
 }
 

@@ -9,6 +9,7 @@ typedef struct PMK_PAIR pmk_text {
     size_t length;
 } pmk_text;
 
+size_t pmk_length_of(const char *string);
 pmk_text pmk_text_of(const char *string);
 
 /* Letter case does not matter, and '-', '_' and '.' are one character. */

@@ -1,52 +1,21 @@
-/* The public calls on a set's totals. */
-#include "core/set.h"
-
-void pmk_slot_count(const pmk_slot *slot, pmk_count *count)
-{
-    int reason = slot->dead;
-    if (reason == 0 && slot->must_move && slot->total == 0 && slot->doubt == 0 && slot->stale == 0)
-        reason = PMK_WHY(STUCK);
-    count->status = PMK_UNAVAILABLE;
-    count->value = count->samples = count->overhead = count->dropped = 0;
-    if (reason == 0) {
-        reason = slot->doubt != 0 ? slot->doubt : slot->stale;
-        if (reason == 0 && slot->unproven && slot->total == 0)
-            reason = PMK_WHY(UNPROVEN);
-        count->status = reason != 0 ? PMK_SUSPECT : PMK_OK;
-        count->value = slot->offset + (slot->set->running ? slot->total : 0);
-        count->samples = 1;
-    }
-    count->min = count->max = count->value;
-    count->reason = reason;
-}
-
-int pmk_read(pmk_set *set, pmk_count *counts, size_t count)
-{
-    int error = pmk_set_check(set);
-    if (error != 0)
-        return error;
-    if (counts == NULL || count > set->count)
-        return PMK_E_ARGUMENT;
-    uintptr_t lock = pmk_lock();
-    error = pmk_fold(set);
-    for (size_t index = 0; index < count; index++)
-        pmk_slot_count(&set->slots[index], &counts[index]);
-    pmk_unlock(lock);
-    return error;
-}
+/* Stopping, starting, zeroing and peeking at a set's totals: all arithmetic on its lanes. */
+#include "core/reading.h"
 
 static int run(pmk_set *set, bool running)
 {
     int error = pmk_set_check(set);
-    if (error != 0)
-        return error;
-    uintptr_t lock = pmk_lock();
-    if (set->running != running)
+    if (error == 0 && set->running != running)
         error = pmk_fold(set);
+    uintptr_t lock = pmk_lock();
     if (error == 0 && set->running != running) {
-        PMK_EACH_SLOT (slot, set)
-            slot->offset += running ? 0 - slot->total : slot->total;
+        for (size_t lane = 0; lane < PMK_LANES(set); lane++)
+            PMK_OFFSET(set, lane) +=
+                running ? 0 - pmk_position(set, lane) : pmk_position(set, lane);
         set->running = running;
+        set->paused = true;
+#if !PMK_LEAN
+        set->peekable = 0;
+#endif
     }
     pmk_unlock(lock);
     return error;
@@ -64,71 +33,169 @@ int pmk_stop(pmk_set *set)
 
 void pmk_set_rebase(pmk_set *set)
 {
-    PMK_EACH_SLOT (slot, set) {
-        slot->offset = set->running ? 0 - slot->total : 0;
+    for (size_t lane = 0; lane < PMK_LANES(set); lane++)
+        PMK_OFFSET(set, lane) = set->running ? 0 - pmk_position(set, lane) : 0;
+    set->paused = !set->running || (set->has_tasks && set->charged->kind == PMK_ACCOUNT_INTERRUPT);
+#if !PMK_LEAN
+    PMK_EACH_SLOT (slot, set)
         slot->doubt = 0;
+#endif
+}
+
+void pmk_account_clear(pmk_region *account)
+{
+    const pmk_set *set = account->set;
+    bool is_region = pmk_is_region(account);
+    /* A pass or run that is under way is kept whole, and with it any doubt that may be about it. */
+    bool goes_on = is_region ? account->parent != NULL : account->state != 0;
+    account->passes = account->misused = 0;
+    if (!goes_on || account->doubt == PMK_WHY(LONG_RUN) ||
+        (is_region && account->doubt == PMK_WHY(MISUSED)))
+        account->doubt = 0;
+#if PMK_LEAN
+    if (goes_on && set->taint != 0)
+        account->doubt = set->taint;
+#endif
+    if (is_region)
+        account->state &= (uint8_t)~PMK_REGION_WIDE;
+    for (size_t lane = 0; lane < PMK_LANES(set); lane++) {
+        pmk_tally *tally = &account->tallies[lane];
+        uint64_t gone = account->kind == PMK_ACCOUNT_INTERRUPT ? tally->origin : tally->live.sum;
+        tally->live.sum -= gone;
+        tally->live.low = PMK_HIGHEST_STEP;
+        tally->live.high = 0;
+        /* Own work counts from the origin. The lean build has none, and other uses for it. */
+        if (account->kind == PMK_ACCOUNT_INTERRUPT || (!PMK_LEAN && !is_region))
+            tally->origin -= gone;
+#if PMK_STEP_IS_NARROW
+        if (is_region)
+            tally->of.pass.low_top = tally->of.pass.high_top = 0;
+#endif
+#if !PMK_LEAN
+        tally->dropped = 0;
+        if (!goes_on || is_region) /* whose end will look at the doubts of its epochs */
+            tally->doubt = 0;
+        if (goes_on && tally->doubt == 0)
+            tally->doubt = set->lanes[lane].taint;
+#endif
     }
+}
+
+/* Accounts are cleared one by one, so what held for all of them holds until the last is. Returns
+ * whether there was any such doubt. */
+static bool lift_taints(pmk_set *set)
+{
+    int any = 0;
+    uintptr_t lock = pmk_lock();
+#if PMK_LEAN
+    any = set->taint;
+    if (!set->tainted)
+        set->taint = 0;
+#else
+    for (size_t lane = 0; lane < set->lane_count; lane++) {
+        any |= set->lanes[lane].taint;
+        if (!set->tainted)
+            set->lanes[lane].taint = 0;
+    }
+#endif
+    set->reader = NULL;
+    pmk_unlock(lock);
+    return any != 0;
 }
 
 int pmk_reset(pmk_set *set)
 {
     int error = pmk_set_check(set);
+    if (error == 0)
+        error = pmk_fold(set);
     if (error != 0)
         return error;
     uintptr_t lock = pmk_lock();
-    error = pmk_fold(set);
-    if (error == 0)
-        pmk_set_rebase(set);
-    if (error == 0 && set->observer != NULL)
-        set->observer->reset(set);
+    pmk_set_rebase(set);
+    pmk_expect_ticks(set);
+    set->tainted = false;
     pmk_unlock(lock);
-    return error;
+    for (pmk_region *account = set->accounts; account != NULL; account = account->next) {
+        const pmk_watcher *watcher = pmk_is_watched(account) ? account->has.watcher : NULL;
+        if (watcher != NULL)
+            watcher->reset(account, false);
+        lock = pmk_lock();
+        pmk_account_clear(account);
+        if (watcher != NULL)
+            watcher->reset(account, true);
+        pmk_unlock(lock);
+    }
+    /* The cause may last, as with a counter that is still stopped. */
+    if (lift_taints(set))
+        (void)pmk_fold(set);
+    return 0;
 }
 
 static PMK_NOINLINE int peek_by_folding(pmk_set *set, uint64_t *values, size_t count)
 {
-    int error = set != NULL ? pmk_set_check(set) : PMK_E_ARGUMENT;
+    int error = pmk_set_check(set);
     if (error != 0)
         return error;
     if (values == NULL || count > set->count)
         return PMK_E_ARGUMENT;
-    uintptr_t lock = pmk_lock();
     int worst = PMK_OK;
-    bool plain = set->running && !set->gated;
     error = pmk_fold(set);
-    for (size_t index = 0; index < count; index++) {
-        const pmk_slot *slot = &set->slots[index];
-        pmk_count read;
-        pmk_slot_count(slot, &read);
-        values[index] = read.value;
-        worst = read.status > worst ? read.status : worst;
-        plain &= slot->dead == 0 && read.status == PMK_OK && slot->shift == 0;
+    uintptr_t lock = pmk_lock();
+    for (size_t event = 0; event < count; event++) {
+        pmk_count total;
+        pmk_event_count(set, NULL, event, false, &total);
+        values[event] = total.value;
+        worst = total.status > worst ? total.status : worst;
     }
-    set->peekable = plain ? count : 0;
+#if !PMK_LEAN
+    set->peekable = worst == PMK_OK && set->running && !set->gated && !set->careful ? count : 0;
+#endif
     pmk_unlock(lock);
     return error != 0 ? error : worst;
 }
 
-#if PMK_HOSTED
-static PMK_NOINLINE int peek_by_snapshot(pmk_set *set, uint64_t *values, size_t count)
+#if PMK_LEAN
+
+int pmk_peek(pmk_set *set, uint64_t *values, size_t count)
+{
+    return peek_by_folding(set, values, count);
+}
+
 #else
-PMK_INLINE int peek_by_snapshot(pmk_set *set, uint64_t *values, size_t count)
+
+/* Takes a reading, and returns whether it was usual. */
+static bool advance(pmk_set *set)
+{
+    set->innermost->detour = true;
+#if PMK_BOUND
+    if (set->is_bound) {
+        pmk_reading reading;
+        if (pmk_read_bound(set, &reading, false))
+            return true;
+        (void)pmk_settle(set, reading.flags, false);
+        return false;
+    }
 #endif
+    if (pmk_read_unbound(set, false))
+        return true;
+    /* An alarm lasts until the fold, and on Linux it may be only another thread looking on. */
+    if (set->alarm == 0)
+        (void)pmk_settle(set, 0, false);
+    return false;
+}
+
+static PMK_NOINLINE int peek_by_reading(pmk_set *set, uint64_t *values, size_t count)
 {
     if (set != NULL && values != NULL) {
         uintptr_t lock = pmk_lock();
-        if (count - 1 < set->peekable && set->snapshot(set, set->now) == 0) {
-            const pmk_slot *slot = set->slots;
-            const pmk_word *now = set->now;
-            for (size_t index = 0; now[index] >= (pmk_word)slot->last; slot++) {
-                values[index] = slot->offset + slot->total + (now[index] - (pmk_word)slot->last);
-                if (++index == count) {
-                    pmk_unlock(lock);
-                    return PMK_OK;
-                }
-            }
+        bool ok = count - 1 < set->peekable && advance(set);
+        for (size_t event = 0; ok && event < count; event++) {
+            size_t lane = PMK_LANE_OF(set, event);
+            values[event] = set->lanes[lane].offset + pmk_position(set, lane);
         }
         pmk_unlock(lock);
+        if (ok)
+            return PMK_OK;
     }
     return peek_by_folding(set, values, count);
 }
@@ -140,5 +207,7 @@ int pmk_peek(pmk_set *set, uint64_t *values, size_t count)
         set->peek_first != NULL)
         return set->peek_first(set, values);
 #endif
-    return peek_by_snapshot(set, values, count);
+    return peek_by_reading(set, values, count);
 }
+
+#endif

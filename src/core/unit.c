@@ -15,6 +15,13 @@ void pmk_put(pmk_unit *unit, pmk_reg reg, pmk_word value)
         unit->fault = unit->route->access(unit, reg, &value, true);
 }
 
+void pmk_change(pmk_unit *unit, pmk_reg reg, pmk_word clear, pmk_word set)
+{
+    uintptr_t lock = pmk_lock();
+    pmk_put(unit, reg, (pmk_get(unit, reg) & ~clear) | set);
+    pmk_unlock(lock);
+}
+
 uint64_t pmk_get_halves(pmk_unit *unit, pmk_reg high, pmk_reg low)
 {
     uint32_t before = (uint32_t)pmk_get(unit, high);

@@ -9,6 +9,7 @@
 
 typedef struct pmk_unit pmk_unit;
 typedef struct pmk_slot pmk_slot;
+typedef struct pmk_lane pmk_lane;
 
 /* ---- Registers: a space in the top byte, and a number within it ---- */
 
@@ -31,8 +32,8 @@ enum pmk_space {
 
 /* ---- Routes ---- */
 
-/* Reads all of a set's counters into values[], in slot order, at the least cost. Returns nonzero
- * when differences of these values cannot be trusted until the set has been folded. */
+/* Reads all of a set's live counters into values[], by lane, at the least cost. Returns nonzero
+ * when differences of these values cannot be trusted until the drivers have been asked. */
 typedef pmk_word (*pmk_snapshot)(pmk_set *set, pmk_word *values);
 
 typedef struct pmk_route {
@@ -51,6 +52,8 @@ typedef struct pmk_route {
     void (*end_sample)(pmk_unit *unit);
     /* Optional: picks the snapshot that suits the set, in place of `snapshot`. */
     pmk_snapshot (*choose_snapshot)(pmk_set *set);
+    /* Optional: 0, or why the counters tell nothing of the code that calls an edge or a hook. */
+    int (*check_caller)(pmk_slot *slot);
     bool dry_run; /* reaches no hardware, so known-answer checks are left out */
 #endif
 } pmk_route;
@@ -100,6 +103,7 @@ struct pmk_slot {
 
     /* From placement. */
     uint8_t counter, counter_high;
+    uint16_t lane;
 
     /* From the driver's plan(); program() may refine it. */
     uint8_t width;  /* bits, up to 64 */
@@ -117,7 +121,10 @@ struct pmk_slot {
 
     uint8_t portable; /* 1 + the portable event that a constant named, or 0 */
     bool programmed;
-    bool wrapped; /* a flag was taken from the hardware and not yet accounted for */
+    bool wrapped;   /* a flag was taken from the hardware and not yet accounted for */
+    bool ticks;     /* it moves between any two readings */
+    bool went_back; /* the snapshot before a fold was below the reading before it */
+    bool promised;  /* the promised gap is short enough to rule out an unseen wrap */
 #if PMK_HOSTED
     bool modes_unwritten; /* the label lacks request.modes: they are its group's, or were imposed */
     bool examined, counts_in_halt; /* for the route's discount() */
@@ -128,20 +135,13 @@ struct pmk_slot {
     uint32_t preferred;             /* tried first, such as a dedicated cycle counter */
     uint32_t setting, setting_mask; /* unit-wide bits, on which all its events must agree */
 
-    pmk_raw top;        /* the counter's highest value */
-    pmk_raw reach;      /* its most steps in the promised gap; 0 if that rules out no wrap */
-    pmk_word mask;      /* the counter's bits that a snapshot holds */
-    pmk_word edge_cost; /* what an empty region counts */
-    /* What it adds to an enclosing one, beyond the part that is measured each time. */
-    pmk_word nesting_cost;
+    pmk_raw top;       /* the counter's highest value */
+    pmk_raw upper;     /* the part of its last reading that the lane has no room for */
+    pmk_raw raw;       /* the counter, during a fold */
     const char *label; /* as typed, not terminated; null for a constant */
     size_t label_length;
     pmk_word saved[6]; /* the driver's, from program() to restore() */
 
-    uint64_t total;  /* events since the set was opened */
-    pmk_raw last;    /* the counter when `total` was brought up to date */
-    pmk_raw raw;     /* the counter, during a fold */
-    uint64_t offset; /* turns `total` into what pmk_read() reports */
 #if PMK_HOSTED
     uint64_t own_steps; /* for the route's discount() */
 #endif
@@ -151,7 +151,10 @@ struct pmk_slot {
 /* ---- Drivers ----
  *
  * Drivers use pmk_get() and pmk_put() without checking: the first failure is kept in unit->fault,
- * later accesses are skipped, and the core looks after each call. */
+ * later accesses are skipped, and the core looks after each call.
+ *
+ * The core masks interrupts around each call but probe() and plan(). A driver whose set-up is long
+ * sets pmk_unit.masks_itself in probe(), and then masks only where it changes a shared register. */
 
 typedef struct pmk_driver {
     /* Reads only. Checks identity or reserved bits, and sets unit->counters, busy and features.
@@ -167,7 +170,7 @@ typedef struct pmk_driver {
     uint64_t (*read)(pmk_slot *slot);
     /* After the reads. Sets in *wrapped which of `counters` have wrapped, clearing flags that are
      * owned. Returns STATE_LOST if they are no longer as programmed, or NO_ANSWER if a register
-     * that is never zero read as zero. */
+     * that is never zero read as zero. Any other reason puts only the latest step in doubt. */
     int (*status)(pmk_unit *unit, uint32_t counters, uint32_t *wrapped);
     /* Undo program() and acquire(), also after those returned a reason. */
     void (*restore)(pmk_slot *slot);
@@ -205,6 +208,7 @@ struct pmk_unit {
     bool interrupts;                /* the overflow interrupt leads to pmk_poll() */
     bool wide;                      /* its system registers are 64 bits: AArch64, RV64 */
     bool acquired;
+    bool masks_itself;
     int8_t refusal;    /* what acquire() returned */
     uint32_t state[9]; /* the driver's */
     pmk_word base;
@@ -216,6 +220,9 @@ struct pmk_unit {
 
 pmk_word pmk_get(pmk_unit *unit, pmk_reg reg);
 void pmk_put(pmk_unit *unit, pmk_reg reg, pmk_word value);
+
+/* Clears and sets bits of a register that other code shares, with interrupts masked. */
+void pmk_change(pmk_unit *unit, pmk_reg reg, pmk_word clear, pmk_word set);
 
 /* Reads a 64-bit counter whose halves are not latched. */
 uint64_t pmk_get_halves(pmk_unit *unit, pmk_reg high, pmk_reg low);

@@ -1,81 +1,98 @@
+/* A watched region's budget, histogram and worst pass. */
 #include "core/watch.h"
 
-PMK_STATIC_ASSERT(watch_fits, sizeof(pmk_watch_state) <= 8 * PMK_WATCH_WORDS(0));
+#include "core/account.h"
+
+enum {
+    /* Four to an octave, up to 2^41; the last takes whatever is higher. */
+    BUCKETS = 160,
+    /* PMK_WATCH_WORDS has room for a second copy of this many events' worst pass. */
+    MOST_COPIED = 7
+};
+
+typedef struct watch_state {
+    pmk_watcher watcher;
+    pmk_watch_options options;
+    bool clearing;
+    uint64_t passes, overruns, shown_overruns;
+    /* 48 bits a bucket: 32 would overflow within a week in a 10 kHz loop. */
+    uint32_t low[BUCKETS];
+    uint16_t high[BUCKETS];
+    uint64_t worst[]; /* for each event; then, if there is room, as a report captured them */
+} watch_state;
+
+PMK_STATIC_ASSERT(watch_fits, sizeof(watch_state) + 8 * MOST_COPIED <= 8 * PMK_WATCH_WORDS(0));
+
+static watch_state *watch_of(const pmk_region *region)
+{
+    return (watch_state *)(void *)region->has.watcher;
+}
+
+static size_t copied_events(const pmk_set *set)
+{
+    return set->count <= MOST_COPIED ? set->count : 0;
+}
 
 static unsigned bucket_of(uint64_t value)
 {
+    uint32_t word = (uint32_t)value;
     unsigned octaves = 0;
-    for (; value >= 8; value >>= 1)
-        octaves++;
-    unsigned bucket = 4 * octaves + (unsigned)value;
-    return bucket < PMK_BUCKETS ? bucket : PMK_BUCKETS - 1;
+    if (value >> 32 != 0) {
+        word = value >> 41 != 0 ? UINT32_MAX >> 7 : (uint32_t)(value >> 16);
+        octaves = 16;
+    }
+    unsigned shift = PMK_TOP_BIT(word | 4) - 2;
+    return 4 * (octaves + shift) + (word >> shift);
 }
 
-uint64_t pmk_bucket_limit(const pmk_watch_state *watch, unsigned bucket)
+/* The count of the pass that has just been recorded, or 0 if that was dropped. */
+PMK_INLINE uint64_t count_of(const pmk_region *region, size_t event)
 {
-    uint64_t highest = watch->worst[watch->watcher.options.event];
-    uint64_t limit = bucket < 8 ? bucket : ((uint64_t)(bucket % 4 + 5) << (bucket / 4 - 1)) - 1;
-    return limit < highest && bucket < PMK_BUCKETS - 1 ? limit : highest;
+    size_t lane = PMK_LANE_OF(region->set, event);
+    uint64_t gross = region->tallies[lane].of.pass.hidden;
+    pmk_step edge = region->set->lanes[lane].edge;
+    return gross > edge && (PMK_LEAN || gross != PMK_DROPPED) ? gross - edge : 0;
 }
 
-static bool record(pmk_region *region)
+static bool record(pmk_region *region, uintptr_t lock)
 {
-    pmk_watch_state *watch = pmk_watch_of(region);
-    const pmk_watch_options *options = &watch->watcher.options;
-    uint64_t value = region->tallies[options->event].origin;
-    if (region->tallies[options->event].spoiled)
+    watch_state *watch = watch_of(region);
+    const pmk_set *set = region->set;
+    size_t watched = watch->options.event;
+    uint64_t value = count_of(region, watched);
+    bool overrun = watch->options.budget != 0 && value > watch->options.budget;
+    if (!watch->clearing &&
+        (PMK_LEAN || region->tallies[PMK_LANE_OF(set, watched)].of.pass.hidden != PMK_DROPPED)) {
+        unsigned bucket = bucket_of(value);
+        if (++watch->low[bucket] == 0)
+            watch->high[bucket]++;
+        if (watch->passes++ == 0 || value > watch->worst[watched]) {
+            for (size_t event = 0; event < set->count; event++)
+                watch->worst[event] = count_of(region, event);
+        }
+        if (overrun)
+            watch->overruns++;
+    }
+    for (size_t lane = 0; lane < PMK_LANES(set); lane++)
+        region->tallies[lane].of.pass.hidden = 0;
+    if (!overrun || watch->options.on_overrun == NULL)
         return false;
-    unsigned bucket = bucket_of(value);
-    if (++watch->low[bucket] == 0)
-        watch->high[bucket]++;
-    if (watch->passes++ == 0 || value > watch->worst[options->event]) {
-        for (size_t event = 0; event < region->set->count; event++)
-            watch->worst[event] =
-                region->tallies[event].spoiled ? 0 : region->tallies[event].origin;
-    }
-    bool overrun = options->budget != 0 && value > options->budget;
-    watch->overruns += overrun;
-    return overrun;
+    pmk_region_leave(region, lock);
+    watch->options.on_overrun(region, value, watch->options.user);
+    return true;
 }
 
-static void reset(pmk_region *region)
+static void reset(pmk_region *region, bool masked)
 {
-    pmk_watch_state *watch = pmk_watch_of(region);
-    size_t bytes = offsetof(pmk_watch_state, worst) - offsetof(pmk_watch_state, passes);
-    pmk_arena figures = {&watch->passes, bytes / 8};
-    (void)pmk_take(&figures, bytes);
+    watch_state *watch = watch_of(region);
+    watch->clearing = !masked;
+    PMK_BARRIER();
+    if (!masked)
+        pmk_zero(&watch->passes, offsetof(watch_state, worst) - offsetof(watch_state, passes));
 }
 
-int pmk_region_watch(pmk_region *region, const pmk_watch_options *options)
-{
-    if (region == NULL || options == NULL)
-        return PMK_E_ARGUMENT;
-    pmk_set *set = region->set;
-    uintptr_t lock = pmk_lock();
-    pmk_arena spare = set->spare;
-    pmk_watch_state *state = pmk_take(&spare, sizeof *state + set->count * sizeof(uint64_t));
-    int error = PMK_E_STORAGE;
-    if (pmk_set_check(set) != 0 || region->open || region->passes != 0 || region->watcher != NULL)
-        error = PMK_E_STATE;
-    else if (state != NULL)
-        error = pmk_copy_options(&state->watcher.options, sizeof *options, options);
-    if (error == 0) {
-        /* A budget on a dead counter would never be overrun. */
-        size_t event = state->watcher.options.event;
-        error = event < set->count ? set->slots[event].dead : PMK_E_ARGUMENT;
-    }
-    if (error == 0) {
-        set->spare = spare;
-        state->watcher.record = record;
-        state->watcher.reset = reset;
-        region->watcher = &state->watcher;
-        region->detours |= PMK_PASS_ALWAYS;
-    }
-    pmk_unlock(lock);
-    return error;
-}
-
-uint64_t pmk_watch_figure(const uint64_t *figure)
+/* Reads a figure whole, whatever an interrupt does. */
+static uint64_t whole(const uint64_t *figure)
 {
     uintptr_t lock = pmk_lock();
     uint64_t value = *figure;
@@ -83,66 +100,169 @@ uint64_t pmk_watch_figure(const uint64_t *figure)
     return value;
 }
 
-uint64_t pmk_watch_percentile(const pmk_watch_state *watch, unsigned per_mille)
+static uint64_t passes_in(const watch_state *watch, unsigned bucket)
 {
     uintptr_t lock = pmk_lock();
-    unsigned bucket = 0;
-    uint64_t below = pmk_bucket_passes(watch, 0);
-    while (below < watch->passes && (below == 0 || below * 1000 < watch->passes * per_mille))
-        below += pmk_bucket_passes(watch, ++bucket);
-    uint64_t limit = pmk_bucket_limit(watch, bucket);
+    uint64_t passes = (uint64_t)watch->high[bucket] << 32 | watch->low[bucket];
     pmk_unlock(lock);
-    return limit;
+    return passes;
+}
+
+/* The highest value that a pass in this bucket can have had. */
+static uint64_t limit_of(unsigned bucket, uint64_t highest)
+{
+    uint64_t limit = bucket < 8 ? bucket : ((uint64_t)(bucket % 4 + 5) << (bucket / 4 - 1)) - 1;
+    return limit < highest && bucket < BUCKETS - 1 ? limit : highest;
+}
+
+static unsigned find_percentile(const watch_state *watch, unsigned per_mille)
+{
+    uint64_t wanted = whole(&watch->passes) * per_mille;
+    uint64_t below = 0;
+    unsigned bucket = 0;
+    for (; bucket < BUCKETS - 1; bucket++) {
+        below += passes_in(watch, bucket) * 1000;
+        if (below != 0 && below >= wanted)
+            break;
+    }
+    return bucket;
+}
+
+static void capture(pmk_region *region)
+{
+    watch_state *watch = watch_of(region);
+    size_t copied = copied_events(region->set);
+    watch->shown_overruns = watch->overruns;
+    for (size_t event = 0; event < copied; event++)
+        ((volatile uint64_t *)watch->worst)[copied + event] = watch->worst[event];
+}
+
+static unsigned next_figure(const pmk_region *region, size_t event, unsigned *position,
+                            uint64_t *value)
+{
+    static const uint16_t per_mille[] = {500, 900, 990};
+    const watch_state *watch = watch_of(region);
+    const uint64_t *worst = &watch->worst[copied_events(region->set) + event];
+    unsigned figure = ++*position;
+    if (figure == PMK_FIGURE_BUDGET && watch->options.budget == 0)
+        figure = *position = PMK_FIGURE_P50;
+    if (figure != PMK_FIGURE_WORST && event != watch->options.event)
+        return PMK_FIGURE_END;
+    if (figure < PMK_FIGURE_P50) {
+        *value = whole(figure == PMK_FIGURE_WORST    ? worst
+                       : figure == PMK_FIGURE_BUDGET ? &watch->options.budget
+                                                     : &watch->shown_overruns);
+        return figure;
+    }
+    unsigned bucket;
+    if (figure <= PMK_FIGURE_P99) {
+        bucket = find_percentile(watch, per_mille[figure - PMK_FIGURE_P50]);
+    } else {
+        bucket = (figure - PMK_FIGURE_BUCKET_LIMIT) / 2;
+        if ((figure - PMK_FIGURE_BUCKET_LIMIT) % 2 != 0) {
+            *value = passes_in(watch, bucket);
+            return PMK_FIGURE_BUCKET_PASSES;
+        }
+        /* Buckets above the worst pass that was captured hold only later passes. */
+        unsigned last = bucket_of(whole(worst));
+        while (bucket <= last && passes_in(watch, bucket) == 0)
+            bucket++;
+        if (bucket > last)
+            return PMK_FIGURE_END;
+        figure = PMK_FIGURE_BUCKET_LIMIT;
+        *position = figure + 2 * bucket;
+    }
+    *value = limit_of(bucket, whole(worst));
+    return figure;
+}
+
+int pmk_region_watch(pmk_region *region, const pmk_watch_options *options)
+{
+    pmk_watch_options given;
+    if (region == NULL || options == NULL)
+        return PMK_E_ARGUMENT;
+    pmk_set *set = region->set;
+    if (pmk_set_check(set) != 0 || region->parent != NULL || region->passes != 0 ||
+        region->has.watcher != NULL)
+        return PMK_E_STATE;
+    pmk_zero(&given, sizeof given);
+    if (pmk_copy_options(&given, sizeof given, options) != 0 || given.event >= set->count)
+        return PMK_E_ARGUMENT;
+    /* A budget on a dead counter would never be overrun. */
+    if (PMK_DEAD(set, given.event) != 0)
+        return PMK_DEAD(set, given.event);
+    watch_state *watch =
+        pmk_take(&set->spare, sizeof *watch + (set->count + copied_events(set)) * sizeof(uint64_t));
+    if (watch == NULL)
+        return PMK_E_STORAGE;
+    (void)pmk_copy_options(&watch->options, sizeof given, &given);
+    watch->watcher.record = record;
+    watch->watcher.reset = reset;
+    watch->watcher.capture = capture;
+    watch->watcher.next_figure = next_figure;
+    uintptr_t lock = pmk_lock();
+    region->has.watcher = &watch->watcher;
+    region->detour = region->state |= PMK_REGION_WATCHED;
+    pmk_unlock(lock);
+    return 0;
 }
 
 static int status_of(pmk_region *region, size_t event)
 {
     pmk_count count;
-    pmk_account_count(region, event, &count);
+    uintptr_t lock = pmk_lock();
+    pmk_event_count(region->set, region, event, false, &count);
+    pmk_unlock(lock);
     return count.status;
 }
 
-/* The watched event's status, or a negative code. Only a fold shows that state was lost. */
+/* 0 or a negative code. Only a fold shows that state was lost. */
 static int check(pmk_region *region, const uint64_t *result)
 {
     int error = region != NULL && result != NULL ? pmk_set_check(region->set) : PMK_E_ARGUMENT;
-    if (error != 0 || region->watcher == NULL)
+    if (error != 0 || region->has.watcher == NULL)
         return error != 0 ? error : PMK_E_STATE;
     (void)pmk_fold(region->set);
-    return status_of(region, region->watcher->options.event);
+    return 0;
 }
+
+/* In each of these the status comes after the figures, so that it covers them. */
 
 int pmk_region_overruns(pmk_region *region, uint64_t *overruns)
 {
-    uintptr_t lock = pmk_lock();
-    int status = check(region, overruns);
-    if (status >= 0)
-        *overruns = pmk_watch_of(region)->overruns;
-    pmk_unlock(lock);
-    return status;
+    int error = check(region, overruns);
+    if (error != 0)
+        return error;
+    *overruns = whole(&watch_of(region)->overruns);
+    return status_of(region, watch_of(region)->options.event);
 }
 
 int pmk_region_percentile(pmk_region *region, unsigned per_mille, uint64_t *value)
 {
-    uintptr_t lock = pmk_lock();
-    int status = per_mille > 1000 ? PMK_E_ARGUMENT : check(region, value);
-    if (status >= 0)
-        *value = pmk_watch_percentile(pmk_watch_of(region), per_mille);
-    pmk_unlock(lock);
-    return status;
+    int error = per_mille > 1000 ? PMK_E_ARGUMENT : check(region, value);
+    if (error != 0)
+        return error;
+    const watch_state *watch = watch_of(region);
+    unsigned bucket = find_percentile(watch, per_mille);
+    *value = watch->passes != 0 ? limit_of(bucket, whole(&watch->worst[watch->options.event])) : 0;
+    return status_of(region, watch->options.event);
 }
 
 int pmk_region_worst(pmk_region *region, uint64_t *values, size_t count)
 {
-    uintptr_t lock = pmk_lock();
     int worst = check(region, values);
-    if (worst >= 0 && count > region->set->count)
-        worst = PMK_E_ARGUMENT;
-    for (size_t event = 0; worst >= 0 && event < count; event++) {
+    if (worst != 0 || count > region->set->count)
+        return worst != 0 ? worst : PMK_E_ARGUMENT;
+    uintptr_t lock = pmk_lock();
+    for (size_t event = 0; event < count; event++)
+        ((volatile uint64_t *)values)[event] = watch_of(region)->worst[event];
+    pmk_unlock(lock);
+    worst = status_of(region, watch_of(region)->options.event);
+    for (size_t event = 0; event < count; event++) {
         int status = status_of(region, event);
-        values[event] = status != PMK_UNAVAILABLE ? pmk_watch_of(region)->worst[event] : 0;
+        if (status == PMK_UNAVAILABLE)
+            values[event] = 0;
         worst = status > worst ? status : worst;
     }
-    pmk_unlock(lock);
     return worst;
 }

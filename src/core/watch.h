@@ -1,40 +1,20 @@
-/* A watched region's budget, histogram and worst pass. */
+/* What a watch adds to a region's figures in a report. */
 #ifndef PMK_CORE_WATCH_H
 #define PMK_CORE_WATCH_H
 
-#include "core/account.h"
-
-/* Four buckets to an octave, up to 2^41; the last takes whatever is higher. */
-enum {
-    PMK_BUCKETS = 160
+/* What pmk_watcher.next_figure() returns, in this order, for a position that starts at 0. Every
+ * event has the first, and the watched one the rest. The live area uses these numbers. */
+enum pmk_watch_figure {
+    PMK_FIGURE_END,
+    PMK_FIGURE_WORST,
+    PMK_FIGURE_BUDGET, /* with the next, only if there is a budget */
+    PMK_FIGURE_OVERRUNS,
+    PMK_FIGURE_P50,
+    PMK_FIGURE_P90,
+    PMK_FIGURE_P99,
+    /* These two repeat, for each bucket of the histogram that is not empty. */
+    PMK_FIGURE_BUCKET_LIMIT,
+    PMK_FIGURE_BUCKET_PASSES
 };
-
-typedef struct pmk_watch_state {
-    pmk_watcher watcher;
-    uint64_t passes, overruns;
-    /* 48 bits a bucket: 32 would overflow within a week in a 10 kHz loop. */
-    uint32_t low[PMK_BUCKETS];
-    uint16_t high[PMK_BUCKETS];
-    uint64_t worst[];
-} pmk_watch_state;
-
-static inline pmk_watch_state *pmk_watch_of(const pmk_region *region)
-{
-    return (pmk_watch_state *)(void *)region->watcher;
-}
-
-static inline uint64_t pmk_bucket_passes(const pmk_watch_state *watch, unsigned bucket)
-{
-    return (uint64_t)watch->high[bucket] << 32 | watch->low[bucket];
-}
-
-/* The highest value that a pass in this bucket can have had. */
-uint64_t pmk_bucket_limit(const pmk_watch_state *watch, unsigned bucket);
-
-/* An upper bound, or 0 with no pass. */
-uint64_t pmk_watch_percentile(const pmk_watch_state *watch, unsigned per_mille);
-
-/* Reads one of the watch's figures whole, whatever an interrupt does. */
-uint64_t pmk_watch_figure(const uint64_t *figure);
 
 #endif

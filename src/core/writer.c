@@ -21,7 +21,7 @@ void pmk_write_bytes(pmk_writer *writer, const char *bytes, size_t length)
 
 void pmk_write_string(pmk_writer *writer, const char *string)
 {
-    pmk_write_bytes(writer, string, pmk_text_of(string).length);
+    pmk_write_bytes(writer, string, pmk_length_of(string));
 }
 
 void pmk_write_char(pmk_writer *writer, char letter)

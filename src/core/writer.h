@@ -17,7 +17,7 @@ void pmk_writer_start(pmk_writer *writer, pmk_write write, void *user);
 void pmk_write_bytes(pmk_writer *writer, const char *bytes, size_t length);
 void pmk_write_string(pmk_writer *writer, const char *string);
 void pmk_write_char(pmk_writer *writer, char letter);
-void pmk_write_digits(pmk_writer *writer, uint64_t value, unsigned base);
+void pmk_write_digits(pmk_writer *writer, uint64_t value, unsigned base); /* up to base 16 */
 
 /* A writer into an array, which is kept terminated. It fails when the array is full. */
 typedef struct pmk_buffer {

@@ -44,7 +44,7 @@ static uint32_t bits_of(const pmk_slot *slot)
 static void set_control(pmk_unit *unit, uint32_t clear, uint32_t set)
 {
     uint32_t kept = arm_has(unit, ARM_M_PROFILE) ? ARM_M_PMCR_SETTINGS : ARM_PMCR_SETTINGS;
-    arm_put(unit, ARM_PMCR, (arm_get(unit, ARM_PMCR) & kept & ~clear) | set);
+    pmk_change(unit, arm_locate(unit, ARM_PMCR), ~(pmk_word)(kept & ~clear), set);
     uint32_t control = arm_get(unit, ARM_PMCR);
     if (unit->fault == 0)
         unit->state[LIVE_PMCR] = control;

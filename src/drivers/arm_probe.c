@@ -70,6 +70,7 @@ int pmk_arm_probe(pmk_unit *unit)
     uint32_t *state = unit->state;
     unsigned count = 0;
     unit->features = unit->type->features;
+    unit->masks_itself = true;
     if (unit->features & ARM_MAPPED & ~(uint32_t)ARM_POSSIBLE_FEATURES)
         return PMK_WHY(IDENTITY);
     bool m_profile = arm_has(unit, ARM_M_PROFILE);

@@ -6,6 +6,7 @@ static pmk_word transfer(pmk_unit *unit, unsigned counter, pmk_reg which, const 
     bool v3 = arm_has(unit, ARM_V3);
     pmk_word selected = counter;
     pmk_word result = 0;
+    uintptr_t lock = pmk_lock(); /* a handler may select another counter */
     if (arm_has(unit, ARM_MAPPED)) {
         if (which == ARM_PMXEVTYPER)
             which = arm_mapped(ARM_MAPPED_TYPES + 4 * counter);
@@ -29,6 +30,7 @@ static pmk_word transfer(pmk_unit *unit, unsigned counter, pmk_reg which, const 
         (selected == ARM_CYCLE_COUNTER ? arm_has(unit, ARM_FILTERS)
                                        : (unit->counters >> (selected & 31) & 1) != 0))
         pmk_put(unit, ARM_PMSELR, selected);
+    pmk_unlock(lock);
     return result;
 }
 

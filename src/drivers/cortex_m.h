@@ -21,16 +21,15 @@ static inline bool cortex_m_is_tracing(pmk_unit *unit, uint32_t base)
 /* Returns whether it was off. */
 static inline bool cortex_m_start_trace(pmk_unit *unit, uint32_t base)
 {
-    pmk_word found = pmk_get(unit, CORTEX_M_DEMCR(base));
-    if ((found & CORTEX_M_TRCENA) != 0 || unit->fault != 0)
+    if (cortex_m_is_tracing(unit, base) || unit->fault != 0)
         return false;
-    pmk_put(unit, CORTEX_M_DEMCR(base), found | CORTEX_M_TRCENA);
+    pmk_change(unit, CORTEX_M_DEMCR(base), 0, CORTEX_M_TRCENA);
     return true;
 }
 
 static inline void cortex_m_stop_trace(pmk_unit *unit, uint32_t base)
 {
-    pmk_put(unit, CORTEX_M_DEMCR(base), pmk_get(unit, CORTEX_M_DEMCR(base)) & ~CORTEX_M_TRCENA);
+    pmk_change(unit, CORTEX_M_DEMCR(base), CORTEX_M_TRCENA, 0);
 }
 
 #endif

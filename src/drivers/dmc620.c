@@ -252,7 +252,8 @@ static int status(pmk_unit *unit, uint32_t counters, uint32_t *wrapped)
             return PMK_WHY(NO_ANSWER);
         if (slot != NULL && control != wanted_control(slot))
             health = PMK_WHY(STATE_LOST);
-        else if (slot != NULL && slot->unproven && slot->total == 0 && has_any_moved(unit))
+        else if (slot != NULL && slot->unproven && pmk_position(slot->set, slot->lane) == 0 &&
+                 has_any_moved(unit))
             slot->set->slots[slot - slot->set->slots].unproven = false;
     }
     collect_flags(unit, counters);

@@ -37,6 +37,7 @@ static int probe(pmk_unit *unit)
 {
     uint32_t id = (uint32_t)pmk_get(unit, CORTEX_M_CPUID(CORTEX_M_DWT_BASE));
     uint32_t expected = unit->type->identity;
+    unit->masks_itself = true;
     /* Which counters exist shows only once trace is on, so program() looks. */
     unit->counters = PMK_BIT(DWT_COUNTERS) - 1;
 #if PMK_HOSTED
@@ -86,7 +87,7 @@ static int program(pmk_slot *slot)
         return PMK_WHY(LOCKED);
     slot->saved[SAVED_VALUE] = pmk_get(unit, COUNTER(slot->counter));
     slot->saved[STARTED_BY_US] = unit->fault == 0;
-    pmk_put(unit, CTRL, control | enable);
+    pmk_change(unit, CTRL, 0, enable);
     /* A Cortex-M0 and QEMU both claim every counter, by reading as zero. */
     return pmk_get(unit, CTRL) & enable ? 0 : PMK_WHY(STUCK);
 }
@@ -113,7 +114,7 @@ static void restore(pmk_slot *slot)
     /* Whoever reprogrammed the counter owns it now. */
     if (!slot->saved[STARTED_BY_US] || slot->doubt == PMK_WHY(STATE_LOST))
         return;
-    pmk_put(unit, CTRL, pmk_get(unit, CTRL) & ~enables_of(PMK_BIT(slot->counter)));
+    pmk_change(unit, CTRL, enables_of(PMK_BIT(slot->counter)), 0);
     pmk_put(unit, COUNTER(slot->counter), slot->saved[SAVED_VALUE]);
 }
 

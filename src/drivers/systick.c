@@ -141,7 +141,7 @@ static void rebase(timer *self)
 static bool is_read_twice_a_period(pmk_unit *unit)
 {
     const pmk_slot *slot = pmk_holder(unit, 0);
-    return slot != NULL && slot->reach != 0 && slot->reach - 1 <= (timer_of(unit)->reload + 1) / 2;
+    return slot != NULL && slot->promised && slot->set->gap <= (timer_of(unit)->reload + 1) / 2;
 }
 
 /* Ticks that come while one is pending leave no trace in any register. But then the clock has gone
@@ -391,7 +391,7 @@ static void announce(const pmk_set *set, timer *self)
         return;
     read_settings(self);
     rebase(self);
-    if (set->accounts != NULL)
+    if (set->accounts != PMK_OTHER(set))
         doubt(self, PMK_WHY(TICK_UNSEEN));
 }
 

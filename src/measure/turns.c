@@ -215,7 +215,7 @@ static bool was_written(const pmk_slot *slot, uint64_t before)
     /* However long ago the last read was, a wrap would hardly lead from one low value to another.
      */
     bool stayed_low = slot->width >= 32 && before >> 24 == 0;
-    if (slot->dead != 0 || slot->last >= before ||
+    if (slot->dead != 0 || pmk_slot_last(slot) >= before ||
         (slot->doubt != PMK_WHY(STATE_LOST) && !stayed_low))
         return false;
     return unit->type->driver->status(unit, PMK_BIT(slot->counter), &wrapped) == 0 &&
@@ -226,7 +226,7 @@ int turns_read(turns *self, pmk_problem *problem)
 {
     pmk_set *set = self->running.set;
     EACH_ENTRY (entry, self)
-        entry->last = entry->active != NULL ? entry->active->last : 0;
+        entry->last = entry->active != NULL ? pmk_slot_last(entry->active) : 0;
     self->running.on->fault.text[0] = '\0';
     int error = pmk_fold(set);
     /* A read that gave only zeros may succeed the next time, and nothing has moved meanwhile. */

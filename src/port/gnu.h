@@ -12,6 +12,12 @@
 #if defined(__thumb__) && !defined(__thumb2__)
 #define PMK_PAIR __attribute__((aligned(8)))
 #endif
+#if defined(__clang__) || __GNUC__ >= 8
+#define PMK_UNROLL _Pragma("GCC unroll 8")
+#endif
+#if PMK_HOSTED || defined(__ARM_FEATURE_CLZ)
+#define PMK_TOP_BIT(word) (31U - (unsigned)__builtin_clz(word))
+#endif
 #define PMK_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
 #ifdef PMUKIT_BASEPRI

@@ -13,6 +13,16 @@
 #define PMK_HOSTED 1
 #endif
 
+/* The lean build binds the chip's own unit, and sets of at most PMUKIT_LEAN events. */
+#ifdef PMUKIT_LEAN
+#define PMK_LEAN 1
+#if PMK_HOSTED
+#error "PMUKIT_LEAN is for firmware: name the chip too, with PMUKIT_CHIP"
+#endif
+#else
+#define PMK_LEAN 0
+#endif
+
 /* The widest register that a route moves in one access. */
 #if PMK_HOSTED || UINTPTR_MAX > 0xFFFFFFFFU
 typedef uint64_t pmk_word;
@@ -59,6 +69,25 @@ typedef uint32_t pmk_word;
 
 #ifndef PMK_PAIR
 #define PMK_PAIR
+#endif
+
+/* A compiler header may leave this out. It goes before a short loop of a fixed length. */
+#ifndef PMK_UNROLL
+#define PMK_UNROLL
+#endif
+
+/* And this: the number of the highest bit that is set in a 32-bit word other than 0. */
+#ifndef PMK_TOP_BIT
+#define PMK_TOP_BIT pmk_top_bit
+static inline unsigned pmk_top_bit(uint32_t word)
+{
+    unsigned bit = 0;
+    for (unsigned shift = 16; shift != 0; shift /= 2) {
+        if (word >> (bit + shift) != 0)
+            bit += shift;
+    }
+    return bit;
+}
 #endif
 
 /* A counter's value. Where the core's own counters all fit in 32 bits, so does this, and a wider

@@ -58,7 +58,7 @@ TEST(a_promise_that_is_seen_to_be_broken_is_suspect)
     open_on(flagless, NULL, "cycles");
     pmk_longest_gap(bench.set, 1000);
     plain_run(&unit, 0x90000000);
-    assert_not_ok(bench_read(&bench, 0), PMK_SUSPECT, MAY_HAVE_WRAPPED);
+    assert_not_ok(bench_read(&bench, 0), PMK_SUSPECT, GAP_EXCEEDED);
 }
 
 TEST(the_interrupt_carries_any_number_of_wraps)

@@ -90,8 +90,8 @@ TEST(a_stale_flag_is_no_wrap)
     ATTACH(r5, AARCH32)->interrupts = true;
     model.regs.overflows = CYCLE_BIT | 1;
     assert_opens("cycles,l1d-misses");
-    assert_int_equal(bench.set->slots[0].total >> 32, 0);
-    assert_int_equal(bench.set->slots[1].total, 0);
+    assert_int_equal(pmk_position(bench.set, 0) >> 32, 0);
+    assert_int_equal(pmk_position(bench.set, 1), 0);
 }
 
 static void miss_once(void *user)

@@ -63,7 +63,8 @@ def test_totals_stay_right_past_many_wraps_field_case_10(attend, tmp_path):
     assert {count["status"] for record in found.values() for count in record.values()} == {"ok"}
     # The handler's instructions come on top of the loop's 50 million; each is 1024 cycles.
     assert 50_000_000 < whole["instructions"]["value"] < 54_000_000
-    assert abs(whole["cycles"]["value"] / 1024 - whole["instructions"]["value"]) < 2000
+    # On QEMU each of the 25 wraps loses the instructions between a read and a write.
+    assert abs(whole["cycles"]["value"] / 1024 - whole["instructions"]["value"]) < 25 * 120
     assert step["cycles"]["samples"] == 20000 and step["cycles"]["max"] < 5000 * 1024
 
 

@@ -2,7 +2,7 @@
 #include "catalogue/chip.h"
 #include "routes/native/native.h"
 
-#if !PMK_HOSTED
+#if !PMK_HOSTED && !PMK_LEAN
 
 #define QUOTED_(word) #word
 #define QUOTED(word) QUOTED_(word)

@@ -75,7 +75,7 @@ static PMK_NOINLINE pmk_word read_event_counters(const pmk_set *set, pmk_word *v
 {
     pmk_word flags = 0;
     unsigned last = PMK_MAX_COUNTERS - 1;
-    unsigned limit = set->cells[last] != set->count ? PMK_MAX_COUNTERS : set->counter_limit;
+    unsigned limit = set->cells[last] != set->lane_count ? PMK_MAX_COUNTERS : set->counter_limit;
     for (unsigned counter = RISCV_FIRST_EVENT_COUNTER; counter < limit; counter++) {
         pmk_word event = 0;
         (void)read_register(RISCV_MCOUNTER + counter, &values[set->cells[counter]]);
@@ -95,7 +95,7 @@ static pmk_word snapshot(pmk_set *set, pmk_word *values)
     PMK_CSRR(RISCV_MCOUNTER + RISCV_INSTRET_COUNTER, word);
     values[set->cells[RISCV_INSTRET_COUNTER]] = word;
     if (set->counter_limit <= RISCV_FIRST_EVENT_COUNTER &&
-        set->cells[PMK_MAX_COUNTERS - 1] == set->count)
+        set->cells[PMK_MAX_COUNTERS - 1] == set->lane_count)
         return 0;
     return read_event_counters(set, values);
 }

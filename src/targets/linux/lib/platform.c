@@ -10,21 +10,20 @@
 
 static PMK_NOINLINE pmk_word snapshot_by_call(pmk_set *set, pmk_word *values)
 {
-    bool begins_pass = values != set->now;
     pmk_slot *leader = set->slots;
     while (leader->dead != 0)
         leader++;
-    pmk_thread_counter *group = pmk_thread_counter_of(leader);
+    const pmk_thread_counter *group = pmk_thread_counter_of(leader);
     pmk_thread_group_read(leader);
     PMK_EACH_SLOT (slot, set)
         *values++ = slot->dead == 0 ? pmk_thread_counter_of(slot)->value : 0;
-    /* Any thread may look at the totals, but its regions would get another's counts. */
-    if (PMK_UNLIKELY(group->owner != pmk_thread_token) && group->doubt == 0 &&
-        (begins_pass || set->innermost != NULL || group->process != getpid()))
-        group->doubt = (int8_t)PMK_WHY(OTHER_THREAD);
-    /* pmk_begin() repeats a snapshot for as long as that asks for a fold, and this doubt may
-     * recur at every read. So it is reported at the end of the pass. */
-    return group->doubt != 0 && !begins_pass;
+    return group->doubt != 0 || !pmk_counts_caller(group);
+}
+
+/* Any thread may look at the totals, but its regions and tasks would get another's counts. */
+static int check_caller(pmk_slot *slot)
+{
+    return pmk_counts_caller(pmk_thread_counter_of(slot)) ? 0 : PMK_WHY(OTHER_THREAD);
 }
 
 #if PMK_HAS_USER_READ
@@ -32,23 +31,21 @@ static PMK_NOINLINE pmk_word snapshot_by_call(pmk_set *set, pmk_word *values)
 static pmk_word snapshot_of_one(pmk_set *set, pmk_word *values)
 {
     const pmk_thread_counter *counter = pmk_thread_counter_of(set->slots);
-    if (counter->owner == pmk_thread_token &&
-        pmk_user_read(counter->page, pmk_read_own_counter, values))
+    if (pmk_counts_caller(counter) && pmk_user_read(counter->page, pmk_read_own_counter, values))
         return 0;
     return snapshot_by_call(set, values);
 }
 
 static int peek_first(pmk_set *set, uint64_t *value)
 {
-    pmk_slot *slot = set->slots;
-    const pmk_thread_counter *counter = pmk_thread_counter_of(slot);
+    const pmk_thread_counter *counter = pmk_thread_counter_of(set->slots);
     uint64_t now;
-    if (PMK_UNLIKELY(counter->owner != pmk_thread_token ||
+    if (PMK_UNLIKELY(!pmk_counts_caller(counter) ||
                      !pmk_user_read(counter->page, pmk_read_own_counter, &now))) {
         set->peekable = 0;
         return pmk_peek(set, value, 1);
     }
-    *value = slot->offset + slot->total + (now - slot->last);
+    *value = set->lanes->offset + set->lanes->base + now;
     return PMK_OK;
 }
 
@@ -57,7 +54,7 @@ static pmk_word snapshot_of_many(pmk_set *set, pmk_word *values)
     pmk_word *value = values;
     PMK_EACH_SLOT (slot, set) {
         const pmk_thread_counter *counter = pmk_thread_counter_of(slot);
-        if (slot->dead == 0 && (counter->owner != pmk_thread_token ||
+        if (slot->dead == 0 && (!pmk_counts_caller(counter) ||
                                 !pmk_user_read(counter->page, pmk_read_own_counter, value)))
             return snapshot_by_call(set, values);
         value++;
@@ -96,7 +93,8 @@ static unsigned thread_number(void)
 
 int pmk_platform_add_units(pmk_context *context)
 {
-    static const pmk_route route = {.choose_snapshot = choose_snapshot};
+    static const pmk_route route = {.choose_snapshot = choose_snapshot,
+                                    .check_caller = check_caller};
     if (pmk_linux_add_unit(context, &route) == NULL)
         return PMK_E_STORAGE;
     context->thread = thread_number();

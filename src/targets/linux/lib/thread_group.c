@@ -19,14 +19,25 @@ enum {
 
 _Thread_local uint64_t pmk_thread_token __attribute__((tls_model("initial-exec")));
 
-static void forget_token(void)
+/* Until a set opens, and on kernels before 4.14, where only fork() is noticed. */
+static uint64_t unwiped_token;
+static uint64_t *process_token = &unwiped_token;
+const volatile uint64_t *pmk_process_token = &unwiped_token;
+
+static void forget_process(void)
 {
-    pmk_thread_token = 0;
+    *process_token = 0;
 }
 
 static void watch_forks(void)
 {
-    pthread_atfork(NULL, NULL, forget_token);
+    size_t size = (size_t)sysconf(_SC_PAGESIZE);
+    void *page = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page != MAP_FAILED) {
+        (void)madvise(page, size, MADV_WIPEONFORK);
+        pmk_process_token = process_token = page;
+    }
+    pthread_atfork(NULL, NULL, forget_process);
 }
 
 static uint64_t own_token(void)
@@ -36,7 +47,8 @@ static uint64_t own_token(void)
     pthread_once(&once, watch_forks);
     if (pmk_thread_token == 0)
         pmk_thread_token = __atomic_add_fetch(&issued, 1, __ATOMIC_RELAXED);
-    return pmk_thread_token;
+    *process_token = (uint64_t)getpid() << 32;
+    return pmk_thread_token + *process_token;
 }
 
 static bool allows_user_reads(void)

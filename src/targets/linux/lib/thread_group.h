@@ -11,7 +11,7 @@
 /* Lives in pmk_slot.saved. */
 typedef struct __attribute__((may_alias)) pmk_thread_counter {
     struct perf_event_mmap_page *page; /* null unless it may be read from user space */
-    uint64_t owner;                    /* the pmk_thread_token of the thread that it counts */
+    uint64_t owner;                    /* see pmk_counts_caller() */
     uint64_t value;                    /* from the last group read */
     int descriptor;
     pid_t process;
@@ -32,8 +32,17 @@ static inline pmk_thread_counter *pmk_thread_counter_of(pmk_slot *slot)
     return (pmk_thread_counter *)(void *)slot->saved;
 }
 
-/* Unique to a thread that has opened a set; 0 in any other, and in a forked child. */
+/* Unique to a thread that has opened a set, and 0 in any other. */
 extern _Thread_local uint64_t pmk_thread_token __attribute__((tls_model("initial-exec")));
+
+/* Points to a number for the process, in memory that the kernel zeroes in a child. That tells of
+ * _Fork() and clone too, which run no fork handlers. */
+extern const volatile uint64_t *pmk_process_token __attribute__((visibility("hidden")));
+
+static inline bool pmk_counts_caller(const pmk_thread_counter *counter)
+{
+    return counter->owner == pmk_thread_token + *pmk_process_token;
+}
 
 /* Opens the live slots of `first`'s unit. One that cannot count gets a refusal, and is no failure.
  * Returns 0, or a refusal of the whole set. */

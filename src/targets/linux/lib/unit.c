@@ -62,7 +62,7 @@ static uint64_t read_thread(pmk_slot *slot)
 static int thread_status(pmk_unit *unit, uint32_t counters, uint32_t *wrapped)
 {
     pmk_thread_counter *group = pmk_thread_counter_of(unit->link);
-    bool forked = group->owner != pmk_thread_token && group->process != getpid();
+    bool forked = !pmk_counts_caller(group) && group->process != getpid();
     int doubt = forked && group->doubt == 0 ? PMK_WHY(OTHER_THREAD) : group->doubt;
     (void)counters;
     *wrapped = 0;

@@ -1,0 +1,184 @@
+/* The lean build's set: opening it on the bound counters, and judging its unusual readings.
+ *
+ * It keeps one doubt for all of its counts, so each is in doubt wherever the full build's is. */
+#include "core/lean.h"
+
+#include "core/reading.h"
+
+#if PMK_LEAN
+
+#define SET_SIZE (PMK_LEAN_SET_SIZE + PMK_ACCOUNT_SIZE(PMK_BOUND_LANES))
+#define CAPTURED_SIZE (PMUKIT_LEAN * sizeof(pmk_count))
+#define CALIBRATION_SIZE (2 * PMK_REGION_SIZE(PMK_BOUND_LANES))
+
+PMK_STATIC_ASSERT(calibration_fits,
+                  SET_SIZE + CALIBRATION_SIZE <= 8 * PMK_SET_WORDS(PMUKIT_LEAN, 1));
+PMK_STATIC_ASSERT(worse_doubts_are_lower, PMK_WHY(STATE_LOST) < PMK_WHY(GAP_EXCEEDED) &&
+                                              PMK_WHY(GAP_EXCEEDED) < PMK_WHY(MAY_HAVE_WRAPPED));
+PMK_STATIC_ASSERT(lanes_fit_a_byte, PMK_BOUND_LANES <= 8);
+
+static void taint(pmk_set *set, int reason)
+{
+    if (reason < set->taint)
+        set->taint = (int8_t)reason;
+    set->tainted = true;
+}
+
+int pmk_settle(pmk_set *set, pmk_step flags, bool hides)
+{
+    bool promised = set->limit != PMK_BOUND_NO_LIMIT;
+    uint32_t taken = 0;
+    (void)hides;
+    if (set->failure != 0)
+        return set->failure;
+    if (!promised)
+        taint(set, PMK_WHY(MAY_HAVE_WRAPPED));
+    set->innermost->detour = true;
+    for (size_t index = 0; index < PMK_BOUND_LANES; index++) {
+        pmk_lane *lane = &set->lanes[index];
+        uint32_t last = set->last[index];
+        uint32_t now = set->last[index] = set->now[index];
+        uint32_t step = now - last;
+        int rate = pmk_bound_rate(&set->bound, index);
+        if (rate < 0)
+            continue;
+        uint32_t flag = pmk_bound_wrap(&set->bound, index, flags, now < last);
+        taken |= flag;
+        if (step < lane->least || (promised && step >> rate > set->limit) ||
+            (pmk_bound_has_flag(&set->bound, index) && (flag != 0) != (now < last))) {
+            taint(set, now <= last ? PMK_WHY(STATE_LOST) : PMK_WHY(GAP_EXCEEDED));
+            lane->least = 0;
+        }
+        pmk_sums *sums = &set->charged->tallies[index].live;
+        sums->sum += (uint64_t)(last - lane->since) + step;
+        lane->since = now;
+        if (now < last) {
+            lane->base += (uint64_t)1 << 32;
+            set->epoch++;
+        }
+    }
+    pmk_bound_clear(taken);
+    return 0;
+}
+
+int pmk_fold(pmk_set *set)
+{
+    uintptr_t lock = pmk_lock();
+    (void)pmk_settle(set, pmk_sample_bound(set), false);
+    if (!pmk_bound_is_counting(set))
+        taint(set, PMK_WHY(STATE_LOST));
+    pmk_unlock(lock);
+    return 0;
+}
+
+void pmk_expect_ticks(pmk_set *set)
+{
+    for (size_t lane = 0; lane < PMK_BOUND_LANES; lane++)
+        set->lanes[lane].least = set->ticking >> lane & 1;
+}
+
+static int decode(pmk_set *set, const uint32_t *events, size_t count)
+{
+    if (events == NULL || count - 1 >= PMUKIT_LEAN)
+        return PMK_E_ARGUMENT;
+    set->count = (uint8_t)count;
+    for (size_t index = 0; index < (PMUKIT_LEAN == 1 ? 1 : count); index++) {
+        uint32_t event = events[index];
+        bool is_portable = event - PMK_CYCLES < PMK_PORTABLE_COUNT;
+        if (!is_portable && event > UINT16_MAX)
+            return PMK_E_EVENT;
+        set->events[index].code = (uint16_t)event;
+        set->events[index].is_portable = is_portable;
+    }
+    return 0;
+}
+
+/* Takes the first reading. A counter that must move has done so since the one before it. */
+static void start_lanes(pmk_set *set)
+{
+    uint32_t before[PMK_BOUND_LANES];
+    uintptr_t lock = pmk_lock();
+    (void)pmk_sample_bound(set);
+    for (size_t lane = 0; lane < PMK_BOUND_LANES; lane++)
+        before[lane] = ((volatile uint32_t *)set->now)[lane];
+    (void)pmk_sample_bound(set);
+    pmk_unlock(lock);
+    for (size_t index = 0; index < PMK_BOUND_LANES; index++) {
+        pmk_lane *lane = &set->lanes[index];
+        uint32_t now = set->last[index] = lane->since = set->now[index];
+        lane->base -= now;
+        lane->least = set->ticking >> index & 1;
+        if (now == before[index] && lane->least != 0) {
+            set->ticking ^= (uint8_t)PMK_BIT(index);
+            lane->least = 0;
+            for (size_t event = 0; event < PMUKIT_LEAN; event++) {
+                if (PMK_LANE_OF(set, event) == index && set->events[event].dead == 0)
+                    set->events[event].dead = PMK_WHY(STUCK);
+            }
+        }
+    }
+}
+
+int(pmk_open_codes)(pmk_set **set, pmk_context *context, const uint32_t *events, size_t count,
+                    uint64_t *memory, size_t bytes)
+{
+    (void)context; /* there is no way to make one */
+    if (set == NULL)
+        return PMK_E_ARGUMENT;
+    *set = NULL;
+    if (memory == NULL || bytes < SET_SIZE + CAPTURED_SIZE)
+        return PMK_E_STORAGE;
+    pmk_zero(memory, bytes);
+    pmk_set *made = *set = (pmk_set *)(void *)memory;
+    int error = decode(made, events, count);
+    if (error == 0)
+        error = pmk_bound_start(made);
+    made->failure = (int8_t)error;
+    pmk_accounts_start(made);
+    if (error != 0)
+        return error;
+    made->limit = PMK_BOUND_NO_LIMIT;
+    made->running = true;
+    start_lanes(made);
+    /* Now, while the memory for reports and accounts is free. With less, there can be no region. */
+    if (bytes >= SET_SIZE + CALIBRATION_SIZE) {
+        pmk_region *outer = (pmk_region *)(void *)PMK_CAPTURED(made);
+        pmk_account_start(outer, made, PMK_ACCOUNT_REGION);
+        (void)pmk_calibrate(made, outer,
+                            (pmk_region *)(void *)((char *)outer + CALIBRATION_SIZE / 2));
+        made->spare.next = memory + (SET_SIZE + CAPTURED_SIZE) / 8;
+        made->spare.words = (bytes - SET_SIZE - CAPTURED_SIZE) / 8;
+    }
+    made->taint = 0;
+    return 0;
+}
+
+int pmk_longest_gap(pmk_set *set, uint64_t cycles)
+{
+    int error = pmk_set_check(set);
+    if (error != 0)
+        return error;
+    if (set->accounts != PMK_OTHER(set))
+        return PMK_E_STATE;
+    set->limit = cycles - 1 < PMK_BOUND_LONGEST_GAP ? (uint32_t)cycles + PMK_GAP_ALLOWANCE
+                                                    : PMK_BOUND_NO_LIMIT;
+    return 0;
+}
+
+int pmk_close(pmk_set *set)
+{
+    if (pmk_set_check(set) != 0)
+        return 0;
+    uintptr_t lock = pmk_lock();
+    set->failure = PMK_E_STATE;
+    /* No reading is usual any more, so edges and hooks find that out. */
+    set->limit = 0;
+    set->lanes[0].least = UINT32_MAX / 2;
+    pmk_unlock(lock);
+    /* Whoever reprogrammed the counters owns them now. */
+    if (set->taint != PMK_WHY(STATE_LOST))
+        pmk_bound_stop(set);
+    return 0;
+}
+
+#endif

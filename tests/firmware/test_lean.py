@@ -1,0 +1,76 @@
+"""The lean build on QEMU, beside the full one, and what it refuses to build."""
+import re
+from dataclasses import replace
+
+import pytest
+
+from support import ROOT, counts, firmware, records, run
+
+
+def lean(name, events):
+    board = firmware.BOARDS[name]
+    return replace(board, flags=f"{board.flags} -DPMUKIT_LEAN={events}")
+
+
+def output_of(board, tmp_path, optimise="-O2"):
+    elf = firmware.build(board, tmp_path / "test.elf", "tests/firmware/both_builds.c",
+                         optimise=optimise)
+    return firmware.emulate(board, elf)
+
+
+@pytest.mark.parametrize("board, optimise", [
+    ("r5", "-O2"), (lean("r5-thumb", 4), "-Os"), (lean("a53", 3), "-O2")],
+    ids=["full", "lean r5", "lean a53"])
+def test_the_same_source_counts_exactly_in_either_build(board, optimise, tmp_path):
+    output = output_of(board, tmp_path, optimise)
+    found = {record["name"]: counts(record) for record in records(output)}
+    assert all(record["emulated"] for record in records(output))
+    for event in ("cycles", "instructions"):
+        for name, length in {"inner": 2001, 'a "watched" one': 101, "outer": 2303}.items():
+            count = found[name][event]
+            assert (name, count["status"], count["min"], count["max"], count["value"]) == (
+                name, "ok", length, length, 10 * length)
+        assert 1001 < found["timer"][event]["min"] <= found["timer"][event]["max"] < 1300
+        assert found["total"][event]["value"] == sum(
+            found[name][event]["value"] for name in ("worker", "timer", "(other)"))
+    watched = found['a "watched" one']["instructions"]
+    assert (watched["overruns"], watched["p99"], watched["histogram"]) == (10, 101, [[101, 10]])
+
+    table = output[output.index("tasks and interrupts"):]
+    rows = re.findall(r"^    (task|interrupt) (\S+) +(\d+) +([\d.]+)%", table, re.M)[:3]
+    whole = sum(int(row[2]) for row in rows)
+    assert [row[1] for row in rows] == ["worker", "timer", "(other)"]
+    for _, _, value, share in rows:
+        assert float(share) == pytest.approx(100 * int(value) / whole, abs=0.06)
+
+
+def test_a_counter_that_qemu_lacks_is_unavailable_field_case_4(tmp_path):
+    board = lean("m4", 2)
+    elf = firmware.build(board, tmp_path / "test.elf", "tests/firmware/both_builds.c")
+    found = records(firmware.emulate(board, elf, status=1))
+    assert {count["status"] for record in found for count in record["counts"]} == {"unavailable"}
+
+
+@pytest.mark.parametrize("statement, name", [
+    ('pmk_open(&set, 0, "cycles", memory, 8)', "pmk_open"),
+    ("pmk_init(0, 0, memory, 8)", "pmk_init"),
+    ("pmk_poll(0)", "pmk_poll"),
+    ("pmk_region_own_work(0)", "pmk_region_own_work"),
+    ("pmk_idle_enter(0)", "pmk_idle_enter"),
+    ("codes[0] = PMK_CYCLES | PMK_IN_USER", "PMK_IN_USER_is_not_in_the_lean_build"),
+    ("pmk_open_codes(&set, 0, codes, 3, memory, 8)", "more events than PMUKIT_LEAN")])
+def test_what_the_lean_build_lacks_does_not_compile(statement, name, tmp_path):
+    source = ("#include <pmukit/load.h>\npmk_set *set; uint64_t memory[1]; uint32_t codes[3];\n"
+              f"void f(void) {{ {statement}; }}\n")
+    command = ("arm-none-eabi-gcc", "-ffreestanding", f"-I{ROOT}/include", "-xc", "-c", "-", "-o",
+               tmp_path / "f.o")
+    run(*command, input=source)
+    message = run(*command, "-DPMUKIT_LEAN=2", input=source, status=1).stderr
+    assert any(name in line for line in message.splitlines() if "error" in line)
+
+
+def test_a_chip_with_no_lean_build_does_not_compile():
+    assert "has no lean build" in run(
+        "powerpc-linux-gnu-gcc", "-ffreestanding", "-fsyntax-only", "-DPMUKIT_CHIP=ppc750",
+        "-DPMUKIT_LEAN=2", f"-I{ROOT}/src", f"-I{ROOT}/include", ROOT / "src/core/lean.c",
+        status=1).stderr
