@@ -50,7 +50,7 @@ if(PMUKIT_COMMAND)
   # These serve the command alone, so the library needs none of their dependencies.
   pmukit_sources(command_sources cli src/util src/os src/image src/events src/results src/targets
     src/profile src/measure src/registers src/offline src/listing src/doctor)
-  list(FILTER command_sources EXCLUDE REGEX "/src/(targets/linux|os)/lib/|/cli/main\\.c$")
+  list(FILTER command_sources EXCLUDE REGEX "/src/(targets/linux|os)/lib/|/qemu/plugin/|/cli/main\\.c$")
   if(NOT PMUKIT_LINUX)
     list(FILTER command_sources EXCLUDE REGEX "/src/targets/linux/sampling/")
   endif()
@@ -71,6 +71,7 @@ if(PMUKIT_COMMAND)
   pmukit_own_target(pmukit_cli)
   target_link_libraries(pmukit_cli PRIVATE pmukit_command)
   set_target_properties(pmukit_cli PROPERTIES OUTPUT_NAME pmukit)
+  include(${CMAKE_CURRENT_LIST_DIR}/qemu_plugin.cmake)
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/install.cmake)

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Counts a Linux command, then a function in firmware on a QEMU Cortex-R5.
+# Counts a Linux command, then a function in firmware on a QEMU Cortex-R5, and profiles that
+# firmware.
 # Usage: demo.sh BUILD_FOLDER
 set -eu
 
@@ -35,14 +36,16 @@ arm-none-eabi-gcc -mcpu=cortex-r5 -marm -O2 -g -ffreestanding -nostdlib -I"$root
     -T "$boards/ram.ld" -Wl,--defsym=ram_start=0 "$boards/start_arm.S" "$boards/semihosting.c" \
     "$root/examples/firmware/fir.c" -lgcc -o fw.elf 2>build.log || { cat build.log >&2 && exit 1; }
 
+set -- qemu-system-arm -M none -cpu cortex-r5 -m 16M -device loader,file=fw.elf,cpu-num=0 \
+    -icount shift=0 -display none -monitor none -serial none -nic none
+
 # A socket of its own, as port 1234 may be somebody's debugging session.
-timeout 120 qemu-system-arm -M none -cpu cortex-r5 -m 16M -device loader,file=fw.elf,cpu-num=0 \
-    -icount shift=0 -display none -monitor none -serial none -nic none \
-    -gdb unix:qemu.sock,server=on,wait=off </dev/null >qemu.log 2>&1 &
+timeout 120 "$@" -gdb unix:qemu.sock,server=on,wait=off </dev/null >qemu.log 2>&1 &
 qemu=$!
 until [ -S qemu.sock ]; do
     kill -0 "$qemu" 2>/dev/null || { cat qemu.log >&2 && exit 1; }
     sleep 0.05
 done
 show pmukit stat --target gdb:qemu.sock --elf fw.elf --function fir --calls 20 -e instructions
+show pmukit profile --target qemu --elf fw.elf --duration 2s -- "$@"
 exit "$status"

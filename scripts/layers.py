@@ -18,7 +18,7 @@ EVENTS = [*OS, *CATALOGUE, "events"]
 RESULTS = [*EVENTS, "results"]
 PROFILE = [*RESULTS, "image", "profile"]
 TARGETS = [*PROFILE, "registers", "targets"]
-SCHEMES = ["targets/linux", "targets/gdb", "targets/openocd", "targets/mem"]
+SCHEMES = ["targets/linux", "targets/gdb", "targets/openocd", "targets/mem", "targets/qemu"]
 FINDERS = ["offline", "listing", "doctor"]
 
 # For each folder, the folders whose headers it may include besides its own. A row for one file
@@ -49,6 +49,8 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "src/targets/gdb": TARGETS,
     "src/targets/openocd": TARGETS,
     "src/targets/mem": TARGETS,
+    "src/targets/qemu": TARGETS,
+    "src/targets/qemu/plugin": ["targets/qemu"],  # it runs inside QEMU
     "src/measure": TARGETS,
     "src/offline": TARGETS,
     "src/listing": [*TARGETS, *LINUX],
@@ -60,7 +62,7 @@ TREES = ("include", "src/compat", "cli")
 
 FREESTANDING = ("src/port/", "src/core/", "src/drivers/", "src/catalogue/", "src/routes/native/")
 COMPILER_HEADERS = ("stdbool.h", "stddef.h", "stdint.h", "limits.h")
-MAY_CALL_THE_SYSTEM = ("src/os/", "src/targets/linux/")
+MAY_CALL_THE_SYSTEM = ("src/os/", "src/targets/linux/", "src/targets/qemu/plugin/")
 SYSTEM_HEADERS = ("sys/", "linux/", "net", "arpa/", "unistd.h", "fcntl.h", "signal.h", "poll.h",
                   "pthread.h", "sched.h", "termios.h", "dirent.h", "dlfcn.h", "glob.h", "spawn.h")
 ONLY_TYPES = ("sys/types.h",)

@@ -23,6 +23,10 @@ src/routes/native/*xscale*) firmware armv5te-none-eabi iop310 ;;
 src/routes/native/*cortex_m* | tests/firmware/cortex_m*) firmware thumbv7em-none-eabi cortex_m4 ;;
 examples/load_riscv.c) firmware riscv32-none-elf riscv ;;
 examples/compat/iop310.c | tests/firmware/iop310*) firmware armv5te-none-eabi iop310 -Iinclude/compat/iop310 ;;
+tests/qemu/cores.c) firmware riscv64-none-elf riscv -Dnoipa=noinline ;;
+tests/qemu/* | bench/firmware/mixed_work.c)
+    firmware thumbv7em-none-eabi cortex_m4 -Dnoipa=noinline -DSCENE=recursion -DSIZE=1
+    ;;
 tests/firmware/mon.c) firmware armv7a-none-eabi cortex_a15 -Iinclude/compat/mon ;;
 src/routes/native/* | examples/boards/* | examples/firmware/* | examples/gate/* | */firmware/*)
     firmware armv7a-none-eabi cortex_a15

@@ -56,12 +56,13 @@ static int refuse_empty(const profile *taken, pmk_problem *problem)
 
 static int run(void *given, char **operands)
 {
-    const profile_settings *settings = given;
+    profile_settings *settings = given;
     char **arguments = *operands != NULL ? operands : NULL;
     profile_view view = {.rows = settings->rows};
     profile taken = {0};
     pmk_problem problem;
     int command_status = 0;
+    settings->target.only_samples = true;
     if (check(settings, arguments != NULL, &problem) != 0 ||
         grouping_parse(settings->by, &view.by, &problem) != 0)
         return complain(&problem);

@@ -4,7 +4,8 @@
     .section .vectors, "ax"
     .word stack_top
     .word _start
-    .rept 9
+    .word unexpected, fault_handler
+    .rept 7
     .word unexpected
     .endr
     .word svc_handler, unexpected, unexpected, pendsv_handler, systick_handler
@@ -25,7 +26,7 @@ _start:
 2:  bl main
     bl board_exit
 
-    .irp handler, svc_handler, pendsv_handler, systick_handler, irq_handler
+    .irp handler, fault_handler, svc_handler, pendsv_handler, systick_handler, irq_handler
     .weak \handler
     .thumb_func
 \handler:

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-extern const target_scheme linux_scheme, gdb_scheme, openocd_scheme, mem_scheme;
+extern const target_scheme linux_scheme, gdb_scheme, openocd_scheme, mem_scheme, qemu_scheme;
 
 /* The first is the default. */
 static const target_scheme *const schemes[] = {&linux_scheme, &gdb_scheme, &openocd_scheme,
-                                               &mem_scheme};
+                                               &mem_scheme, &qemu_scheme};
 
 static const target_scheme *scheme_named(const char *text)
 {
@@ -27,6 +27,13 @@ static const char *unsuitable_option(const target_scheme *scheme, const target_o
         return "-p, -a and -C are for --target linux: drop them, or pick a core with --core";
     if (by_cpu && scope->pids != NULL)
         return "-p counts processes, and -a and -C count CPUs: give one or the other";
+    if (scheme->counters == NULL && !options->only_samples)
+        return "--target qemu is for pmukit profile: to count, start QEMU with -gdb and use "
+               "--target gdb:HOST:PORT";
+    if (scheme->prepare_emulator != NULL)
+        return options->core != NULL || options->halt || options->pmus.count != 0
+                   ? "--target qemu counts all cores and never halts: drop --core, --halt and --pmu"
+                   : NULL;
     if (scheme->memory == NULL && (options->core != NULL || options->halt || options->elf != NULL))
         return "--core, --halt and --elf are for a debugger: drop them, or use --target "
                "gdb:HOST:PORT or openocd:HOST:PORT";
@@ -41,7 +48,7 @@ const target_scheme *target_find_scheme(const target_options *options, pmk_probl
         pmk_describe(
             problem, PMK_BAD_INPUT,
             "no target '%s': write linux, gdb:HOST:PORT, gdb:SOCKET, gdb:DEVICE, openocd:HOST:PORT "
-            "or mem:PATH",
+            "or mem:PATH; or for a profile, qemu",
             options->target);
     else if (wrong != NULL)
         pmk_describe(problem, PMK_BAD_INPUT, "%s", wrong);

@@ -41,6 +41,7 @@ typedef struct target_options {
     const char *target, *chip, *core, *elf, *elf_offset;
     string_list pmus;
     bool halt;
+    bool only_samples; /* the command needs no counters */
     uint64_t clock_hz;
     uint64_t timeout_ns;
 } target_options;
@@ -76,6 +77,9 @@ typedef struct target_scheme {
                   pmk_problem *problem);
     /* Starts sampling, on a target that does that by itself. Fails with null. */
     sampler *(*open_sampler)(target *self, const sample_request *request, pmk_problem *problem);
+    /* For an emulator that the request's command starts: adds to that command what makes it count
+     * every instruction. Fails with null. */
+    sampler *(*prepare_emulator)(target *self, sample_request *request, pmk_problem *problem);
     /* Whether what it was asked to watch is gone, such as the processes of -p. */
     bool (*has_ended)(const target *self);
     /* Restores the run state, disconnects and frees the link; also after a failed attach. */

@@ -68,6 +68,13 @@ def test_the_command_runs(prefix):
     assert "page-faults" in run(prefix / "bin/pmukit", "stat", "-e", "page-faults", "true").stderr
 
 
+def test_the_command_finds_its_qemu_plugin(prefix, tmp_path):
+    elf = firmware.build("m4", tmp_path / "fw.elf", "tests/qemu/ends.c", with_library=False)
+    shown = run(prefix / "bin/pmukit", "profile", "--target", "qemu", "--elf", elf, "--",
+                *firmware.qemu_command("m4", elf), env=PLAIN).stderr
+    assert "exactly" in shown and "count_down" in shown
+
+
 @pytest.mark.parametrize("linking", ["shared", "static"])
 def test_a_program_builds_by_pkg_config(prefix, linking, tmp_path):
     folder = library_folder(prefix)
