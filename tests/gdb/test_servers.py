@@ -176,7 +176,7 @@ def test_openocd_0_11_has_no_read_memory():
     chip = RunningChip(workload())
     with openocd.running(chip) as server, Between(server.gdb_target, None) as relay:
         relay.meddle = lambda request: (['O' + b'invalid command name\n'.hex(), "OK"]
-                                        if "read_memory" in monitor_command(request) else None)
+                                        if "read_memory 0x" in monitor_command(request) else None)
         assert functions(relay.target, chip, "light", calls=2) == exact(2, light=101)
         assert any(" mdw " in monitor_command(each) for each in relay.requests)
         server.tcl("rename read_memory {}")

@@ -19,6 +19,10 @@ def test_each_cortex_m_is_measured_alone():
             assert_as_found(server, before)
         assert [core.stored(CYCCNT) for core in chip.cores] == [0x12345678, 0]
         assert "0 to 1" in complaint(stat(server.gdb_target, "--core", 2, status=2))
+        # As in 0.11, where every address would be core 0's.
+        server.tcl("rename read_memory {}; proc {sim.cm0 cortex_m} {args} {error none}")
+        assert "use 0.12" in complaint(stat(server.gdb_target, "--core", 1, "--duration", "10ms",
+                                            status=3))
         assert_as_found(server, before)
 
 

@@ -44,9 +44,7 @@ static int by_monitor(gdb_link *link, pmk_reg reg, uint64_t *value, bool write)
     if (write)
         snprintf(command + length, sizeof command - (size_t)length, "%s 0x%" PRIx32,
                  method->assignment, (uint32_t)*value);
-    const char *name = link->target_name;
-    const char *output =
-        gdb_command(&link->client, &all, "%s%s%s", name, *name ? " " : "", command);
+    const char *output = gdb_command(&link->client, &all, "%s%s", link->choice, command);
     if (output == NULL)
         return -1;
     const char *mark = method->value_after ? strrchr(output = all.text, method->value_after) : NULL;

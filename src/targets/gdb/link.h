@@ -76,7 +76,8 @@ typedef struct gdb_link {
     uint64_t thread;             /* 0 unless it must be named */
     size_t cores;
     gdb_group group;
-    char target_name[GDB_NAME_BYTES]; /* which begins each monitor command; may be empty */
+    char target_name[GDB_NAME_BYTES]; /* OpenOCD's for the core; or empty */
+    char choice[GDB_NAME_BYTES + 12]; /* begins a monitor command that is for that core */
     bool attached;                    /* the server has a target */
     bool found_halted;
     bool announced; /* the user knows that measuring halts the core */

@@ -36,9 +36,7 @@ static bool number_after_colon(const char *line, uint64_t *value)
 static int confirm_csr(gdb_link *link, const char *name, uint64_t *value)
 {
     gdb_output output;
-    const char *target_name = link->target_name;
-    const char *line = gdb_command(&link->client, &output, "%s%s; reg {%s} force",
-                                   *target_name ? "targets " : "", target_name, name);
+    const char *line = gdb_command(&link->client, &output, "%sreg {%s} force", link->choice, name);
     if (line != NULL && strncmp(line, name, strlen(name)) == 0 && number_after_colon(line, value))
         return 0;
     if (link->client.broken)
@@ -73,7 +71,7 @@ static int confirm_word(gdb_link *link, uint64_t address, uint8_t *bytes)
     gdb_output output;
     uint64_t value;
     const char *line =
-        gdb_command(&link->client, &output, "%s mdw 0x%" PRIx64, link->target_name, address);
+        gdb_command(&link->client, &output, "%smdw 0x%" PRIx64, link->choice, address);
     if (line != NULL && strncmp(line, "0x", 2) == 0 && number_after_colon(line, &value)) {
         number_to_bytes(bytes, WORD, link->owner->big_endian, value);
         return 0;

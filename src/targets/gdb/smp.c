@@ -83,6 +83,21 @@ static void find_smp_command(gdb_link *link, const char *current)
         memcpy(group->smp_command, said, strlen(said) + 1);
 }
 
+/* In 0.11, some commands go to the current target even after another's name. */
+static void name_target(gdb_link *link, const char *name)
+{
+    snprintf(link->target_name, sizeof link->target_name, "%s", name);
+    snprintf(link->choice, sizeof link->choice, "targets %s; ", name);
+}
+
+/* Before 0.12, which also brought read_memory, memory requests ignore the thread. */
+static bool reaches_only_its_own_core(gdb_link *link)
+{
+    gdb_output output;
+    const char *said = gdb_command(&link->client, &output, "llength [info commands read_memory]");
+    return !link->group.moves_together && (said == NULL || strcmp(said, "1") != 0);
+}
+
 static int choose_member(gdb_link *link)
 {
     gdb_group *group = &link->group;
@@ -98,7 +113,12 @@ static int choose_member(gdb_link *link)
                         "OpenOCD has not examined core %" PRIu64
                         ": start that core, and run its arp_examine",
                         wanted);
-    memcpy(link->target_name, group->chosen->name, sizeof link->target_name);
+    if (strcmp(group->chosen->name, link->target_name) != 0 && reaches_only_its_own_core(link))
+        return pmk_fail(&link->client.problem, PMK_FAILED,
+                        "this OpenOCD shows only the memory of %s on the port: use 0.12 or later, "
+                        "or drop 'target smp' so that each core has a port",
+                        link->target_name);
+    name_target(link, group->chosen->name);
     return 0;
 }
 
@@ -112,7 +132,7 @@ int smp_find_cores(gdb_link *link)
     const char *said = gdb_command(client, &output, "target current");
     if (said == NULL || !take_name(&said, current))
         return client->broken ? -1 : 0;
-    memcpy(link->target_name, current, sizeof current);
+    name_target(link, current);
     find_smp_command(link, current);
     if (add_threads(link) != 0 ||
         (group->count < 2 && group->moves_together && add_targets(link, current) != 0))

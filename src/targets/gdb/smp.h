@@ -7,7 +7,8 @@
 
 #include "targets/gdb/link.h"
 
-/* Sets link->group, link->target_name and link->cores. The group stays empty for a single core. */
+/* Sets link->group, link->target_name, link->choice and link->cores. The group stays empty for a
+ * single core. */
 int smp_find_cores(gdb_link *link);
 
 /* The rest are for a group. This one points register and memory requests at a member. */
