@@ -148,6 +148,6 @@ def test_every_format_has_the_functions(diff, form):
 def test_a_real_regression_is_found(diff):
     old, new = (pmukit("profile", "-e", "page-faults", "--format", "json", "-o", "-", WORKLOAD,
                        "faults", rounds, 100).stdout for rounds in (40, 48))
-    diff(old, old, "--fail-above", "page-faults@all_rounds=1%")
-    done = diff(old, new, "--fail-above", "page-faults@all_rounds=10%", status=1)
+    diff(old, old, "--fail-above", "page-faults@one_round=1%")
+    done = diff(old, new, "--fail-above", "page-faults@one_round=10%", status=1)
     assert re.search(r"rose (19|20)\.\d\d%, from 4,00\d to 4,80\d", done.stderr)

@@ -95,6 +95,38 @@ def test_threads_children_and_loaded_libraries_are_followed():
     assert f"tenth,{PLUGIN.name}," in profile("csv", *FAULTS, *words).stdout
 
 
+def test_functions_that_set_up_no_frame_keep_their_callers():
+    """The leaves have none, and nor has the C library's clock_gettime()."""
+    words = ("-e", "cpu-clock", WORKLOAD, "loops", 50, 1_000_000, ",", "time", 50, 1_000_000)
+    stacks = stacks_of(profile("folded", *words).stdout)
+    assert {re.sub(r"(tenths?);.*", r"\1", stack) for stack in stacks if "tenth" in stack} == {
+        f"main;perform;all_rounds;one_round;{name}" for name in SHARES}
+    assert any(re.search(r"tenths?;(inlined_work;)?cpu_time_ns;.*clock_gettime", stack)
+               for stack in stacks)
+
+
+def test_a_program_without_frame_pointers_has_right_stacks_or_is_told(tmp_path):
+    run("cc", "-O2", "-D_GNU_SOURCE", "-fomit-frame-pointer", "-fno-optimize-sibling-calls",
+        "-pthread", ROOT / "tests/profile/workload.c", "-o", tmp_path / "app", "-ldl")
+    done = profile("folded", "-e", "cpu-clock", tmp_path / "app", "deep", "loops", 50, 1_000_000)
+    hot = [stack for stack in stacks_of(done.stdout) if stack.endswith("tenths")]
+    assert hot and all(stack.startswith("[stack cut short];") for stack in hot)
+    assert "-fno-omit-frame-pointer" in done.stderr
+
+
+def test_functions_of_one_name_in_two_files_stay_apart(tmp_path):
+    for name, pages in (("one", 100), ("other", 300)):
+        (tmp_path / f"{name}.c").write_text(
+            f"static char pages[{pages} << 16];\n"
+            "static void touch(void) { for (unsigned at = 0; at < sizeof pages; at += 1 << 16)"
+            f" pages[at] = 1; }}\nvoid {name}(void) {{ touch(); }}\n")
+    (tmp_path / "main.c").write_text("void one(void), other(void); int main() { one(); other(); }")
+    run("cc", "-g", "main.c", "one.c", "other.c", cwd=tmp_path)
+    rows = rows_of(profile("csv", *FAULTS, tmp_path / "a.out").stdout)
+    assert rows["touch (one.c)"]["total_samples"] == rows["one"]["total_samples"] > 0
+    assert rows["touch (other.c)"]["total_samples"] == rows["other"]["total_samples"] > 0
+
+
 def test_a_library_in_the_place_of_an_unloaded_one_has_its_own_name(tmp_path):
     other = shutil.copy(PLUGIN, tmp_path / "other.so")
     text = profile("csv", *FAULTS, WORKLOAD, "plugin", PLUGIN, "faults", 10, 100, ",",
@@ -158,7 +190,9 @@ def test_kernel_functions_are_named_where_that_is_allowed():
 
 
 def test_a_stack_deeper_than_the_kernel_walks_is_marked():
-    rows = rows_of(profile("csv", *FAULTS, WORKLOAD, "deep", "faults", 10, 100).stdout)
+    done = profile("csv", *FAULTS, WORKLOAD, "deep", "faults", 10, 100)
+    rows = rows_of(done.stdout)
+    assert "perf_event_max_stack" in done.stderr
     assert rows["[stack cut short]"]["total_samples"] >= 1000
     assert 1000 <= rows["descend"]["total_samples"] < 1100
 

@@ -180,4 +180,4 @@ def test_pprof_takes_an_exact_profile(tmp_path):
 def test_pprof_takes_a_sampled_profile_with_its_tasks(taken, tmp_path):
     pmukit("report", "--format", "pprof", "-o", tmp_path / "p", taken)
     top = flat_and_cumulative(pprof(tmp_path / "p", "-top", "-tagfocus=task=worker"))
-    assert top["inlined_work"] == ("600", "600") and top["all_rounds"] == ("0", "1000")
+    assert top["inlined_work"] == ("600", "600") and top["one_round"] == ("0", "1000")

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "os/file.h"
+#include "os/lib/clock.h"
 #include "targets/linux/lib/files.h"
 #include "targets/linux/sampling/symbol_list.h"
 
@@ -122,6 +123,14 @@ code_image *image_of_kernel(void)
     return &self->base;
 }
 
+static const char *listed_symbol_at(code_image *image, uint64_t address, uint64_t *number)
+{
+    symbol_list *symbols = &((listed_image *)image)->symbols;
+    const char *name = symbol_list_find(symbols, address);
+    *number = name != NULL ? (uint64_t)(name - symbols->names.text) + 1 : 0;
+    return name;
+}
+
 static const char *name_in(const char *path)
 {
     return strrchr(path, '/') + 1;
@@ -141,19 +150,35 @@ typedef struct file_image {
     code_image base;
     char *path;
     symbolizer *names;
+    frame_table *rules; /* null until it is first needed, or if there is none */
+    bool has_sought_rules;
     struct stat about; /* when it was opened */
-    bool was_checked, was_overwritten;
+    uint64_t check_due;
+    bool was_overwritten;
 } file_image;
 
 /* The file is mapped, so it outlasts being deleted or replaced, but not being written over. */
 static bool is_intact(file_image *self)
 {
     struct stat now;
-    if (!self->was_checked && stat(self->path, &now) == 0 && now.st_ino == self->about.st_ino)
+    if (self->was_overwritten || pmk_now_ns() < self->check_due)
+        return !self->was_overwritten;
+    if (stat(self->path, &now) == 0 && now.st_ino == self->about.st_ino)
         self->was_overwritten = now.st_size != self->about.st_size ||
                                 memcmp(&now.st_mtim, &self->about.st_mtim, sizeof now.st_mtim) != 0;
-    self->was_checked = true;
+    self->check_due = pmk_now_ns() + PMK_NS_PER_MS;
     return !self->was_overwritten;
+}
+
+static bool is_in_stubs(const elf_file *elf, uint64_t offset)
+{
+    static const char *const sections[] = {".plt", ".plt.sec", ".plt.got"};
+    for (size_t index = 0; index < PMK_LENGTH(sections); index++) {
+        elf_bytes stubs = elf_section(elf, sections[index]);
+        if (stubs.size > 0 && offset - (uint64_t)(stubs.at - elf->contents.at) < stubs.size)
+            return true;
+    }
+    return false;
 }
 
 static size_t describe_file(code_image *base, uint64_t offset, code_place places[MOST_INLINED],
@@ -164,6 +189,8 @@ static size_t describe_file(code_image *base, uint64_t offset, code_place places
     places[0] = (code_place){0};
     if (!is_intact(self))
         facts_note(notes, "the functions of %s have no names: it was written over", self->path);
+    else if (is_in_stubs(symbolizer_elf(self->names), offset))
+        places[0].function = "[PLT]";
     else if (symbolizer_address_at_offset(self->names, offset, &address))
         return describe_with(self->names, base->is_minor, address, places, notes);
     return 1;
@@ -172,6 +199,7 @@ static size_t describe_file(code_image *base, uint64_t offset, code_place places
 static void release_file(code_image *base)
 {
     file_image *self = (file_image *)base;
+    frame_table_close(self->rules);
     symbolizer_close(self->names);
     free(self->path);
     free(self);
@@ -194,7 +222,56 @@ static code_image *read_file(const char *path, const char *readable)
     return &self->base;
 }
 
+const char *image_symbol(code_image *image, uint64_t address, uint64_t *number)
+{
+    if (image->describe != describe_file)
+        return listed_symbol_at(image, address, number);
+    file_image *self = (file_image *)image;
+    const function_range *found = NULL;
+    if (is_intact(self) && symbolizer_address_at_offset(self->names, address, &address))
+        found = function_at(symbolizer_functions(self->names), address);
+    *number = found != NULL ? found->symbol->address + 1 : 0;
+    return found != NULL ? found->symbol->name : NULL;
+}
+
+bool image_has_stub_at(code_image *image, uint64_t address)
+{
+    file_image *self = (file_image *)image;
+    return image->describe == describe_file && is_intact(self) &&
+           is_in_stubs(symbolizer_elf(self->names), address);
+}
+
+bool image_frame_rule(code_image *image, uint64_t address, frame_rule *rule)
+{
+    file_image *self = (file_image *)image;
+    pmk_problem ignored;
+    if (image->describe != describe_file || !is_intact(self))
+        return false;
+    if (!self->has_sought_rules)
+        self->rules = frame_table_open(symbolizer_elf(self->names), &ignored);
+    self->has_sought_rules = true;
+    return symbolizer_address_at_offset(self->names, address, &address) &&
+           frame_table_rule(self->rules, address, rule);
+}
+
 #else
+
+const char *image_symbol(code_image *image, uint64_t address, uint64_t *number)
+{
+    return listed_symbol_at(image, address, number);
+}
+
+bool image_frame_rule(code_image *image, uint64_t address, frame_rule *rule)
+{
+    (void)image, (void)address, (void)rule;
+    return false;
+}
+
+bool image_has_stub_at(code_image *image, uint64_t address)
+{
+    (void)image, (void)address;
+    return false;
+}
 
 static code_image *read_file(const char *path, const char *readable)
 {

@@ -2,6 +2,7 @@
 #ifndef PMK_TARGETS_LINUX_SAMPLING_IMAGES_H
 #define PMK_TARGETS_LINUX_SAMPLING_IMAGES_H
 
+#include "image/frame_table.h"
 #include "profile/code_image.h"
 
 code_image *image_of_kernel(void);
@@ -15,5 +16,14 @@ code_image *image_of_file(const char *path, const char *readable);
 
 /* Code that has no file, such as what a program has generated. */
 code_image *image_without_symbols(const char *name);
+
+/* Of any of these images: the symbol at an address, or null; with a number that tells it from the
+ * image's other symbols, or 0. And the rule for finding the caller, where the image has one. */
+const char *image_symbol(code_image *image, uint64_t address, uint64_t *number);
+bool image_frame_rule(code_image *image, uint64_t address, frame_rule *rule);
+
+/* Whether it is in the stubs through which other files' functions are called, which have no names.
+ */
+bool image_has_stub_at(code_image *image, uint64_t address);
 
 #endif

@@ -16,8 +16,10 @@ typedef struct ring_clock {
     uint64_t last_ns, gap_ns, throttled_ns;
 } ring_clock;
 
-void records_request(struct perf_event_attr *attributes)
+void records_request(const sample_rate *rate, struct perf_event_attr *attributes)
 {
+    rate_request(rate, attributes);
+    user_stack_request(attributes, !rate->changes);
     attributes->sample_type |= RING_SAMPLE_TYPE | PERF_SAMPLE_CALLCHAIN;
     attributes->sample_id_all = 1;
     attributes->mmap = attributes->mmap2 = 1;
@@ -30,14 +32,18 @@ void records_request(struct perf_event_attr *attributes)
 void records_start(record_reader *self, stack_table *into, size_t ring_count)
 {
     char text[32];
+    struct perf_event_attr requested = {0};
+    records_request(&self->rate, &requested);
+    self->register_count = (size_t)__builtin_popcountll(requested.sample_regs_user);
+    self->walker.processes = &self->processes;
     self->processes.stacks = into;
     self->kernel = NO_IMAGE;
     self->deepest = pmk_read_file(text, sizeof text, "/proc/sys/kernel/perf_event_max_stack")
                         ? strtoul(text, NULL, 10)
                         : USUAL_DEEPEST;
     self->clocks = allocate(ring_count, sizeof *self->clocks);
-    self->addresses = allocate(MOST_FRAMES, sizeof *self->addresses);
-    self->images = allocate(MOST_FRAMES, sizeof *self->images);
+    self->frames = (frame_list){allocate(MOST_FRAMES, sizeof(uint64_t)),
+                                allocate(MOST_FRAMES, sizeof(uint32_t)), 0, MOST_FRAMES};
 }
 
 void records_free(record_reader *gone)
@@ -45,8 +51,9 @@ void records_free(record_reader *gone)
     rate_free(&gone->rate);
     processes_free(&gone->processes);
     free(gone->clocks);
-    free(gone->addresses);
-    free(gone->images);
+    free(gone->frames.addresses);
+    free(gone->frames.images);
+    user_walker_free(&gone->walker);
 }
 
 /* Takes words off the front of a record. Those that it lacks read as 0. */
@@ -73,88 +80,98 @@ static const char *rest_as_text(const ring_record *rest)
     return memchr(text, '\0', rest->word_count * sizeof *rest->words) != NULL ? text : "";
 }
 
-/* The stack of one sample, as it is put together. */
-typedef struct walk {
-    record_reader *reader;
-    task_id task;
-    stack_sample stack;
-    size_t user_depth;
-} walk;
-
-static void add_frame(walk *self, uint32_t image, uint64_t address)
+/* Returns where those words are, if the record has them all. */
+static const uint64_t *next_words(ring_record *rest, uint64_t length)
 {
-    self->reader->images[self->stack.depth] = image;
-    self->reader->addresses[self->stack.depth++] = address;
+    const uint64_t *words = rest->words;
+    if (length > rest->word_count)
+        return NULL;
+    rest->words += length;
+    rest->word_count -= (size_t)length;
+    return words;
 }
 
-static void add_kernel_frame(walk *self, uint64_t address)
+static void add_frame(frame_list *to, uint32_t image, uint64_t address)
 {
-    record_reader *reader = self->reader;
-    if (reader->kernel == NO_IMAGE)
-        reader->kernel = stacks_add_image(reader->processes.stacks, image_of_kernel());
-    add_frame(self, reader->kernel, address);
+    to->images[to->count] = image;
+    to->addresses[to->count++] = address;
 }
 
-/* Returns false for a return address that is none: the walk has run into code that keeps other
- * things in the frame pointer, as most C libraries do. */
-static bool add_user_frame(walk *self, uint64_t address)
+static void add_kernel_frame(record_reader *self, uint64_t address)
 {
-    bool is_first = self->user_depth == 0;
-    address -= !is_first;
-    uint32_t image = processes_locate(&self->reader->processes, self->task, &address, is_first);
-    if (image == NO_IMAGE && !is_first)
-        return false;
-    add_frame(self, image, address);
-    self->user_depth++;
-    return true;
+    if (self->kernel == NO_IMAGE)
+        self->kernel = stacks_add_image(self->processes.stacks, image_of_kernel());
+    add_frame(&self->frames, self->kernel, address - (self->frames.count > 0));
 }
 
-/* A chain has the kernel's frames and then the process's, each after a word that says which. */
-static void add_chain(walk *self, const uint64_t *chain, size_t length)
+/* A chain has the kernel's frames and then the process's, each after a word that says which. This
+ * adds the first, and leaves the second in `user`. */
+static void take_chain(record_reader *self, ring_record *rest, user_sample *user)
 {
+    uint64_t length = next_word(rest);
+    const uint64_t *chain = next_words(rest, length);
     uint64_t context = 0;
-    size_t frames = 0;
-    for (size_t index = 0; index < length; index++) {
-        uint64_t address = chain[index];
-        if (address >= PERF_CONTEXT_MAX) {
-            context = address;
-            continue;
+    for (size_t index = 0; chain != NULL && index < length && user->chain_length == 0; index++) {
+        if (chain[index] >= PERF_CONTEXT_MAX) {
+            context = chain[index];
+        } else if (context == PERF_CONTEXT_KERNEL) {
+            add_kernel_frame(self, chain[index]);
+        } else if (context == PERF_CONTEXT_USER) {
+            user->chain = chain + index;
+            user->chain_length = (size_t)length - index;
+        } else {
+            add_frame(&self->frames, NO_IMAGE, 0);
         }
-        if (context == PERF_CONTEXT_KERNEL)
-            add_kernel_frame(self, address - (frames > 0));
-        else if (context != PERF_CONTEXT_USER)
-            add_frame(self, NO_IMAGE, 0);
-        else if (!add_user_frame(self, address))
-            return;
-        frames++;
     }
-    self->stack.cut_short = frames >= self->reader->deepest;
+}
+
+/* The registers, after a word that says of which size they are; then the stack, between its room
+ * and its size. A record has nothing more, so what was not requested reads as absent. */
+static void take_registers_and_stack(const record_reader *self, ring_record *rest,
+                                     user_sample *user)
+{
+    uint64_t kind = next_word(rest);
+    const uint64_t *registers =
+        next_words(rest, kind != PERF_SAMPLE_REGS_ABI_NONE ? self->register_count : 0);
+    uint64_t room = next_word(rest);
+    user->registers = kind == PERF_SAMPLE_REGS_ABI_64 ? registers : NULL;
+    user->stack = next_words(rest, room / sizeof *user->stack);
+    if (user->stack != NULL)
+        user->stack_size = (size_t)pmk_earliest(room, next_word(rest)) & ~(sizeof *user->stack - 1);
 }
 
 static void take_stack(record_reader *self, ring_record rest, uint64_t weight)
 {
-    walk found = {.reader = self,
-                  .task = {rest.stamp.process, rest.stamp.thread},
-                  .stack = {self->addresses, self->images, .samples = 1, .weight = weight}};
+    frame_list *frames = &self->frames;
+    user_sample user = {.task = {rest.stamp.process, rest.stamp.thread}};
+    stack_sample found = {.samples = 1, .weight = weight};
     unsigned mode = rest.misc & PERF_RECORD_MISC_CPUMODE_MASK;
-    uint64_t claimed = next_word(&rest);
-    size_t length = (size_t)pmk_earliest(claimed, rest.word_count);
-    add_chain(&found, rest.words, length);
-    if (found.stack.depth == 0 && mode == PERF_RECORD_MISC_KERNEL)
-        add_kernel_frame(&found, rest.address);
-    else if (found.stack.depth == 0 && mode == PERF_RECORD_MISC_USER)
-        add_user_frame(&found, rest.address);
-    else if (found.stack.depth == 0)
-        add_frame(&found, NO_IMAGE, 0);
-    self->user_samples += found.user_depth > 0;
-    self->without_callers += found.user_depth == 1;
-    found.stack.cut_short |= found.user_depth == 1;
+    frames->count = 0;
+    take_chain(self, &rest, &user);
+    take_registers_and_stack(self, &rest, &user);
+    /* Some kernels walk no stacks. */
+    if (user.chain_length == 0 && mode == PERF_RECORD_MISC_USER)
+        user = (user_sample){user.task, &rest.address, 1, NULL, NULL, 0};
+    else if (frames->count == 0 && mode == PERF_RECORD_MISC_KERNEL && user.chain_length == 0)
+        add_kernel_frame(self, rest.address);
+    bool too_deep = frames->count + user.chain_length >= self->deepest;
+    bool is_whole =
+        user.chain_length > 0 ? user_stack_walk(&self->walker, &user, frames) : !too_deep;
+    if (frames->count == 0)
+        add_frame(frames, NO_IMAGE, 0);
+    self->too_deep += !is_whole && too_deep;
+    self->broken += !is_whole && !too_deep;
     /* A clock also ticks in the idle task. */
-    if (self->rate.is_clock && found.task.process == 0 && found.user_depth == 0)
-        found.stack = (stack_sample){.row = ROW_ASLEEP, .samples = 1, .weight = weight};
-    else
-        found.stack.task = processes_name(&self->processes, found.task);
-    stacks_add(self->processes.stacks, &found.stack);
+    if (self->rate.is_clock && user.task.process == 0 && user.chain_length == 0) {
+        found.row = ROW_ASLEEP;
+    } else {
+        found.addresses = frames->addresses;
+        found.images = frames->images;
+        found.depth = frames->count;
+        found.cut_short = !is_whole;
+        found.task = processes_name(&self->processes, user.task);
+    }
+    stacks_add(self->processes.stacks, &found);
 }
 
 static void take_sample(record_reader *self, ring_record rest)

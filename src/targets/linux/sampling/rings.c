@@ -10,7 +10,7 @@
 #include "os/mapping.h"
 
 enum {
-    USUAL_RING = 1 << 20,
+    USUAL_RING = 2 << 20,
     LARGEST_RING = 8 << 20,
     LARGE_RINGS_IN_ALL = 32 << 20,
     SMALLEST_RING = 16 << 10,

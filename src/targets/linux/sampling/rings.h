@@ -9,7 +9,7 @@
 #include "util/util.h"
 
 enum {
-    RING_WAKEUP_BYTES = 64 << 10
+    RING_WAKEUP_BYTES = 128 << 10
 };
 
 /* A sample starts with its address and a stamp. With sample_id_all, other records end with one. */

@@ -104,10 +104,25 @@ static void note_losses(linux_sampler *self)
                    figure_whole(reader->throttled).text);
 }
 
+static void note_short_stacks(const linux_sampler *self)
+{
+    const record_reader *reader = &self->reader;
+    profile_facts *facts = &self->request->stacks->facts;
+    /* A program's start and end always have a few. */
+    uint64_t few = reader->samples / reader->rate.keep_every / 20 + 10;
+    if (reader->broken > few)
+        facts_note(facts, "stacks are cut short, so totals are too low: build with "
+                          "-fno-omit-frame-pointer");
+    if (reader->too_deep > few)
+        facts_note(facts,
+                   "the kernel walks only %zu frames of a stack, so totals are too low: raise "
+                   "sysctl kernel.perf_event_max_stack",
+                   reader->deepest);
+}
+
 static int finish(sampler *base, pmk_problem *problem)
 {
     linux_sampler *self = (linux_sampler *)base;
-    const record_reader *reader = &self->reader;
     if (self->finished)
         return 0;
     self->finished = true;
@@ -115,11 +130,7 @@ static int finish(sampler *base, pmk_problem *problem)
         ioctl(self->counter->descriptors[index].fd, PERF_EVENT_IOC_DISABLE, 0);
     collect(base, 0, problem);
     note_losses(self);
-    if (reader->without_callers > reader->user_samples / 10 && reader->without_callers >= 10)
-        facts_note(&self->request->stacks->facts,
-                   "%.0f%% of the stacks have no caller, so totals are too low: build with "
-                   "-fno-omit-frame-pointer",
-                   100 * (double)reader->without_callers / (double)reader->user_samples);
+    note_short_stacks(self);
     return 0;
 }
 
@@ -154,8 +165,7 @@ static void request_samples(const pmk_linux_sampling *member, struct perf_event_
 {
     const linux_sampler *self =
         (const void *)((const char *)member - offsetof(linux_sampler, sampling));
-    rate_request(&self->reader.rate, attributes);
-    records_request(attributes);
+    records_request(&self->reader.rate, attributes);
 }
 
 /* An event that the kernel refuses is no failure here: it has no descriptors. */
