@@ -12,6 +12,21 @@ int sampling_check(const sampling_options *options, const target_options *place,
     return 0;
 }
 
+/* As in perf, cycles/period=N/ is -c N. */
+static int take_period_term(sample_request *request, pmk_problem *problem)
+{
+    pmk_text terms = request->event != NULL ? request->event->terms : (pmk_text){0};
+    for (pmk_term term; pmk_next_term(&terms, &term);) {
+        if (!pmk_same_name(term.key, "period"))
+            continue;
+        if (request->frequency_hz != 0 || request->period != 0 ||
+            !pmk_parse_unsigned(term.value, 0, &request->period) || request->period == 0)
+            return pmk_fail(problem, PMK_BAD_INPUT,
+                            "period= takes a whole number from 1 up, in place of -F and -c");
+    }
+    return 0;
+}
+
 int sampling_prepare(sampling *self, target *on, const sampling_options *options, char **arguments,
                      pmk_problem *problem)
 {
@@ -26,6 +41,8 @@ int sampling_prepare(sampling *self, target *on, const sampling_options *options
                                      .period = options->period,
                                      .arguments = arguments,
                                      .stacks = &self->stacks};
+    if (take_period_term(&self->request, problem) != 0)
+        return -1;
     if (on->elf != NULL) {
         code_image *image = code_image_of_elf(on->elf, problem);
         if (image == NULL)

@@ -71,6 +71,11 @@ def test_faults_in_step_with_the_period_keep_their_shares(period):
     assert sum(faults_of(rows).values()) == pytest.approx(600 * period, rel=0.2)
 
 
+def test_a_period_among_the_terms_is_taken():
+    done = profile("folded", "-e", "page-faults/period=100/", WORKLOAD, "faults", 30, 100)
+    assert 25 <= sum(stacks_of(done.stdout).values()) <= 35
+
+
 @pytest.mark.parametrize("place", [(), ("thread",)])
 def test_time_in_step_with_the_period_keeps_its_shares(place):
     text = profile("csv", "-e", "cpu-clock", "-F", 2000, WORKLOAD, *place,
@@ -260,6 +265,7 @@ def test_no_sample_is_a_failure_that_keeps_the_older_file(tmp_path):
 @pytest.mark.parametrize("arguments, told", [
     ("", "nothing to profile"),
     ("-F 100 -c 100 true", "one or the other"),
+    ("-e page-faults/period=5/ -c 5 true", "in place of"),
     ("-e page-faults,cpu-clock true", "of one event"),
     ("-e page-fualts true", "page-faults"),
     ("-e duration_time true", "cannot be sampled"),
