@@ -2,6 +2,7 @@
 import os
 import pty
 import re
+import shlex
 import signal
 
 import pytest
@@ -318,9 +319,9 @@ def test_the_demo():
 def test_the_manuals_commands(tmp_path):
     commands = re.findall(r"^pmukit (stat .*)", (ROOT / "docs/probes.md").read_text(), re.MULTILINE)
     elf = firmware.build("r5", tmp_path / "fw.elf", "examples/firmware/fir.c", with_library=False)
-    assert len(commands) == 3
+    assert len(commands) == 4
     with Qemu("r5", elf=elf) as qemu:
         for command in commands:
-            words = command.replace("gdb:127.0.0.1:1234", qemu.target).split()
+            words = shlex.split(command.replace("gdb:127.0.0.1:1234", qemu.target))
             output = pmukit(*words, cwd=tmp_path).stdout
             assert "instructions" in output and re.search(r"\d,\d{3}", output), output
