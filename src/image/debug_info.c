@@ -235,6 +235,11 @@ static uint64_t length_at_zero(const debug_info *self, const compilation_unit *u
     return best;
 }
 
+static bool is_assembly(compilation_unit *unit)
+{
+    return libdw.dwarf_srclang(&unit->die) == DW_LANG_Mips_Assembler; /* on every processor */
+}
+
 /* Finds the unit whose function has the name of the symbol at 0. Assembly may describe no
  * functions, and then it counts if no other unit could be the one. */
 static void settle_zero(debug_info *self)
@@ -247,8 +252,7 @@ static void settle_zero(debug_info *self)
         read_functions(self, unit);
         if (unit->at_zero.length > 0) {
             self->zero_unit = unit;
-        } else if (!unit->has_dropped_functions &&
-                   libdw.dwarf_srclang(&unit->die) == DW_LANG_Mips_Assembler) {
+        } else if (!unit->has_dropped_functions && is_assembly(unit)) {
             several |= assembly != NULL;
             assembly = unit;
         }
@@ -259,6 +263,22 @@ static void settle_zero(debug_info *self)
         self->zero_unit->at_zero.length = length_at_zero(self, self->zero_unit);
 }
 
+/* Assembly may begin at 0 with data, such as a Cortex-M's vectors. Its lines then begin higher up,
+ * which those of dropped code never do. */
+static compilation_unit *assembly_at(debug_info *self, uint64_t address)
+{
+    for (size_t index = 0; index < self->zero_ranges.count; index++) {
+        const address_range *each = &self->zero_ranges.items[index];
+        compilation_unit *unit = &self->units[each->value];
+        if (address >= each->end || !is_assembly(unit))
+            continue;
+        read_lines(self, unit);
+        if (line_table_find(&unit->lines, address) != NULL)
+            return unit;
+    }
+    return NULL;
+}
+
 static compilation_unit *unit_at(debug_info *self, uint64_t address)
 {
     const address_range *range = ranges_find(&self->unit_ranges, address);
@@ -266,8 +286,9 @@ static compilation_unit *unit_at(debug_info *self, uint64_t address)
         settle_zero(self);
     if (range != NULL)
         return &self->units[range->value];
-    return self->zero_unit != NULL && address < self->zero_unit->at_zero.length ? self->zero_unit
-                                                                                : NULL;
+    if (self->zero_unit != NULL && address < self->zero_unit->at_zero.length)
+        return self->zero_unit;
+    return assembly_at(self, address);
 }
 
 /* The call that was inlined straight into `parent` and holds the address. */

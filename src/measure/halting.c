@@ -36,6 +36,9 @@ static int set_going(halting *self, pmk_problem *problem)
 static int start(source *base, pmk_problem *problem)
 {
     halting *self = (halting *)base;
+    if (target_enter(base->on, problem) != 0)
+        return -1;
+    facts_set(&self->stacks->facts.doubt, base->on->scheme->control->prepare_sampling(base->on));
     base->read_ns = pmk_now_ns();
     return set_going(self, problem);
 }
@@ -124,7 +127,6 @@ static source *make(target *on, sample_request *request, pmk_problem *problem)
         PMK_NS_PER_SECOND / (request->frequency_hz != 0 ? request->frequency_hz : USUAL_HZ);
     self->random = pmk_now_ns();
     facts->has_stacks = true;
-    facts_set(&facts->doubt, target_core(on).halting_bias);
     if (unwinder_shortfall(self->unwinder) != NULL)
         facts_note(facts, "%s", unwinder_shortfall(self->unwinder));
     return &self->base;

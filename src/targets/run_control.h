@@ -40,8 +40,6 @@ typedef struct core_state {
     const pmk_problem *why_reconnected; /* the last time */
     bool found_halted;                  /* when pmukit attached */
     bool exited;                        /* the firmware has ended, so every operation fails */
-    /* Why the places where it halts are no fair sample of its time, and the remedy; or null. */
-    const char *halting_bias;
 } core_state;
 
 /* How the core was taken through one call. */
@@ -61,6 +59,9 @@ struct run_control {
     core_state (*state)(const target *on);
     /* How many breakpoints the halted core is known to take at once; it may take more. */
     size_t (*most_breakpoints)(target *on);
+    /* Before an entered target is halted at random moments. Returns why the places where it halts
+     * will be no fair sample of its time, with the remedy; or null. */
+    const char *(*prepare_sampling)(target *on);
 
     /* On an emulator, a count can depend on how the core is run. Before each call that is counted
      * on the slot, this constrains *mode as the slot needs, or returns why no mode will do. */

@@ -188,8 +188,10 @@ static inline __attribute__((always_inline)) void go_round(void)
 {
     int total = large_frame(sink) + tail_call_by_pointer(sink) + variadic(2, sink, sink);
     total += choice(sink) + choice(sink + 1);
+#ifndef NO_TRAPS
     trap_in_leaf();
     trap_with_one_register_saved();
+#endif
 #if defined(__ARM_FP) && defined(FLOATS)
     *(volatile unsigned *)0xE000ED88 = 0xF00000; /* CPACR */
     __asm__ volatile("isb");

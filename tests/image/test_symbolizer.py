@@ -132,15 +132,17 @@ def test_dropped_functions_do_not_hide_the_code_at_zero(tmp_path, command):
     assert ("innermost", "middle", "main") in chains(frames_at(elf, range(0, table[-1][2], 2)))
 
 
-def test_assembly_at_zero_has_its_lines_and_labels(tmp_path):
+@pytest.mark.parametrize("core, start, firsts", [
+    ("cortex-r5", "start_arm.S", {"_start": "b reset", "reset": "msr cpsr_c, #0xD2 /* IRQ */"}),
+    ("cortex-m4", "start_cortex_m.S", {"_start": "ldr r0, =bss_start"})])
+def test_assembly_at_zero_has_its_lines_and_labels(tmp_path, core, start, firsts):
     (tmp_path / "main.c").write_text("int main(void) { return 0; }\nvoid board_exit(void) {}\n"
                                      "int dropped(volatile int *at) { return *at / at[1]; }\n")
-    start = ROOT / "examples" / "boards" / "start_arm.S"
-    elf = build(tmp_path, f"arm-none-eabi-gcc -mcpu=cortex-r5 -g {AT_ZERO} main.c", start)
-    text = start.read_text().splitlines()
-    assert frames_at(elf, [0, 0x20]) == [
-        [("_start", str(start), text.index("_start:") + 2)],
-        [("reset", str(start), text.index("    msr cpsr_c, #0xD2 /* IRQ */") + 1)]]
+    start = ROOT / "examples" / "boards" / start
+    elf = build(tmp_path, f"arm-none-eabi-gcc -mcpu={core} -g {AT_ZERO} main.c", start)
+    text = [line.strip() for line in start.read_text().splitlines()]
+    assert frames_at(elf, [start_of(elf, name) for name in firsts]) == [
+        [(name, str(start), text.index(first) + 1)] for name, first in firsts.items()]
 
 
 def test_aliases_entries_within_functions_and_data_among_code(tmp_path):

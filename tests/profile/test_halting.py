@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from support import firmware, openocd, pmukit
+from support import firmware, openocd, pmukit, servers
 from support.gdb import Qemu, Relay, calls_elf, start_pmukit
 from support.profiles import (SHARES, assert_self_shares, at_least, gather_stacks, profile,
                               stacks_of)
@@ -81,6 +81,27 @@ def through_openocd(chip, enough, *more):
         stacks = gather_stacks(enough, server.gdb_target, chip.elf, *more)
         assert chip.state() == before
     return stacks
+
+
+@pytest.mark.parametrize("kind", ["pyocd", "probe-rs", "black-magic"])
+def test_other_servers_give_stacks_and_are_left_as_found(kind):
+    chip = RunningChip(workload("-DTASKS -DTICK_PERIOD=701"), hz=200_000)
+    with servers.SERVERS[kind](chip) as server:
+        before = servers.left_running(chip)
+        stacks = gather_stacks(
+            lambda seen: any(re.match("task_.*systick_handler", stack) for stack in seen),
+            server.gdb_target, chip.elf, *FAST, seconds="300ms")
+        servers.assert_as_found(server, before)
+    assert "[lost]" not in stacks
+
+
+def test_a_sample_takes_one_g_and_few_reads():
+    chip = RunningChip(workload())
+    with servers.SERVERS["probe-rs"](chip) as server:
+        samples = sum(stacks_of(profile("folded", "--target", server.gdb_target, "--elf", chip.elf,
+                                        "--duration", "500ms", *FAST).stdout).values())
+    letters = "".join(request[0] for request in server.requests).replace("v", "c")
+    assert len(re.findall("\x03gm{0,2}c", letters)) >= samples > 0, letters
 
 
 def test_shares_of_a_workload_in_step_with_the_period():

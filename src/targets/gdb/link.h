@@ -113,6 +113,8 @@ typedef struct gdb_link {
     unsigned last_counter;                 /* that was read */
     bool events_are_live, cycles_are_live; /* in the server's own register list */
 
+    uint64_t found_quantum_ns; /* to put back; 0 if it was not changed */
+
     gdb_client client;
     gdb_description description;
 } gdb_link;

@@ -137,6 +137,8 @@ static const gdb_server renode = {
     .cp15 = {&injected},
     .step_after_interrupt = true,
     .stop_echo = "S05",
+    .show_quantum = "emulation GetTimeSourceInfo",
+    .set_quantum = "emulation SetGlobalQuantum",
     .halt_adds_time = WHY(RENODE_STOPPED_CALL),
 };
 

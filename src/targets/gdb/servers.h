@@ -79,7 +79,10 @@ struct gdb_server {
     /* Its clock gains host time at each breakpoint, though not in single steps, and all its cores
      * count on that one clock. */
     bool host_clock;
-    const char *halting_bias; /* as in core_state */
+    const char *halting_bias; /* as from prepare_sampling() */
+    /* It halts only at the end of a time slice. These monitor commands show and set their length.
+     */
+    const char *show_quantum, *set_quantum;
     /* Its RISC-V cores have the events of the chip qemu-riscv, unless they name a vendor. */
     bool qemu_riscv_events;
     /* Why a count of a unit in the core's memory is suspect if the call was halted midway, or 0. */

@@ -7,6 +7,7 @@
 #include "targets/gdb/connection.h"
 #include "targets/gdb/discount.h"
 #include "targets/gdb/inject.h"
+#include "targets/gdb/quantum.h"
 #include "targets/gdb/run.h"
 #include "targets/image_check.h"
 #include "targets/openocd_name.h"
@@ -126,8 +127,8 @@ static int read_registers(target *self, uint64_t wanted, core_registers *into, p
 static core_state state(const target *self)
 {
     const gdb_link *link = self->link;
-    return (core_state){link->pc,           link->connections,   &link->client.problem,
-                        link->found_halted, link->client.exited, link->server->halting_bias};
+    return (core_state){link->pc, link->connections, &link->client.problem, link->found_halted,
+                        link->client.exited};
 }
 
 static size_t most_breakpoints(target *self)
@@ -173,6 +174,8 @@ static int detach(target *self, pmk_problem *problem)
     int result = 0;
     /* A connection that was given up has been reported already. */
     bool reported = link->given_up;
+    if (gdb_restore_quantum(self) != 0)
+        note("the emulator's quantum could not be put back: %s", link->client.problem.text);
     if (gdb_disconnect(link) != 0 && !reported)
         result = pmk_fail(problem, PMK_FAILED, "the target could not be set going again: %s",
                           link->client.problem.text);
@@ -186,6 +189,7 @@ static const run_control control = {.halt = halt,
                                     .read_registers = read_registers,
                                     .state = state,
                                     .most_breakpoints = most_breakpoints,
+                                    .prepare_sampling = gdb_prepare_sampling,
                                     .prepare_call = gdb_prepare_call,
                                     .check_call = gdb_check_call};
 
