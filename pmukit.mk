@@ -46,13 +46,14 @@ $(call pmukit_row,cortex_a76 neoverse_n1,catalogue/neoverse_n1_a76 $(pmukit_arm6
 $(call pmukit_row,cortex_m cortex_m3 cortex_m4 cortex_m7 cortex_m33, \
   catalogue/cortex_m_events drivers/dwt routes/native/cortex_m routes/native/lean_dwt)
 $(call pmukit_row,cortex_m_systick cortex_m0 cortex_m0plus cortex_m23, \
-  catalogue/cortex_m0_m23 drivers/systick routes/native/cortex_m)
+  catalogue/cortex_m0_m23 drivers/systick drivers/systick_timer routes/native/cortex_m \
+  routes/native/lean_systick)
 $(call pmukit_row,cortex_m55 cortex_m85, \
   catalogue/cortex_m55_m85 $(pmukit_arm) routes/native/cortex_m)
 $(call pmukit_row,riscv riscv_sscofpmf qemu_riscv qemu_riscv_sscofpmf, \
   catalogue/riscv_events drivers/riscv routes/native/riscv_csr)
 $(call pmukit_row,esp32_c2 esp32_c3 esp32_c6 esp32_h2, \
-  catalogue/esp32 drivers/espressif routes/native/espressif_csr)
+  catalogue/esp32 drivers/espressif routes/native/espressif_csr routes/native/lean_espressif)
 $(call pmukit_row,ppc750 rad750,catalogue/ppc750_events drivers/ppc750 routes/native/powerpc)
 $(call pmukit_row,e500 e500v1 e500v2,$(pmukit_e500))
 $(call pmukit_row,mpc8540,catalogue/mpc8540 $(pmukit_e500) $(pmukit_unit_qoriq))

@@ -16,7 +16,7 @@ examples/freertos/* | tests/rtos/kernel/* | tests/rtos/mon_tasks.c | tests/rtos/
     firmware thumbv6m-none-eabi cortex_m0 -Iexamples/freertos -Itests/rtos/kernel -Iinclude/compat/mon
     ;;
 src/routes/native/espressif* | tests/firmware/espressif.c) firmware riscv32-none-elf esp32_c3 ;;
-src/drivers/systick.c) firmware thumbv6m-none-eabi cortex_m0 ;;
+src/drivers/systick*.c) firmware thumbv6m-none-eabi cortex_m0 ;;
 src/routes/native/*riscv*) firmware riscv32-none-elf riscv ;;
 src/routes/native/*powerpc*) firmware powerpc-none-eabi ppc750 ;;
 src/routes/native/*xscale*) firmware armv5te-none-eabi iop310 ;;

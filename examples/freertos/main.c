@@ -7,6 +7,7 @@
 
 pmk_freertos_state pmk_freertos;
 
+static pmk_context *context;
 static pmk_set *set;
 static pmk_task *sensor;
 static pmk_region *step;
@@ -48,25 +49,39 @@ void vApplicationIdleHook(void)
     PMK_LIVE(set, 2048);
 }
 
-static int start_counting(void)
+#ifdef PMUKIT_LEAN
+/* It has no clock and no meter, but the idle task's share tells the load. */
+#define make_context() 0
+#define start_load() 0
+#else
+static int make_context(void)
 {
     static const pmk_config config = {.size = sizeof config,
                                       .clock = read_clock,
                                       .clock_hz = configCPU_CLOCK_HZ,
                                       .clock_bits = 32};
-    static const pmk_watch_options budget = {.size = sizeof budget, .budget = 20000};
-    static uint64_t context_memory[PMK_CONTEXT_WORDS(0)];
-    /* Three tasks, two interrupts and a region. */
-    static uint64_t set_memory[PMK_SET_WORDS(1, 6) + PMK_WATCH_WORDS(1)];
-    static uint64_t load_memory[PMK_LOAD_WORDS];
-    pmk_context *context;
+    static uint64_t memory[PMK_CONTEXT_WORDS(0)];
+    return pmk_init(&context, &config, memory, sizeof memory);
+}
+
+static int start_load(void)
+{
+    static uint64_t memory[PMK_LOAD_WORDS];
     pmk_load *load;
-    return pmk_init(&context, &config, context_memory, sizeof context_memory) ||
-           pmk_open(&set, context, "cycles", set_memory, sizeof set_memory) ||
-           pmk_longest_gap(set, 100000000) || pmk_freertos_start(set) ||
-           pmk_load_open(&load, context, NULL, load_memory, sizeof load_memory) ||
-           pmk_freertos_load(load) || pmk_interrupt_add(&sensor, set, "sensor") ||
-           pmk_region_add(&step, set, "step") || pmk_region_watch(step, &budget);
+    return pmk_load_open(&load, context, NULL, memory, sizeof memory) || pmk_freertos_load(load);
+}
+#endif
+
+static int start_counting(void)
+{
+    static const uint32_t events[] = {PMK_CYCLES};
+    static const pmk_watch_options budget = {.size = sizeof budget, .budget = 20000};
+    /* Three tasks, two interrupts and a region. */
+    static uint64_t memory[PMK_SET_WORDS(1, 6) + PMK_WATCH_WORDS(1)];
+    return make_context() || pmk_open_codes(&set, context, events, 1, memory, sizeof memory) ||
+           pmk_longest_gap(set, 100000000) || pmk_freertos_start(set) || start_load() ||
+           pmk_interrupt_add(&sensor, set, "sensor") || pmk_region_add(&step, set, "step") ||
+           pmk_region_watch(step, &budget);
 }
 
 int main(void)

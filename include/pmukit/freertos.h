@@ -104,6 +104,11 @@ static inline int pmk_freertos_start(pmk_set *set)
 
 /* Feeds a meter on the set's context: all is load but the idle task, and any other of its name.
  * Call it after pmk_freertos_start(). Fails as pmk_task_add() does. */
+#ifdef PMUKIT_LEAN
+PMK_FULL_API int pmk_freertos_load(pmk_load *load);
+#define PMK_FREERTOS_HAS_LOAD_ 0
+#else
+#define PMK_FREERTOS_HAS_LOAD_ 1
 static inline int pmk_freertos_load(pmk_load *load)
 {
     pmk_freertos.tell_load[0] = pmk_idle_exit;
@@ -113,6 +118,7 @@ static inline int pmk_freertos_load(pmk_load *load)
                ? pmk_task_add(&pmk_freertos.idle, pmk_freertos.set, PMK_FREERTOS_IDLE_NAME_)
                : PMK_E_ARGUMENT;
 }
+#endif
 
 /* A handle is null until the task has asked for an account, and this if it found no room. */
 #define PMK_FREERTOS_NO_ROOM_ ((void *)&pmk_freertos)
@@ -124,14 +130,14 @@ PMK_FREERTOS_HOOK_ void *pmk_freertos_account_(const char *name)
         return NULL;
     if (pmk_task_add(&task, pmk_freertos.set, name) != 0)
         return PMK_FREERTOS_NO_ROOM_;
-    if (task == pmk_freertos.idle)
+    if (PMK_FREERTOS_HAS_LOAD_ && task == pmk_freertos.idle)
         pmk_freertos.has_idle = 1;
     return task;
 }
 
 PMK_FREERTOS_HOOK_ void pmk_freertos_tell_load_(void)
 {
-    if (pmk_freertos.has_idle)
+    if (PMK_FREERTOS_HAS_LOAD_ && pmk_freertos.has_idle)
         (void)pmk_freertos.tell_load[pmk_freertos.is_idle](pmk_freertos.load);
 }
 
@@ -162,7 +168,8 @@ PMK_FREERTOS_HOOK_ void pmk_freertos_switch_(void **handle, const char *name)
         *handle = pmk_freertos_account_(name);
     pmk_task *task = *handle != PMK_FREERTOS_NO_ROOM_ ? (pmk_task *)*handle : NULL;
     (void)pmk_task_switch(pmk_freertos.set, task);
-    if (pmk_freertos.idle != NULL && (task == pmk_freertos.idle) != pmk_freertos.is_idle) {
+    if (PMK_FREERTOS_HAS_LOAD_ && pmk_freertos.idle != NULL &&
+        (task == pmk_freertos.idle) != pmk_freertos.is_idle) {
         pmk_freertos.is_idle = !pmk_freertos.is_idle;
         pmk_freertos.has_idle = 1;
         pmk_freertos_tell_load_();

@@ -33,6 +33,11 @@ int pmk_settle(pmk_set *set, pmk_step flags, bool hides)
         return set->failure;
     if (!promised)
         taint(set, PMK_WHY(MAY_HAVE_WRAPPED));
+#ifdef pmk_bound_take_doubt
+    int doubt = pmk_bound_take_doubt(&set->bound);
+    if (doubt != 0)
+        taint(set, doubt);
+#endif
     set->innermost->detour = true;
     for (size_t index = 0; index < PMK_BOUND_LANES; index++) {
         pmk_lane *lane = &set->lanes[index];

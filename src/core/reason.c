@@ -42,6 +42,16 @@
 #else
 #define ONLY_ARM(row)
 #endif
+#if PMK_USES_SYSTICK
+#define ONLY_SYSTICK(row) row
+#else
+#define ONLY_SYSTICK(row)
+#endif
+#if PMK_USES_ESPRESSIF
+#define ONLY_ESPRESSIF(row) row
+#else
+#define ONLY_ESPRESSIF(row)
+#endif
 /* clang-format off */
 #define ROWS(ROW) \
     ROW(0, "no error") \
@@ -59,6 +69,13 @@
     ROW(PMK_WHY(STATE_LOST), "state lost: other code stopped or zeroed the counter") \
     ROW(PMK_WHY(MISUSED), "calls came out of order") \
     ROW(PMK_WHY(LONG_RUN), "a run reached 2^32") \
+    ONLY_SYSTICK(ROW(PMK_WHY(NO_COUNTER), "the core has no SysTick")) \
+    ONLY_SYSTICK(ROW(PMK_WHY(TICK_UNSEEN), "call pmk_systick first thing in SysTick's handler, or promise half its period")) \
+    ONLY_SYSTICK(ROW(PMK_WHY(TICK_MISSED), "a tick may have been missed")) \
+    ONLY_SYSTICK(ROW(PMK_WHY(SYSTICK_WRAPPED), "may have wrapped: promise a gap of 8,000,000")) \
+    ONLY_SYSTICK(ROW(PMK_WHY(SYSTICK_CHANGED), "SysTick was reprogrammed")) \
+    ONLY_SYSTICK(ROW(PMK_WHY(SYSTICK_NOT_CYCLES), "set SysTick's CLKSOURCE")) \
+    ONLY_ESPRESSIF(ROW(PMK_E_BUSY, "the one counter has another event")) \
     ONLY_ARM(ROW(PMK_E_BUSY, "the counters have another owner")) \
     ONLY_ARM(ROW(PMK_WHY(PROHIBITED), "events are prohibited: enable NIDEN")) \
     ONLY_ARM(ROW(PMK_WHY(SILENT), "a known event did not count: an emulator lacks it"))

@@ -2,14 +2,11 @@
 #ifndef PMK_DRIVERS_SYSTICK_H
 #define PMK_DRIVERS_SYSTICK_H
 
-#include "core/set.h"
+#include "drivers/systick_timer.h"
 
 /* It has one counter and one event, both numbered 0. A type's identity is ARM_IDENTITY() of CPUID,
  * and serves only to name the core. */
 extern const pmk_driver pmk_systick_driver;
-
-#define SYSTICK_BASE 0xE000E010U
-#define SYSTICK_SPAN 0x10U
 
 /* The route's snapshot. */
 pmk_word pmk_systick_snapshot(pmk_set *set, pmk_word *values);

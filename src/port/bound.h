@@ -18,6 +18,7 @@
  *   pmk_bound_rate()         a lane's rate, or -1 if it reads a counter that is not ours
  *   pmk_bound_has_flag()     whether a lane's wraps raise a flag
  *   pmk_bound_is_emulated()  whether opening found that out
+ *   pmk_bound_take_doubt()   optional, as a macro: 0, or why the latest readings are in doubt
  *
  * The full build uses a binding that defines PMK_BOUND_IN_FULL, and with it:
  *
@@ -43,6 +44,10 @@
 #define PMK_HAS_NO_KNOWN_CORE_dmc620 1
 
 #if PMK_HOSTED
+#elif PMK_LEAN && PMK_USES_SYSTICK
+#include "port/bound_systick.h"
+#elif PMK_LEAN && PMK_USES_ESPRESSIF
+#include "port/bound_espressif.h"
 #elif defined(__arm__) && PMK_OF_CHIP(PMK_DWT_CORE_)
 #include "port/bound_dwt.h"
 #elif PMK_LEAN && PMK_OF_CHIP(PMK_HAS_NO_KNOWN_CORE_)

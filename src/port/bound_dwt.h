@@ -2,15 +2,10 @@
 #ifndef PMK_PORT_BOUND_DWT_H
 #define PMK_PORT_BOUND_DWT_H
 
-#include "port/port.h"
+#include "port/bound_single.h"
 
 #define PMK_BOUND_DWT
 #define PMK_BOUND_IN_FULL
-#define PMK_BOUND_LANES 1
-#define PMK_BOUND_TICKING_LANES 1
-#define PMK_BOUND_RATE 0
-#define PMK_BOUND_HAS_FLAGS 0
-#define PMK_BOUND_LONGEST_GAP 0x7FFFFFFEU
 
 /* What the lean build found, and puts back. */
 typedef struct pmk_bound {
@@ -29,11 +24,6 @@ PMK_INLINE uint32_t pmk_bound_read(const pmk_bound *unit, uint32_t *now)
     return 0;
 }
 
-#define pmk_bound_wrap(unit, lane, flags, backwards) ((void)(flags), 0U)
-#define pmk_bound_clear(flags) ((void)(flags))
-#define pmk_bound_rate(unit, lane) 0
-#define pmk_bound_is_emulated(unit) ((void)(unit), false)
-#define pmk_bound_has_flag(unit, lane) false
 #define pmk_bound_place(unit, counter) ((counter) == 0 ? 0 : -1)
 #define pmk_bound_watch(unit, counters) ((void)0)
 

@@ -1,12 +1,11 @@
-/* Cycles by SysTick, in the scene that SCENE names. Each writes its records. */
+/* Cycles by SysTick, in the scene whose address the test has put in SCENE. Each writes its records.
+ */
 #include <pmukit/pmukit.h>
 #include <pmukit/systick.h>
 
 #include "firmware/cortex_m.h"
 
-#ifndef SCENE
-#define SCENE alone
-#endif
+#define SCENE (*(void (*const *)(void))0x300000)
 
 /* A timer of the board that has nothing to do with SysTick. It counts down at the core's rate. */
 #define TIMER(offset) (*(volatile uint32_t *)(0x40000000U + (offset)))
@@ -18,7 +17,6 @@ enum {
 };
 
 static uint64_t memory[PMK_SET_WORDS(1, 5)];
-static uint64_t context_memory[PMK_CONTEXT_WORDS(0)];
 static pmk_context *context;
 static pmk_set *volatile set;
 static pmk_region *brief, *lengthy, *later;
@@ -49,6 +47,9 @@ void systick_handler(void)
     ticks++;
 }
 
+#ifdef PMUKIT_LEAN
+#define use_clock()
+#else
 static uint64_t read_clock(void *user)
 {
     (void)user;
@@ -59,13 +60,16 @@ static void use_clock(void)
 {
     static const pmk_config config = {
         .size = sizeof config, .clock = read_clock, .clock_hz = 25000000, .clock_bits = 32};
+    static uint64_t context_memory[PMK_CONTEXT_WORDS(0)];
     pmk_init(&context, &config, context_memory, sizeof context_memory);
 }
+#endif
 
 static void open_set(uint32_t gap)
 {
     pmk_set *opened;
-    pmk_open(&opened, context, "cycles", memory, sizeof memory);
+    static const uint32_t cycles = PMK_CYCLES;
+    pmk_open_codes(&opened, context, &cycles, 1, memory, sizeof memory);
     pmk_longest_gap(opened, gap);
     set = opened;
 }
@@ -266,6 +270,7 @@ void tickless(void)
     pass(later, 20000);
 }
 
+#ifndef PMUKIT_LEAN
 void suspended(void)
 {
     use_clock();
@@ -275,6 +280,7 @@ void suspended(void)
     pmk_resume(context);
     pass(later, 20000);
 }
+#endif
 
 /* COUNTFLAG stays up through opening, and through all use once the timer is announced. */
 void undisturbed(void)

@@ -14,7 +14,7 @@ __attribute__((noinline)) static void pass(pmk_region *region)
 }
 
 #ifndef EVENT
-#define EVENT "cycles"
+#define EVENT PMK_CYCLES
 #define MPCER 0
 #define MPCMR 3
 #define MPCCR 0
@@ -23,6 +23,7 @@ __attribute__((noinline)) static void pass(pmk_region *region)
 int main(void)
 {
     static uint64_t memory[PMK_SET_WORDS(1, 1)];
+    static const uint32_t event = EVENT;
     pmk_set *set;
     pmk_region *region;
     uint32_t events;
@@ -30,7 +31,7 @@ int main(void)
     __asm__ volatile("csrw 0x7E0, %0\n csrw 0x7E1, %1\n csrw 0x7E2, %2"
                      :
                      : "r"(MPCER), "r"(MPCMR), "r"(MPCCR));
-    int error = pmk_open(&set, NULL, EVENT, memory, sizeof memory);
+    int error = pmk_open_codes(&set, NULL, &event, 1, memory, sizeof memory);
     pmk_longest_gap(set, 100000000);
     pmk_region_add(&region, set, "loop");
     for (int round = 0; round < 50; round++)

@@ -1,15 +1,10 @@
 """The lean build on QEMU, beside the full one, and what it refuses to build."""
 import re
-from dataclasses import replace
 
 import pytest
 
 from support import ROOT, counts, firmware, records, run
-
-
-def lean(name, events):
-    board = firmware.BOARDS[name]
-    return replace(board, flags=f"{board.flags} -DPMUKIT_LEAN={events}")
+from support.firmware import lean
 
 
 def output_of(board, tmp_path, optimise="-O2"):
@@ -57,10 +52,11 @@ def test_a_counter_that_qemu_lacks_is_unavailable_field_case_4(tmp_path):
     ("pmk_poll(0)", "pmk_poll"),
     ("pmk_region_own_work(0)", "pmk_region_own_work"),
     ("pmk_idle_enter(0)", "pmk_idle_enter"),
+    ("pmk_freertos_load(0)", "pmk_freertos_load"),
     ("codes[0] = PMK_CYCLES | PMK_IN_USER", "PMK_IN_USER_is_not_in_the_lean_build"),
     ("pmk_open_codes(&set, 0, codes, 3, memory, 8)", "more events than PMUKIT_LEAN")])
 def test_what_the_lean_build_lacks_does_not_compile(statement, name, tmp_path):
-    source = ("#include <pmukit/load.h>\npmk_set *set; uint64_t memory[1]; uint32_t codes[3];\n"
+    source = ("#include <pmukit/freertos.h>\npmk_set *set; uint64_t memory[1]; uint32_t codes[3];\n"
               f"void f(void) {{ {statement}; }}\n")
     command = ("arm-none-eabi-gcc", "-ffreestanding", f"-I{ROOT}/include", "-xc", "-c", "-", "-o",
                tmp_path / "f.o")

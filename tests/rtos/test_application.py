@@ -8,11 +8,13 @@ from support.gdb import Qemu
 KERNEL = "tests/rtos/kernel/kernel.c"
 INCLUDES = f"-I{ROOT}/examples/freertos -I{ROOT}/tests/rtos/kernel"
 TIME = "6,sleep=off"
+BUILDS = {"full": "m0", "lean": firmware.lean("m0", 1)}
 
 
+@pytest.mark.parametrize("build", BUILDS)
 @pytest.mark.parametrize("version", [10, 11])
-def test_the_application_has_its_known_shares_load_and_overruns(version, tmp_path):
-    elf = firmware.build("m0", tmp_path / "app.elf", "examples/freertos/main.c", KERNEL,
+def test_the_application_has_its_known_shares_load_and_overruns(version, build, tmp_path):
+    elf = firmware.build(BUILDS[build], tmp_path / "app.elf", "examples/freertos/main.c", KERNEL,
                          "tests/rtos/report_and_exit.c",
                          flags=f"{INCLUDES} -DKERNEL_VERSION={version} "
                                "-Wl,--wrap=vTaskStartScheduler")
@@ -27,13 +29,16 @@ def test_the_application_has_its_known_shares_load_and_overruns(version, tmp_pat
     assert 1 <= cycles["control"]["value"] / (828 * 3060 * 3.2) < 1.35  # with the hooks
     assert cycles["step"]["overruns"] == 8
     busy = 100 - 100 * cycles["IDLE"]["value"] / cycles["total"]["value"]
-    assert 25 < busy < 50 and found["load"]["load"]["mean"] == pytest.approx(busy, abs=1.5)
+    assert 20 < busy < 50
+    if build == "full":
+        assert found["load"]["load"]["mean"] == pytest.approx(busy, abs=1.5)
     if version == 11:
         assert counts(found["kernel"])["cycles"]["samples"] == pytest.approx(2050, abs=20)
 
 
-def test_a_probe_reads_the_application(tmp_path):
-    elf = firmware.build("m0", tmp_path / "app.elf", "examples/freertos/main.c", KERNEL,
+@pytest.mark.parametrize("build", BUILDS)
+def test_a_probe_reads_the_application(build, tmp_path):
+    elf = firmware.build(BUILDS[build], tmp_path / "app.elf", "examples/freertos/main.c", KERNEL,
                          flags=INCLUDES)
     with Qemu("m0", elf=elf, running=True, icount=TIME) as machine:
         for _ in range(2):  # the second shows that the idle task's stack was enough

@@ -3,7 +3,7 @@ import fcntl
 import hashlib
 import os
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from support import BUILD, CROSS_BUILD, ROOT, run
@@ -79,6 +79,12 @@ BOARDS = {
 
 def as_board(board):
     return BOARDS[board] if isinstance(board, str) else board
+
+
+def lean(board, events):
+    """The board, with the lean build for that many events."""
+    board = as_board(board)
+    return replace(board, flags=f"{board.flags} -DPMUKIT_LEAN={events}")
 
 
 def library(board, optimise="-O2", target="pmukit"):
