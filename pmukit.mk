@@ -51,7 +51,7 @@ $(call pmukit_row,cortex_m_systick cortex_m0 cortex_m0plus cortex_m23, \
 $(call pmukit_row,cortex_m55 cortex_m85, \
   catalogue/cortex_m55_m85 $(pmukit_arm) routes/native/cortex_m)
 $(call pmukit_row,riscv riscv_sscofpmf qemu_riscv qemu_riscv_sscofpmf, \
-  catalogue/riscv_events drivers/riscv routes/native/riscv_csr)
+  catalogue/riscv_events drivers/riscv routes/native/riscv_csr routes/native/lean_riscv)
 $(call pmukit_row,esp32_c2 esp32_c3 esp32_c6 esp32_h2, \
   catalogue/esp32 drivers/espressif routes/native/espressif_csr routes/native/lean_espressif)
 $(call pmukit_row,ppc750 rad750,catalogue/ppc750_events drivers/ppc750 routes/native/powerpc)

@@ -15,6 +15,9 @@ src/routes/native/*aarch64*) firmware aarch64-none-elf cortex_a53 ;;
 examples/freertos/* | tests/rtos/kernel/* | tests/rtos/mon_tasks.c | tests/rtos/report_and_exit.c)
     firmware thumbv6m-none-eabi cortex_m0 -Iexamples/freertos -Itests/rtos/kernel -Iinclude/compat/mon
     ;;
+src/routes/native/lean_espressif.c) firmware riscv32-none-elf esp32_c3 -DPMUKIT_LEAN=1 ;;
+src/routes/native/lean_riscv.c) firmware riscv32-none-elf riscv -DPMUKIT_LEAN=2 ;;
+src/routes/native/lean_systick.c) firmware thumbv6m-none-eabi cortex_m0 -DPMUKIT_LEAN=1 ;;
 src/routes/native/espressif* | tests/firmware/espressif.c) firmware riscv32-none-elf esp32_c3 ;;
 src/drivers/systick*.c) firmware thumbv6m-none-eabi cortex_m0 ;;
 src/routes/native/*riscv*) firmware riscv32-none-elf riscv ;;

@@ -42,6 +42,11 @@
 #else
 #define ONLY_ARM(row)
 #endif
+#ifdef PMK_BOUND_RISCV
+#define ONLY_MINSTRET(row) row
+#else
+#define ONLY_MINSTRET(row)
+#endif
 #if PMK_USES_SYSTICK
 #define ONLY_SYSTICK(row) row
 #else
@@ -75,6 +80,7 @@
     ONLY_SYSTICK(ROW(PMK_WHY(SYSTICK_WRAPPED), "may have wrapped: promise a gap of 8,000,000")) \
     ONLY_SYSTICK(ROW(PMK_WHY(SYSTICK_CHANGED), "SysTick was reprogrammed")) \
     ONLY_SYSTICK(ROW(PMK_WHY(SYSTICK_NOT_CYCLES), "set SysTick's CLKSOURCE")) \
+    ONLY_MINSTRET(ROW(PMK_WHY(SILENT), "a known loop was miscounted: give QEMU -icount shift=0")) \
     ONLY_ESPRESSIF(ROW(PMK_E_BUSY, "the one counter has another event")) \
     ONLY_ARM(ROW(PMK_E_BUSY, "the counters have another owner")) \
     ONLY_ARM(ROW(PMK_WHY(PROHIBITED), "events are prohibited: enable NIDEN")) \

@@ -48,6 +48,8 @@
 #include "port/bound_systick.h"
 #elif PMK_LEAN && PMK_USES_ESPRESSIF
 #include "port/bound_espressif.h"
+#elif PMK_LEAN && defined(__riscv) && !PMK_OF_CHIP(PMK_HAS_NO_KNOWN_CORE_)
+#include "port/bound_riscv.h"
 #elif defined(__arm__) && PMK_OF_CHIP(PMK_DWT_CORE_)
 #include "port/bound_dwt.h"
 #elif PMK_LEAN && PMK_OF_CHIP(PMK_HAS_NO_KNOWN_CORE_)

@@ -66,10 +66,14 @@ def symbols(tmp_path_factory):
     return of
 
 
+def boards_for(chip):
+    return next(boards for pattern, boards in BOARDS.items() if re.match(pattern, chip))
+
+
 def check_sources(symbols, chip, *settings, wanted=()):
     sources = variable("PMUKIT_SOURCES", f"PMUKIT_CHIP={chip.replace('_', '-')}", *settings)
-    spare = {source for source in sources if not re.search("/src/(core|compat)/", source)}
-    for board in next(boards for pattern, boards in BOARDS.items() if re.match(pattern, chip)):
+    spare = {source for source in sources if not re.search("/src/(core|compat)/|/lean_", source)}
+    for board in boards_for(chip):
         found = {source: symbols(source, board, chip) for source in sources}
         needed = set(wanted).union(*(needs for _, needs in found.values()))
         missing = needed.difference(*(defines for defines, _ in found.values()))
@@ -81,6 +85,17 @@ def check_sources(symbols, chip, *settings, wanted=()):
 @pytest.mark.parametrize("chip", CHIPS)
 def test_the_makefile_gives_each_chip_all_that_it_needs_and_no_more(symbols, chip):
     check_sources(symbols, chip)
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+def test_the_makefile_gives_each_chip_the_lean_source_of_its_binding(chip):
+    board = firmware.BOARDS[boards_for(chip)[0]]
+    done = run(board.compiler, *board.flags.split(), "-ffreestanding", "-M", f"-I{ROOT}/src",
+               f"-DPMUKIT_CHIP={chip}", "-DPMUKIT_LEAN=1", ROOT / "src/port/bound.h", status=None)
+    if "has no lean build" not in done.stderr:
+        binding = re.search(r"/bound_(\w+)\.h", done.stdout)[1]
+        assert f"{ROOT}/src/routes/native/lean_{binding}.c" in variable("PMUKIT_SOURCES",
+                                                                        f"PMUKIT_CHIP={chip}")
 
 
 @pytest.mark.parametrize("unit", ["arm-pmu", "dmc620", "iop310-pmon", "qoriq"])

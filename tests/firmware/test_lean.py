@@ -14,12 +14,12 @@ def output_of(board, tmp_path, optimise="-O2"):
 
 
 @pytest.mark.parametrize("board, optimise", [
-    ("r5", "-O2"), (lean("r5-thumb", 4), "-Os"), (lean("a53", 3), "-O2")],
-    ids=["full", "lean r5", "lean a53"])
+    ("r5", "-O2"), (lean("r5-thumb", 4), "-Os"), (lean("a53", 3), "-O2"),
+    (lean("rv32", 2), "-O2")], ids=["full", "lean r5", "lean a53", "lean rv32"])
 def test_the_same_source_counts_exactly_in_either_build(board, optimise, tmp_path):
     output = output_of(board, tmp_path, optimise)
     found = {record["name"]: counts(record) for record in records(output)}
-    assert all(record["emulated"] for record in records(output))
+    assert board == lean("rv32", 2) or all(record["emulated"] for record in records(output))
     for event in ("cycles", "instructions"):
         for name, length in {"inner": 2001, 'a "watched" one': 101, "outer": 2303}.items():
             count = found[name][event]
@@ -37,6 +37,26 @@ def test_the_same_source_counts_exactly_in_either_build(board, optimise, tmp_pat
     assert [row[1] for row in rows] == ["worker", "timer", "(other)"]
     for _, _, value, share in rows:
         assert float(share) == pytest.approx(100 * int(value) / whole, abs=0.06)
+
+
+def test_riscv_starts_and_stops_inhibited_counters_and_checks_minstret_field_case_2(tmp_path):
+    source = tmp_path / "inhibited.c"
+    source.write_text("""int __real_main(void);
+        int __wrap_main(void) {
+            unsigned long left;
+            __asm__ volatile("csrwi mcountinhibit, 5");
+            int status = __real_main();
+            __asm__ volatile("csrr %0, mcountinhibit" : "=r"(left));
+            return left != 5 ? 100 : status;
+        }""")
+    elf = firmware.build(lean("rv32", 2), tmp_path / "test.elf", "tests/firmware/both_builds.c",
+                         source, flags="-Wl,--wrap=main")
+    for shift, status, instructions in ((0, 0, "ok"), (1, None, "unavailable")):
+        inner, = (counts(record) for record in
+                  records(firmware.emulate("rv32", elf, icount=shift, status=status))
+                  if record["name"] == "inner")
+        assert (inner["cycles"]["status"], inner["cycles"]["max"]) == ("ok", 2001 << shift)
+        assert inner["instructions"]["status"] == instructions
 
 
 def test_a_counter_that_qemu_lacks_is_unavailable_field_case_4(tmp_path):

@@ -4,7 +4,7 @@
 #include "drivers/riscv.h"
 #include "routes/native/native.h"
 
-#if !PMK_HOSTED && defined(__riscv) && !PMK_USES_ESPRESSIF
+#if !PMK_HOSTED && !PMK_LEAN && defined(__riscv) && !PMK_USES_ESPRESSIF
 
 /* clang-format off */
 #define EACH_EVENT_COUNTER(DO, base) \
