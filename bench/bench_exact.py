@@ -35,4 +35,4 @@ def measure() -> Figures:
     return {"profile_exact_slowdown": max(boards.values()), **boards,
             "profile_exact_slowdown_no_icount": slowdown("m4", icount=None),
             "profile_exact_slowdown_two_cores": slowdown("a53", "-smp", "2"),
-            "profile_exact_slowdown_tight_loop": slowdown("m4", flags="-DTIGHT")}
+            "profile_exact_slowdown_tight_loop": slowdown("m4", flags="-DTIGHT", icount=None)}

@@ -39,6 +39,7 @@ typedef struct runs {
     bool paired;
     double sample_weight; /* of one sample, on the basis */
     const char *doubt;
+    const char *doubt_of_totals; /* the same for functions with their callees only */
 } runs;
 
 typedef struct function_growth {
@@ -137,8 +138,11 @@ static void add_run(pairing *self, size_t which, const profile *run)
             busy.weight -= row->self.weight;
             busy.squares = fmax(0, busy.squares - row->self.squares);
         }
+        bool is_cut_short = strcmp(row->name, special_row_name(ROW_CUT_SHORT)) == 0;
+        if (is_cut_short && shares.exact)
+            from->doubt_of_totals = "some stacks were cut short, so limit self@NAME instead";
         if (is_idle_row(row->name) || strcmp(row->name, special_row_name(ROW_LOST)) == 0 ||
-            strcmp(row->name, special_row_name(ROW_CUT_SHORT)) == 0)
+            is_cut_short)
             continue;
         function_growth *each = function_named(self, row->name);
         add_portion(self, each, which, TOTAL, &shares, &row->total, scaled);
@@ -166,11 +170,13 @@ static side side_of(const pairing *self, function_growth *of, size_t which, enum
     while (counted->numbers.samples < from->count)
         count_add_sample(counted, 0, PMK_OK, NO_REASON);
     counted->has_extremes = !is_sampled;
+    bool has_callees = what == TOTAL && of != self->into->functions[self->first];
+    const char *doubt = from->doubt == NULL && has_callees ? from->doubt_of_totals : from->doubt;
     double variance = of->variances[which][what] + 2 * from->sample_weight * from->sample_weight;
     return (side){.present = true,
                   .has_value = true,
-                  .status = from->doubt != NULL ? PMK_SUSPECT : PMK_OK,
-                  .reason = reason_text(from->doubt),
+                  .status = doubt != NULL ? PMK_SUSPECT : PMK_OK,
+                  .reason = reason_text(doubt),
                   .counted = counted,
                   .mean = count_mean(counted),
                   .error = count_stddev(counted) / sqrt((double)from->count),

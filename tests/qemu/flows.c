@@ -6,6 +6,10 @@
 
 #define FUNCTION __attribute__((noipa))
 
+#ifndef FIBONACCI
+#define FIBONACCI 5
+#endif
+
 enum {
     ROUNDS = 6,
     TASKS = 4, /* main is the first */
@@ -130,7 +134,7 @@ static FUNCTION void helper(void)
 
 static FUNCTION void round_of(task *own)
 {
-    fibonacci(5);
+    fibonacci(FIBONACCI);
     call_through(tail_caller);
     jump_through(leaf);
     ping(10);

@@ -294,8 +294,24 @@ own_vectors:
 #endif
 
 #if __ARM_ARCH_PROFILE == 'M'
+#ifdef OWN_VECTORS /* handlers that the image's first table does not name */
+#define fault_handler own_fault_handler
+#define pendsv_handler own_pendsv_handler
+#define systick_handler own_systick_handler
+    .data
+    .balign 256
+own_vectors:
+    .word 0, 0, 0, fault_handler, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, pendsv_handler, systick_handler
+    .text
+#endif
+
     /* Threads go on with the stack that they have, and handlers get another. */
     begin enable_interrupts
+#ifdef OWN_VECTORS
+    ldr r0, =0xE000ED08
+    ldr r1, =own_vectors
+    str r1, [r0]
+#endif
     mov r0, sp
     msr psp, r0
     movs r0, #2

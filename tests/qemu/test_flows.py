@@ -11,7 +11,7 @@ from functools import cache
 
 import pytest
 
-from support import BUILD, ROOT, exact, firmware, run
+from support import BUILD, ROOT, exact, firmware, pmukit, run
 
 FOLDER = BUILD / "qemu"
 PERIODS = range(301, 301 + 7 * int(os.environ.get("PMUKIT_SWEEP", 3)), 7)
@@ -41,15 +41,18 @@ def build(board, name, *sources, flags=""):
 @cache
 def flows(name):
     flags = "-mgeneral-regs-only" if name == "a53" else ""
-    elf = build(exact.BOARDS[name], f"flows-{name}", "tests/qemu/flows.c", flags=flags)
-    return elf, int(re.search(r"(\w+) . stack_top", run("llvm-nm", elf).stdout)[1], 16)
+    return build(exact.BOARDS[name], f"flows-{name}", "tests/qemu/flows.c", flags=flags)
+
+
+def with_period(name, elf, period, *extra):
+    setting = re.search(r"(\w+) . stack_top", run("nm", elf).stdout)[1]
+    return firmware.qemu_command(exact.BOARDS[name], elf, *extra, "-device",
+                                 f"loader,addr=0x{setting},data={period},data-len=4",
+                                 icount=exact.REPEATABLE)
 
 
 def flows_run(name, period=PERIODS[0], *extra):
-    elf, setting = flows(name)
-    return elf, firmware.qemu_command(exact.BOARDS[name], elf, *extra, "-device",
-                                      f"loader,addr={setting:#x},data={period},data-len=4",
-                                      icount=exact.REPEATABLE)
+    return flows(name), with_period(name, flows(name), period, *extra)
 
 
 def by_name(rows, column):
@@ -57,9 +60,7 @@ def by_name(rows, column):
 
 
 def line_key(path, line):
-    """A boot ROM and the boards' start-up code count as one line."""
-    name = os.path.basename(path)
-    return (name, int(line)) if name and not name.startswith("start_") else "start"
+    return os.path.basename(path), int(line or 0)
 
 
 def expected_lines(elf, ran):
@@ -133,6 +134,20 @@ def test_stacks_are_right_and_the_same_wherever_interrupts_land(board):
         seen.append((rounds, under(stacks, "helper;"), sum(handlers.values())))
     assert all(each[:2] == seen[0][:2] for each in seen)
     assert len({each[2] for each in seen}) > 1
+
+
+def test_handlers_that_are_set_at_run_time_are_known_after_their_first_run():
+    elf = build("m4", "own-vectors", "tests/qemu/flows.c", flags="-DOWN_VECTORS")
+    usual = under(exact.stacks(*flows_run("m4")), "third_task;work;")
+    for period in range(230, 400, 13):
+        done = exact.profile(elf, with_period("m4", elf, period), "--format", "folded", "--by",
+                             "task")
+        stacks = exact.unfolded(done.stdout)
+        assert under(stacks, "third_task;third_task;work;") == usual
+        astray = sum(count for stack, count in stacks.items()
+                     if "_handler" in stack and not stack.startswith("[exceptions]"))
+        is_told = "under the caller" in done.stderr or "callers are not known" in done.stderr
+        assert (astray, is_told) in ((0, False), (4, True))  # SysTick's has four instructions
 
 
 @pytest.mark.parametrize("board", ["m0", "a15-thumb", "rv32"])
@@ -226,6 +241,38 @@ def test_a_stack_that_cannot_be_known_says_so():
         "[stack cut short];copied_place;fibonacci"]
     unknown = sum(count for stack, count in stacks.items() if stack.startswith("[stack cut"))
     assert f"{unknown} instructions ran on stacks whose" in exact.profile(*command).stdout
+
+
+def saved(path, elf, command):
+    path.write_text(exact.profile(elf, command, "--format", "json").stdout)
+    return path
+
+
+def test_a_gate_holds_one_function_to_its_limit(tmp_path):
+    def version(name, period, flags=""):
+        elf = build("m4", "gated", "tests/qemu/flows.c", flags=flags)
+        return saved(tmp_path / name, elf, with_period("m4", elf, period))
+
+    def gate(limit, newer, status):
+        return pmukit("diff", "--fail-above", limit, older, newer, status=status)
+
+    older, busier = version("main", 900), version("busier", 300)
+    gate("instructions@round_of=0%", busier, 0)
+    gate("instructions@schedule=2%", busier, 1)
+    slower = version("slower", 900, "-DFIBONACCI=6")
+    done = gate("instructions@round_of=2%", slower, 1)
+    assert "round_of" in done.stdout + done.stderr
+    gate("self@round_of=0%", slower, 0)
+    gate("instructions@choose=0%", slower, 0)
+    gate(f"calls@fibonacci=+{10 * ROUNDS}", slower, 0)
+    gate(f"calls@fibonacci=+{10 * ROUNDS - 1}", slower, 1)
+
+
+def test_a_gate_does_not_trust_totals_where_stacks_were_cut_short(tmp_path):
+    both = [saved(tmp_path / "saved", *scene("copied_place"))] * 2
+    done = pmukit("diff", "--fail-above", "instructions@main=2%", *both, status=1)
+    assert "cut short" in done.stdout + done.stderr
+    pmukit("diff", "--fail-above", "self@main=0%", *both)
 
 
 def test_stacks_go_through_code_outside_the_image():

@@ -22,10 +22,13 @@ def profile(elf, command, *options, status=0, **more):
                   status=status, **more)
 
 
-def stacks(elf, command, *options):
+def unfolded(text):
     """Instructions by stack, such as "main;work"."""
-    text = profile(elf, command, "--format", "folded", *options).stdout
     return Counter({stack: int(count) for stack, count in re.findall(r"(?m)^(\S.*) (\d+)$", text)})
+
+
+def stacks(elf, command, *options):
+    return unfolded(profile(elf, command, "--format", "folded", *options).stdout)
 
 
 def rows(elf, command, by="function"):

@@ -32,7 +32,8 @@ typedef struct exchange_header {
     uint8_t saturated; /* there were too many stacks, so later ones were cut short */
     uint8_t full;      /* records were lost */
     uint8_t confused;  /* this QEMU gives the wrong core for cores that take turns, as they did */
-    uint8_t spare[3];
+    uint8_t mistaken;  /* what was taken for a callee has turned out to be a handler */
+    uint8_t spare[2];
 } exchange_header;
 
 enum function_trait {

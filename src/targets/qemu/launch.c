@@ -131,6 +131,9 @@ static void add_notes(const launch *self, const count_summary *found)
     if (self->shared->merged)
         facts_note(facts, "in deep recursion, a function's calls from several lines are shown as "
                           "from one; each function's and line's counts are still exact");
+    if (self->shared->mistaken)
+        facts_note(facts, "a handler that is not in the image's vector table first ran just after "
+                          "an indirect call, and that run is shown under the caller");
     if (found->cut_short != 0)
         facts_note(facts, "%s instructions ran on stacks whose callers are not known%s",
                    figure_whole(found->cut_short).text,

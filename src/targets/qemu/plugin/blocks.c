@@ -63,6 +63,7 @@ static encoding encoding_at(const function *in, uint64_t address)
 static void survey(function *self)
 {
     decoder *decode = has_trait(self, TRAIT_THUMB) ? decode_thumb : set->decode;
+    bool saves_psp = false;
     self->may_switch = has_trait(self, TRAIT_UNSIZED | TRAIT_UNTYPED | TRAIT_UNWINDER);
     self->replaces_sp = has_trait(self, TRAIT_UNWINDER);
     for (uint64_t address = self->facts->start; address < self->facts->end;) {
@@ -70,7 +71,9 @@ static void survey(function *self)
         instruction found = decode(&code);
         bool ends_exception = found.transfer == EXCEPTION_RETURN;
         self->may_switch |= found.replaces_sp || found.saves_sp || ends_exception;
-        self->is_handler |= ends_exception && set->enters_handlers;
+        saves_psp |= found.is_special_sp && found.saves_sp;
+        self->is_handler |= (ends_exception && set->enters_handlers) ||
+                            (saves_psp && found.is_special_sp && found.replaces_sp);
         address += found.size;
     }
 }

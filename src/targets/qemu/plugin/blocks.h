@@ -11,7 +11,7 @@ typedef struct function {
     const exchange_function *facts; /* null until some of it is translated */
     bool may_switch;                /* it may save or take up a task, so its marker is watched */
     bool replaces_sp;               /* in an instruction that has been translated */
-    bool is_handler;                /* it holds its own return from an exception */
+    bool is_handler; /* it returns from an exception, or switches a Cortex-M's tasks */
 } function;
 
 typedef struct block_instruction {

@@ -174,6 +174,7 @@ static void thumb_control(instruction *made, const encoding *code, uint32_t firs
     } else { /* MSR and MRS, with a Cortex-M's MSP or PSP */
         made->replaces_sp = (first & 0xFFF0) == 0xF380 && (second & 0xFF7E) == 0x8808;
         made->saves_sp = first == 0xF3EF && (second & 0xF07F) == 0x8009;
+        made->is_special_sp = true;
     }
 }
 

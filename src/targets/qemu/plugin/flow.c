@@ -7,11 +7,18 @@
 /* What an address has been seen to be. */
 enum entry_point {
     ENTRY_VECTOR,
-    ENTRY_BOOT
+    ENTRY_BOOT,
+    ENTRY_POINTED_TO
 };
 
 static const landing nowhere;
 static table entry_points;
+static exchange_header *header;
+
+void flow_start(exchange_header *shared)
+{
+    header = shared;
+}
 
 static bool is_entry(const block *to, enum entry_point kind)
 {
@@ -31,7 +38,7 @@ static bool is_vector(const block *to)
 }
 
 /* For an exception that is first taken just after an indirect call. No function pointer leads to
- * a stub in the middle of a symbol, to a plain label, or to what ends by leaving an exception. */
+ * a stub in the middle of a symbol, to a plain label, or to what only a handler would do. */
 static bool looks_like_vector(const block *to)
 {
     const function *in = to->first_function;
@@ -141,7 +148,10 @@ landing flow_follow(const visit *from, const block *to)
         (!to->starts_function || (last->transfer < INDIRECT_CALL && !is_vector(to)) ||
          last->transfer == NO_TRANSFER))
         return (landing){from->frame, false};
-    return last->transfer >= INDIRECT_CALL ? follow_indirect(from, to) : nowhere;
+    landing found = last->transfer >= INDIRECT_CALL ? follow_indirect(from, to) : nowhere;
+    if (found.entered && !from->frame->began_midway)
+        learn_entry(to, ENTRY_POINTED_TO);
+    return found;
 }
 
 landing flow_boot(const block *first)
@@ -237,8 +247,11 @@ static landing take_exception(const visit *from, const block *to, interruptions 
         from->block->transfer == RETURN && base->is_indirect && !looks_like_vector(to);
     if (is_ambiguous || (to->first_function != NULL && !to->starts_function && !to->is_stub))
         return root(RECORD_CUT_SHORT, to);
-    if (from->block->transfer < INDIRECT_CALL)
+    if (from->block->transfer < INDIRECT_CALL ||
+        (from->block->transfer == RETURN && to->starts_function)) {
         learn_entry(to, ENTRY_VECTOR);
+        header->mistaken |= is_entry(to, ENTRY_POINTED_TO);
+    }
     return root(RECORD_EXCEPTION, to);
 }
 
@@ -255,7 +268,10 @@ landing flow_divert(const visit *from, const block *to, interruptions *pending)
     landing found = leaving || from->frame->base->parent == NULL ? resume(pending, to) : nowhere;
     if (found.frame != NULL)
         return found;
-    if (to->starts_function && leaving && !to->first_function->is_handler)
+    /* A handler that has changed no stack can only be followed by another. */
+    bool is_chained = transfer == RETURN && from->frame->base->kind == RECORD_EXCEPTION &&
+                      !has_left_its_stack(from);
+    if (to->starts_function && leaving && !is_chained && !to->first_function->is_handler)
         return root(RECORD_TASK, to);
     if (to->starts_function)
         return take_exception(from, to, pending);

@@ -21,6 +21,8 @@ typedef struct landing {
     bool entered;       /* a function is being called */
 } landing;
 
+void flow_start(exchange_header *shared);
+
 /* Where a core begins, and begins again after a reset. */
 landing flow_boot(const block *first);
 

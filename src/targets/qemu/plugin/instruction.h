@@ -33,6 +33,7 @@ typedef struct instruction {
     bool cannot_fault;
     bool replaces_sp; /* with a value that is not its own or the frame pointer's */
     bool saves_sp;
+    bool is_special_sp; /* the one that it saves or replaces is a Cortex-M's MSP or PSP */
     marker_access marker;
 } instruction;
 

@@ -138,7 +138,9 @@ static visit *find_next(unsigned number, const block *to)
     if (!is_usual)
         found = flow_divert(self->at, to, &self->pending);
     visit *next = visit_of(number, found.frame, to, found.entered);
-    if (is_usual && self->at->next[0].block != to && self->at->next[1].block != to)
+    /* What seems to be called through a pointer may yet turn out to be a handler. */
+    bool is_in_doubt = self->at->block->transfer >= INDIRECT_CALL && *next->count < 2;
+    if (is_usual && !is_in_doubt && self->at->next[0].block != to && self->at->next[1].block != to)
         remember(self, (struct successor){to, next});
     return next;
 }
@@ -316,6 +318,7 @@ int qemu_plugin_install(uint64_t plugin, const qemu_facts *facts, int count, cha
         return -1;
     blocks_start(header);
     frames_start(header);
+    flow_start(header);
     interface = facts->interface;
     core_count = facts->most_cores > 1 ? (unsigned)facts->most_cores : 1;
     cores = zeroed(core_count * sizeof *cores);
