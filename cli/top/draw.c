@@ -69,6 +69,12 @@ static layout fit_columns(const monitor *of, int width)
     for (size_t row = 0; row < of->setup.count; row++)
         longest = most(longest, terminal_text_width(words_event(of, row)));
     fit.event = most(NARROWEST_EVENT, least(least(longest, USUAL_EVENT), width / 4));
+    /* A label ends with whose counter it is, which is worth more than a graph. */
+    for (size_t row = 0; row < of->setup.count; row++) {
+        if (of->seen.rows[row].label != NULL)
+            fit.event =
+                most(fit.event, least(terminal_text_width(words_event(of, row)), width / 2));
+    }
     int spare = width - EVENT_COLUMN - fit.event - 1;
     for (size_t index = 0; index < PMK_LENGTH(by_worth); index++) {
         enum column which = by_worth[index];

@@ -14,6 +14,7 @@ static void replace(char **field, const char *text)
 
 static void row_free(counter_row *gone)
 {
+    free(gone->label);
     free(gone->sum.id);
     free(gone->sum.pmu);
     free(gone->sum.unit);

@@ -23,6 +23,7 @@ typedef struct point {
 
 typedef struct counter_row {
     const char *event;
+    char *label;    /* shown in its place, or null */
     unsigned modes; /* those that `event` names */
     count sum;      /* the sound readings, pooled; its status is the worst since the last reset */
     uint64_t counted_ns;

@@ -13,6 +13,9 @@
 #define FIRMWARE_WAIT_NS (20 * PMK_NS_PER_MS)
 #define FIRMWARE_PATIENCE_NS (2 * PMK_NS_PER_SECOND)
 
+/* Firmware seldom changes which counters it runs, and on some cores each look is a halt. */
+#define LOOK_EVERY_NS (5 * PMK_NS_PER_SECOND)
+
 const option_group top_place_groups[] = {
     {scope_option_rows, offsetof(top_settings, target)},
     {target_option_rows, offsetof(top_settings, target)},
@@ -72,6 +75,7 @@ static void take_reading(monitor *self, bool shown)
     bool lost = discard_unsound(reading);
     bool before_reset = self->before_reset;
     self->losses += lost;
+    self->wants_look |= lost;
     self->before_reset = false;
     if (before_reset)
         return;
@@ -104,6 +108,7 @@ static enum ending on_reading(void *owner, pmk_problem *problem)
         model_miss(&self->seen, &self->setup);
         self->missed += self->counters != NULL || monitor_trouble(self) != NULL;
     }
+    self->wants_look |= pmk_now_ns() - self->found.looked_ns >= LOOK_EVERY_NS;
     self->ended = target_has_ended(self->session.on);
     if (self->ended)
         follow_schedule(self);
@@ -113,6 +118,7 @@ static enum ending on_reading(void *owner, pmk_problem *problem)
 enum ending monitor_update(monitor *self)
 {
     pmk_problem none;
+    self->wants_look = true;
     return self->ended ? GOING_ON : session_read(&self->session, &none);
 }
 
@@ -191,6 +197,17 @@ static int reprogram(monitor *self, const view *wanted, pmk_problem *problem)
     return -1;
 }
 
+static void take_view(monitor *self, const view *setup)
+{
+    self->setup = *setup;
+    model_follow(&self->seen, setup);
+    for (size_t row = 0; row < setup->count; row++) {
+        free(self->seen.rows[row].label);
+        self->seen.rows[row].label =
+            found_label(&self->found, self->session.on, &setup->counters[row].event);
+    }
+}
+
 int monitor_apply(monitor *self, const view *wanted, pmk_problem *problem)
 {
     bool alike = counts_alike(&self->setup, wanted);
@@ -198,11 +215,38 @@ int monitor_apply(monitor *self, const view *wanted, pmk_problem *problem)
                    wanted->automatic == self->setup.automatic;
     if (!alike && reprogram(self, wanted, problem) != 0)
         return -1;
-    self->setup = *wanted;
-    model_follow(&self->seen, wanted);
+    take_view(self, wanted);
     if (!alike || !on_time)
         follow_schedule(self);
     return 0;
+}
+
+/* Whether a row waits for a counter that the firmware did not run when counting began. */
+static bool awaits_firmware(const monitor *self)
+{
+    for (size_t row = 0; row < self->setup.count; row++) {
+        if (self->seen.rows[row].reason.code == WHY(NOT_RUN_BY_FIRMWARE))
+            return true;
+    }
+    return false;
+}
+
+bool monitor_follow_firmware(monitor *self)
+{
+    pmk_problem ignored; /* the next update meets it again */
+    if (!self->wants_look || !self->setup.enabled || monitor_trouble(self) != NULL)
+        return false;
+    self->wants_look = false;
+    bool changed = found_look(&self->found, self->session.on);
+    (void)target_leave(self->session.on, &ignored);
+    if (!changed)
+        return false;
+    view wanted = self->setup;
+    found_add_rows(&self->found, &wanted);
+    if ((wanted.count == self->setup.count && !awaits_firmware(self)) ||
+        reprogram(self, &wanted, &ignored) == 0)
+        take_view(self, &wanted);
+    return true;
 }
 
 /* Adds what the plan has beyond the view's events: those of the metrics, or the usual ones. */
@@ -224,12 +268,16 @@ static int start_counting(monitor *self, bool fill, pmk_problem *problem)
     bool usual = fill && self->setup.count == 0 && *self->setup.metrics == '\0';
     if (plan_view(self, &self->setup, problem) != 0 || (fill && fill_view(self, problem) != 0))
         return -1;
+    (void)found_look(&self->found, self->session.on);
     /* Firmware that counts for itself may have left no counter free, and is still worth watching.
      */
-    while (count_view(self, &self->setup, problem) != 0) {
-        if (!usual || self->firmware == NULL || self->setup.count == 0)
+    bool can_do_without = usual && (self->firmware != NULL || self->found.running.count > 0);
+    for (size_t own = self->setup.count;; view_remove(&self->setup, --own)) {
+        found_add_rows(&self->found, &self->setup);
+        if (count_view(self, &self->setup, problem) == 0)
+            break;
+        if (!can_do_without || own == 0)
             return -1;
-        view_remove(&self->setup, self->setup.count - 1);
     }
     return 0;
 }
@@ -249,7 +297,7 @@ int monitor_open(monitor *self, const top_settings *settings, const view *setup,
         start_counting(self, fill, problem) != 0 ||
         (self->firmware != NULL && session_add(&self->session, self->firmware, problem) != 0))
         return -1;
-    model_follow(&self->seen, &self->setup);
+    take_view(self, &self->setup);
     follow_schedule(self);
     session_begin(&self->session);
     self->reset_ns = self->session.started_ns;
@@ -263,6 +311,7 @@ int monitor_close(monitor *self, pmk_problem *problem)
     (void)session_remove(&self->session, self->firmware, &later);
     result |= target_close(self->session.on, result == 0 ? problem : &later);
     plan_free(&self->plan);
+    found_free(&self->found);
     model_free(&self->seen);
     record_free(&self->latest);
     return result;

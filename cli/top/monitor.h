@@ -3,6 +3,7 @@
 #define CLI_TOP_MONITOR_H
 
 #include "cli/options.h"
+#include "cli/top/found.h"
 #include "cli/top/model.h"
 #include "measure/plan.h"
 #include "measure/sampling.h"
@@ -29,6 +30,7 @@ typedef struct monitor {
     source *firmware; /* null unless --elf publishes records */
 
     view setup;
+    found_counters found;
     model seen;
     record latest; /* the last sound reading, with its metrics */
 
@@ -36,6 +38,7 @@ typedef struct monitor {
     uint64_t reset_ns;
     bool counted;      /* some event has, at some time */
     bool ended;        /* the processes of -p are gone */
+    bool wants_look;   /* it is time to see which counters the firmware runs */
     bool before_reset; /* the next reading began before the totals were zeroed */
 } monitor;
 
@@ -50,6 +53,10 @@ int monitor_apply(monitor *self, const view *wanted, pmk_problem *problem);
 
 /* Reads the target at once. Gives FINISHED if that was the last of --updates. */
 enum ending monitor_update(monitor *self);
+
+/* If it is time for that, looks which counters the firmware runs, and gives new ones a row. Call it
+ * between readings. Returns whether anything changed. */
+bool monitor_follow_firmware(monitor *self);
 
 /* Zeroes the totals and the histories. The hardware is left alone. */
 void monitor_reset(monitor *self);

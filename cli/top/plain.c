@@ -83,7 +83,7 @@ char *plain_text(const monitor *of)
 }
 
 typedef struct printer {
-    const monitor *of;
+    monitor *of;
     uint64_t printed; /* how many updates */
     int error;        /* an errno value, once writing has failed */
 } printer;
@@ -104,6 +104,7 @@ static enum ending print_and_sleep(void *user, uint64_t deadline_ns)
     print_update(self);
     if (self->error != 0 || self->of->ended)
         return FINISHED;
+    (void)monitor_follow_firmware(self->of);
     return sleep_until(deadline_ns) ? GOING_ON : INTERRUPTED;
 }
 

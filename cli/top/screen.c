@@ -235,6 +235,8 @@ static uint64_t revision_of(const monitor *running)
 static enum ending draw_and_take_keys(void *user, uint64_t deadline_ns)
 {
     screen *shown = user;
+    /* A dialog knows its counter by the row's number. */
+    shown->outdated |= shown->asking.kind == NULL && monitor_follow_firmware(shown->running);
     uint64_t revision = revision_of(shown->running);
     if (show_notes(shown) || shown->outdated || revision != shown->revision)
         draw_screen(shown);

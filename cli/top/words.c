@@ -72,7 +72,7 @@ static bool is_narrowed(const counter_row *seen)
 const char *words_event(const monitor *of, size_t row)
 {
     const counter_row *seen = &of->seen.rows[row];
-    return is_narrowed(seen) ? seen->sum.id : seen->event;
+    return seen->label != NULL ? seen->label : is_narrowed(seen) ? seen->sum.id : seen->event;
 }
 
 static cell total_cell(const count *sum, int status)
@@ -268,16 +268,35 @@ static void remark_on_firmware(const monitor *of, remarks *into)
     }
 }
 
+static void remark_on_settings(const monitor *of, size_t row, remarks *into)
+{
+    const firmware_counters *running = &of->found.running;
+    for (size_t index = 0; index < running->count; index++) {
+        const firmware_counter *each = &running->items[index];
+        if (strcmp(each->event, of->seen.rows[row].event) != 0)
+            continue;
+        char *text = each->settings ? format_string(FOREIGN_SETTINGS_FORMAT, each->settings) : NULL;
+        add_remark(into, PMK_OK, words_event(of, row), text);
+        free(text);
+        if (each->is_narrow && !of->setup.counters[row].enabled)
+            add_remark(into, PMK_OK, words_event(of, row),
+                       "it is off, as so narrow a counter wraps between two reads: pmukit decode "
+                       "--target shows its value");
+    }
+}
+
 remarks words_remarks(const monitor *of)
 {
     remarks made = {0};
     add_remark(&made, PMK_UNAVAILABLE, "target", monitor_trouble(of));
     for (size_t row = 0; row < of->setup.count; row++) {
         const counter_row *seen = &of->seen.rows[row];
+        const char *name = seen->label != NULL ? seen->label : seen->event;
+        remark_on_settings(of, row, &made);
         if (view_counts(&of->setup, row))
-            add_remark(&made, seen->status, seen->event, reason_sentence(seen->reason));
+            add_remark(&made, seen->status, name, reason_sentence(seen->reason));
         if (seen->sum.numbers.samples > 0 || seen->status != PMK_UNAVAILABLE)
-            add_remark(&made, seen->sum.numbers.status, seen->event,
+            add_remark(&made, seen->sum.numbers.status, name,
                        reason_sentence(count_reason(&seen->sum)));
         if (is_narrowed(seen))
             add_remark(&made, PMK_SUSPECT, seen->event,

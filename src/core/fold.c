@@ -145,7 +145,7 @@ static int take_flags(pmk_set *set, pmk_unit *unit, uint32_t counters, bool read
     PMK_EACH_SLOT (slot, set) {
         if (wrapped == 0)
             break;
-        if (pmk_slot_is_on(slot, unit) && (wrapped & PMK_BIT(slot->counter_high)) != 0) {
+        if (pmk_slot_claims(slot, unit) && (wrapped & PMK_BIT(slot->counter_high)) != 0) {
             slot->wrapped = true;
             if (slot->flag == PMK_FLAG_OWNED && read_again)
                 slot->raw = (pmk_raw)unit->type->driver->read(slot);
@@ -160,20 +160,27 @@ static int read_unit(pmk_set *set, pmk_unit *unit)
 {
     uint32_t counters = 0;
     unit->fault = 0;
+#if PMK_HOSTED
+    bool any = false;
+    PMK_EACH_SLOT (slot, set)
+        any |= pmk_slot_is_on(slot, unit) && (slot->programmed || slot->foreign != NULL);
+    if (!any)
+        return 0;
+    if (unit->route->begin_sample != NULL)
+        unit->route->begin_sample(unit);
+#endif
     PMK_EACH_SLOT (slot, set) {
         if (pmk_slot_is_on(slot, unit) && slot->programmed) {
-#if PMK_HOSTED
-            if (counters == 0 && unit->route->begin_sample != NULL)
-                unit->route->begin_sample(unit);
-#endif
             counters |= pmk_slot_counters(slot);
             slot->raw = (pmk_raw)unit->type->driver->read(slot);
         }
     }
-    if (counters == 0)
-        return 0;
-    int health = take_flags(set, unit, counters, true);
+    int health = counters != 0 ? take_flags(set, unit, counters, true) : 0;
 #if PMK_HOSTED
+    PMK_EACH_SLOT (slot, set) {
+        if (pmk_slot_is_on(slot, unit) && slot->foreign != NULL)
+            slot->foreign->health = slot->foreign->read(slot);
+    }
     if (unit->route->end_sample != NULL)
         unit->route->end_sample(unit);
 #endif
@@ -198,7 +205,8 @@ static PMK_NOINLINE int fold_by_drivers(pmk_set *set)
                 set->epoch++;
                 error = unit->fault != 0 ? unit->fault : health;
             } else {
-                take_reading(slot, health);
+                const pmk_foreign *foreign = pmk_foreign_of(slot);
+                take_reading(slot, foreign != NULL ? foreign->health : health);
             }
         }
     }

@@ -49,7 +49,7 @@ static pmk_slot *match_rest(pmk_set *set, const pmk_unit *unit, uint32_t reserve
     match.taken = 0;
     PMK_EACH_SLOT (slot, set) {
         node += 2;
-        if (!pmk_slot_is_on(slot, unit) || slot->chain == PMK_CHAIN_ADJACENT)
+        if (!pmk_slot_claims(slot, unit) || slot->chain == PMK_CHAIN_ADJACENT)
             continue;
         match.visited = reserved;
         if (!seat(&match, node - 2, slot->preferred))
@@ -71,7 +71,7 @@ static pmk_slot *place_pairs(pmk_slot *slot, pmk_set *set, const pmk_unit *unit,
 {
     pmk_slot *end = set->slots + set->count;
     pmk_slot *unplaced = match_rest(set, unit, reserved);
-    while (slot != end && !(pmk_slot_is_on(slot, unit) && slot->chain == PMK_CHAIN_ADJACENT))
+    while (slot != end && !(pmk_slot_claims(slot, unit) && slot->chain == PMK_CHAIN_ADJACENT))
         slot++;
     if (slot == end || unplaced != NULL)
         return unplaced;

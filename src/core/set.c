@@ -119,7 +119,7 @@ static void plan_unit(pmk_set *set, pmk_unit *unit)
     uint32_t mask = unit->setting_mask;
     bool probed = false;
     PMK_EACH_SLOT (slot, set) {
-        if (!pmk_slot_is_on(slot, unit))
+        if (!pmk_slot_claims(slot, unit))
             continue;
         int error = plan_slot(slot, &probed);
         uint32_t clash = (slot->setting ^ setting) & slot->setting_mask & mask;
@@ -206,7 +206,7 @@ int pmk_set_program(pmk_set *set)
         set->folded_at = set->read_at = set->context->timing->now(set->context);
     pmk_unlock(lock);
     PMK_EACH_SLOT (slot, set) {
-        if (slot->dead == 0 && error == 0)
+        if (slot->dead == 0 && error == 0 && pmk_foreign_of(slot) == NULL)
             error = program_slot(slot);
     }
     /* Only now, or one event's count would take in the known-answer checks of the next. */

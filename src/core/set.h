@@ -225,6 +225,22 @@ static inline bool pmk_slot_is_on(const pmk_slot *slot, const pmk_unit *unit)
     return slot->unit == unit && slot->dead == 0;
 }
 
+static inline pmk_foreign *pmk_foreign_of(const pmk_slot *slot)
+{
+#if PMK_HOSTED
+    return slot->foreign;
+#else
+    (void)slot;
+    return NULL;
+#endif
+}
+
+/* Whether the slot needs, or has, a counter of its own there. */
+static inline bool pmk_slot_claims(const pmk_slot *slot, const pmk_unit *unit)
+{
+    return pmk_slot_is_on(slot, unit) && pmk_foreign_of(slot) == NULL;
+}
+
 static inline uint32_t pmk_slot_counters(const pmk_slot *slot)
 {
     return PMK_BIT(slot->counter) | PMK_BIT(slot->counter_high);

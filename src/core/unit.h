@@ -97,6 +97,13 @@ enum pmk_wrap_flag {
     PMK_FLAG_PEEKED /* somebody else's flag: clear means no wrap, set means nothing */
 };
 
+/* Reads a counter that somebody else runs. Its slot is neither placed nor programmed. */
+typedef struct pmk_foreign {
+    /* Sets slot->raw. Returns 0, or STATE_LOST if the counter has been set up anew. */
+    int (*read)(pmk_slot *slot);
+    int health; /* what that returned last */
+} pmk_foreign;
+
 struct pmk_slot {
     pmk_unit *unit;
     pmk_set *set;
@@ -143,7 +150,8 @@ struct pmk_slot {
     pmk_word saved[6]; /* the driver's, from program() to restore() */
 
 #if PMK_HOSTED
-    uint64_t own_steps; /* for the route's discount() */
+    uint64_t own_steps;   /* for the route's discount() */
+    pmk_foreign *foreign; /* or null */
 #endif
     pmk_request request;
 };

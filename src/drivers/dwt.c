@@ -15,13 +15,6 @@ enum {
     CTRL_NOCYCCNT = 0x2000000
 };
 
-/* pmk_unit.state */
-enum {
-    TRACE_WAS_OFF,
-    WAS_LOCKED,
-    FOUND_ENABLES
-};
-
 /* pmk_slot.saved */
 enum {
     SAVED_VALUE,
@@ -65,11 +58,11 @@ static int plan(pmk_slot *slot)
 static int acquire(pmk_unit *unit)
 {
     uint32_t *state = unit->state;
-    state[TRACE_WAS_OFF] = cortex_m_start_trace(unit, CORTEX_M_DWT_BASE);
-    state[WAS_LOCKED] = coresight_unlock(unit);
-    state[FOUND_ENABLES] = pmk_get(unit, CTRL) & CTRL_ENABLES;
+    state[DWT_TRACE_WAS_OFF] = cortex_m_start_trace(unit, CORTEX_M_DWT_BASE);
+    state[DWT_WAS_LOCKED] = coresight_unlock(unit);
+    state[DWT_FOUND_ENABLES] = pmk_get(unit, CTRL) & CTRL_ENABLES;
     if (unit->fault != 0)
-        state[FOUND_ENABLES] = CTRL_ENABLES;
+        state[DWT_FOUND_ENABLES] = CTRL_ENABLES;
     return 0;
 }
 
@@ -122,11 +115,11 @@ static void release(pmk_unit *unit)
 {
     const uint32_t *state = unit->state;
     /* Firmware that has started counters of its own meanwhile keeps them. */
-    if ((pmk_get(unit, CTRL) & CTRL_ENABLES & ~state[FOUND_ENABLES]) != 0)
+    if ((pmk_get(unit, CTRL) & CTRL_ENABLES & ~state[DWT_FOUND_ENABLES]) != 0)
         return;
-    if (state[WAS_LOCKED])
+    if (state[DWT_WAS_LOCKED])
         coresight_lock(unit);
-    if (state[TRACE_WAS_OFF])
+    if (state[DWT_TRACE_WAS_OFF])
         cortex_m_stop_trace(unit, CORTEX_M_DWT_BASE);
 }
 

@@ -18,6 +18,13 @@ enum {
     DWT_COUNTERS
 };
 
+/* pmk_unit.state */
+enum {
+    DWT_TRACE_WAS_OFF,
+    DWT_WAS_LOCKED,
+    DWT_FOUND_ENABLES
+};
+
 #define DWT_COUNTER_OFFSET(counter) (4U + 4U * (counter))
 
 #endif

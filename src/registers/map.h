@@ -57,9 +57,10 @@ typedef struct register_map {
     const char *remark;   /* how the registers are reached, and what else must be known */
     uint32_t parked;      /* an event code that means none, other than 0; or 0 */
     bool has_chain_event; /* Arm's CHAIN, which no catalogue lists */
+    uint32_t undecided;   /* counters that cannot be read unless the driver has set them up */
     uint32_t selectable;  /* the counters that the selector may name */
-    /* Optional: whether the cycle counter runs, where the driver shares it and so never calls it
-     * busy. Returns its bit or 0, and sets *shift if one step is 2^shift cycles. */
+    /* Optional: whether the cycle counter runs for somebody else, where the driver shares it and so
+     * never calls it busy. Returns its bit or 0, and sets *shift if one step is 2^shift cycles. */
     uint32_t (*running_cycles)(pmk_unit *unit, unsigned *shift);
     register_row *rows;
     size_t count;

@@ -211,6 +211,8 @@ static uint32_t running_pmccntr(pmk_unit *unit, unsigned *shift)
     uint32_t settings = arm_get(unit, ARM_PMCR);
     bool is_long = arm_has(unit, ARM_V3) && (settings & ARM_PMCR_LC);
     *shift = (settings & ARM_PMCR_D) && !is_long ? ARM_DIVIDER_SHIFT : 0;
+    if ((unit->state[NOTES] & NOTE_CYCLES_BORROWED) == 0)
+        return 0;
     return arm_get(unit, ARM_PMCNTENSET) &
            (settings & ARM_PMCR_E ? ARM_CYCLE_BIT : arm_beyond_enable(unit));
 }
@@ -240,6 +242,9 @@ void map_arm(register_map *to)
 static uint32_t running_cyccnt(pmk_unit *unit, unsigned *shift)
 {
     *shift = 0;
+    if ((unit->state[DWT_FOUND_ENABLES] & PMK_BIT(DWT_CYCCNT)) == 0 &&
+        (unit->claimed & PMK_BIT(DWT_CYCCNT)) != 0)
+        return 0;
     return cortex_m_is_tracing(unit, CORTEX_M_DWT_BASE)
                ? (uint32_t)pmk_get(unit, PMK_REG(PMK_SPACE_LE32, 0)) & PMK_BIT(DWT_CYCCNT)
                : 0;

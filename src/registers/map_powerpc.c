@@ -114,6 +114,7 @@ void map_e500(register_map *to)
 void map_qoriq(register_map *to)
 {
     to->remark = "The registers start at CCSR + 0xE1000. Use 32-bit big-endian accesses.";
+    to->undecided = PMK_BIT(0); /* which of its words is the low one */
     add_global(to, QORIQ_PMGC0, false);
     EACH_COUNTER_IN (counter, to->unit->counters) {
         register_row *row = map_add(to, "PMLCA#", counter, QORIQ_PMLCA(counter), ROLE_SETTING,

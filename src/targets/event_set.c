@@ -7,6 +7,7 @@
 #include "os/lib/clock.h"
 #include "targets/event_advice.h"
 #include "targets/event_split.h"
+#include "targets/foreign.h"
 #include "targets/traits.h"
 
 status_reason event_set_reason(const event_set *events, const pmk_slot *slot, int code)
@@ -18,6 +19,8 @@ status_reason event_set_reason(const event_set *events, const pmk_slot *slot, in
     const pmk_unit_type *type = slot->unit->type;
     if (code == PMK_WHY(NO_ADDRESS) && type->span == 0)
         code = WHY(NO_ROUTE_TO_CORE);
+    if (slot->foreign != NULL && (code == PMK_WHY(NO_COUNTER) || code == PMK_E_ARGUMENT))
+        code = code == PMK_E_ARGUMENT ? WHY(SET_BY_FIRMWARE) : WHY(NOT_RUN_BY_FIRMWARE);
     if (code == PMK_WHY(NO_COUNTER) && unit_traits_of(type)->no_counter != 0)
         code = unit_traits_of(type)->no_counter;
     return (status_reason){.code = code, .kind = slot->unit->kind};
@@ -102,7 +105,9 @@ int event_set_plan(event_set *events, target *on, const event_list *list, pmk_pr
     pmk_set_make(&events->set, on->context, events->memory, words * sizeof(uint64_t));
     for (const pmk_spec *spec = list->items; spec != PMK_END(list->items, list->count); spec++) {
         pmk_slot *slot = pmk_set_append(events->set);
-        int error = pmk_resolve_slot(slot, spec);
+        pmk_unit *foreign = foreign_unit_of(on, spec);
+        int error =
+            foreign ? foreign_resolve_slot(slot, foreign, spec) : pmk_resolve_slot(slot, spec);
         if (error == PMK_WHY(AMBIGUOUS))
             error = spread_over_instances(slot, spec);
         if (pmk_set_fail(events->set, slot, error) == 0)
@@ -133,6 +138,8 @@ int event_set_close(event_set *events, pmk_problem *problem)
     if (events->set != NULL && events->set->running && pmk_close(events->set) != 0)
         result = pmk_fail(problem, PMK_FAILED, "the counter set-up could not be restored: %s",
                           events->on->fault.text);
+    for (size_t index = 0; events->set != NULL && index < events->set->count; index++)
+        foreign_release(&events->set->slots[index]);
     free(events->memory);
     *events = (event_set){0};
     return result;
@@ -162,7 +169,8 @@ count *event_set_add_count(const pmk_slot *slot, record *into)
     if (summed)
         unit.name = strchr(added->event, '/') != NULL ? unit.kind->name : NULL;
     pmk_write_event_id(pmk_buffer_start(&written, id, sizeof id), &named);
-    if (!written.writer.failed && strcmp(id, added->event) != 0)
+    /* The firmware's count of an event must not pass for pmukit's own. */
+    if (slot->foreign == NULL && !written.writer.failed && strcmp(id, added->event) != 0)
         added->id = copy_string(id);
     if (slot->dead != PMK_WHY(NO_EVENT))
         added->pmu = copy_string(summed ? unit.kind->name : unit.name);

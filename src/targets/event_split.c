@@ -22,7 +22,7 @@ static int plan_unit(pmk_set *set, const pmk_unit *unit)
     uint32_t setting = 0;
     uint32_t mask = 0;
     PMK_EACH_SLOT (slot, set) {
-        if (!pmk_slot_is_on(slot, unit))
+        if (!pmk_slot_claims(slot, unit))
             continue;
         int error = unit->route != NULL ? unit->type->driver->plan(slot) : PMK_WHY(NO_ADDRESS);
         slot->allowed &= unit->counters & (slot->request.counters ? slot->request.counters : ~0U);

@@ -6,6 +6,7 @@
 #include "core/formula.h"
 #include "events/describe.h"
 #include "targets/event_set.h"
+#include "targets/foreign.h"
 
 typedef struct defaults {
     event_list *list;
@@ -120,6 +121,8 @@ char *units_lack(target *on, const pmk_spec *event)
 {
     pmk_set set = {.context = on->context};
     pmk_slot slot = {.set = &set};
+    if (foreign_unit_of(on, event) != NULL)
+        return copy_string(reason_sentence(reason_code(WHY(SET_BY_FIRMWARE))));
     int reason = plan_event(on, *event, &slot);
     /* Whether a counter is free shows only when pmukit has given its own back; and an event of
      * several like units is counted on all. */

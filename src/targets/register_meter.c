@@ -4,6 +4,7 @@
 
 #include "os/lib/clock.h"
 #include "targets/event_set.h"
+#include "targets/foreign.h"
 #include "targets/offer.h"
 
 typedef struct register_meter {
@@ -118,6 +119,11 @@ static meter *open_meter(target *on, const meter_request *request, pmk_problem *
         event_set_close(&self->events, &ignored);
         free(self);
         return NULL;
+    }
+    PMK_EACH_SLOT (slot, self->events.set) {
+        if (foreign_settings(slot) != NULL && !request->quiet)
+            note("%.*s: " FOREIGN_SETTINGS_FORMAT, (int)slot->label_length, slot->label,
+                 foreign_settings(slot));
     }
     self->base.poll_ns = event_set_poll_ns(&self->events);
     self->halted_ns = on->halted_ns;

@@ -1,5 +1,6 @@
 """pmukit top through real OpenOCD, on simulated chips that run exactly as far as they are told;
 and on firmware under QEMU."""
+import re
 from contextlib import contextmanager
 
 import pytest
@@ -9,7 +10,7 @@ from support.debug_chips import cortex_a53
 from support.gdb import Qemu
 from support.tmux import Terminal
 
-PMCR, PMCNTENSET, TYPE_0, CYCLES = 0xE04, 0xC00, 0x400, 31
+PMCR, PMCNTENSET, PMOVSR, TYPE_0, CYCLES = 0xE04, 0xC00, 0xC80, 0x400, 31
 
 
 class Top(Terminal):
@@ -43,9 +44,10 @@ def test_a_running_cycle_counter_is_shared_field_case_3(tmp_path, zynq):
     found = core.unit.state()
     with watch(tmp_path, zynq) as top:
         zynq.chip.run(1000)
-        top.refresh("cortex-a9 on openocd:", r"cycles +1,000 ", r"l1d-misses +10 .* 0\.0100 /cyc")
+        top.refresh("cortex-a9 on openocd:", r"cycles \(firmware\) +1,000 ",
+                    r"l1d-misses +10 .* 0\.0100 /cyc")
         top.press("z")
-        top.wait(r"cycles +- ")
+        top.wait(r"cycles \(firmware\) +- ")
         top.press("u")
         top.wait("unit disabled")
         assert core.unit.state() == found
@@ -53,7 +55,7 @@ def test_a_running_cycle_counter_is_shared_field_case_3(tmp_path, zynq):
         top.press("u")
         top.wait(without="unit disabled")
         zynq.chip.run(500)
-        top.refresh(r"cycles +500 ")
+        top.refresh(r"cycles \(firmware\) +500 ")
         top.quit()
     assert (core.unit.state(), core.unit.values[CYCLES], core.halts) == (found, 8800, 0)
 
@@ -212,7 +214,8 @@ def test_firmware_records_through_a_restart_of_qemu_field_case_6(tmp_path):
     with Qemu("r5", elf=elf, running=True) as machine:
         with machine.debugger() as debugger:  # the firmware has the first choice of counters
             debugger.run_to(machine.symbols["pmk_publish"])
-        with Terminal(tmp_path, "top", "--target", machine.target, "--elf", elf, "-I", 100) as top:
+        with Terminal(tmp_path, "top", "--target", machine.target, "--elf", elf, "-I", 100,
+                      size=(100, 30)) as top:
             top.wait("emulated cortex-r5 on gdb", "read ok", *shown)
             machine.stop()
             top.wait("disconnected, reconnecting", "×")
@@ -223,3 +226,65 @@ def test_firmware_records_through_a_restart_of_qemu_field_case_6(tmp_path):
             machine.socket.rename(machine.socket.with_name("gdb"))
             top.wait("read ok", "1 lost state", "firmware restarts: 1", r"instructions +\?", *shown)
             top.quit()
+
+
+def test_firmware_that_has_taken_every_counter_is_shown_field_case_62(tmp_path):
+    elf = firmware.build("r5", tmp_path / "owner.elf", "tests/firmware/owns_the_pmu.c",
+                         with_library=False)
+    with Qemu("r5", elf=elf) as machine:
+        with machine.debugger() as debugger:
+            debugger.run_to(machine.symbols["idle"])
+        found = machine.snapshot()
+        table = pmukit("top", "--target", machine.target, "-n", 1, "-I", 10).stdout
+        assert machine.snapshot() == found
+        for row in (r"1 +cycles \(firmware\)", r"2 +instructions \(firmware 0\)",
+                    r"3 +SW_INCR \(firmware 1\) +core +0 ", r"4 +instructions \(firmware 2\)"):
+            assert re.search(row, table), table
+        refusal = pmukit("stat", "--target", machine.target, "--duration", "10ms", "-e",
+                         "firmware/instructions/u", status=2).stderr
+        assert "never changes it" in refusal
+
+
+def test_the_firmwares_counters_are_counted_and_never_written(tmp_path, zynq):
+    unit = zynq.chip.cores[0].unit
+    unit.words.update({PMCR: 1, PMCNTENSET: 1 << CYCLES | 1 << 2, TYPE_0 + 8: 0x03})
+    unit.values[2] = (1 << 32) - 4
+    found = unit.state()
+    with watch(tmp_path, zynq, events="l1d-misses") as top:
+        zynq.chip.run(1000)
+        top.refresh(r"1 l1d-misses +10 ", r"2 l1d-misses \(firmware 2\) +10 .* 0\.0100 /cyc",
+                    r"3 cycles \(firmware 31\) +1,000 ")
+        top.press("Down", "m")
+        top.wait("the firmware has set this counter up")
+        top.close_dialog()
+        top.press("t", "Home", "Down", "Down", "Enter")
+        zynq.chip.run(500)
+        top.refresh(r"\(firmware 2\) +15 .* 1\.000 /#1 ")
+        top.quit()
+    assert unit.words.pop(PMOVSR) == 1 << 2  # the wrap's flag is still there for the firmware
+    assert unit.state() == found and unit.values[2] == 11
+
+
+def test_top_follows_what_the_firmware_programs(tmp_path, zynq):
+    unit = zynq.chip.cores[0].unit
+    with watch(tmp_path, zynq, events="cycles") as top:
+        unit.words[TYPE_0 + 16] = 0x03
+        unit.words[PMCNTENSET] |= 1 << 4
+        top.refresh(r"2 l1d-misses \(firmware 4\)")
+        zynq.chip.run(2000)
+        top.refresh(r"\(firmware 4\) +20 ")
+        unit.words[TYPE_0 + 16] = 0x04
+        zynq.chip.run(2000)
+        top.refresh("state lost", r"l1d-misses \(firmware 4\) +\?20 ", r"3 \S+ \(firmware 4\)")
+        top.refresh("the firmware runs no such counter now")
+
+
+def test_a_filter_of_the_firmwares_is_said():
+    with openocd.one_core(cortex_a53()) as server:
+        unit = server.chip.cores[0].unit
+        unit.words.update({PMCR: 1, PMCNTENSET: 1 << 1, TYPE_0 + 4: 1 << 31 | 0x08})
+        said = "the firmware has also set PMEVTYPER1 P (Leave out EL1"
+        assert said in pmukit("top", "--target", server.target, "-n", 1, "-I", 10,
+                              status=None).stdout
+        assert said in pmukit("stat", "--target", server.target, "--duration", "10ms", "-e",
+                              "firmware/instructions/", status=None).stderr
