@@ -65,7 +65,8 @@ if(PMUKIT_COMMAND)
   pmukit_embed(pmukit_command profile_script src/profile/page.js)
   pmukit_embed(pmukit_command top_snippet cli/top/snippet.py)
   target_include_directories(pmukit_command PUBLIC ${PROJECT_SOURCE_DIR})
-  target_link_libraries(pmukit_command PUBLIC pmukit ${feature_libraries} m)
+  find_package(Iconv REQUIRED) # part of the C library on Linux, but not on macOS
+  target_link_libraries(pmukit_command PUBLIC pmukit ${feature_libraries} Iconv::Iconv m)
 
   add_executable(pmukit_cli cli/main.c)
   pmukit_own_target(pmukit_cli)

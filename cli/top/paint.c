@@ -3,6 +3,7 @@
 
 #ifdef PMK_WITH_CURSES
 
+#define NCURSES_WIDECHAR 1 /* which only glibc implies */
 #include <curses.h>
 #include <langinfo.h>
 #include <stdlib.h>

@@ -5,6 +5,7 @@
 
 #ifdef PMK_WITH_CURSES
 
+#define NCURSES_WIDECHAR 1 /* which only glibc implies */
 #include <curses.h>
 #include <locale.h>
 #include <stdlib.h>
