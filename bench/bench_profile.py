@@ -15,11 +15,12 @@ TARGETS = {"profile_vs_perf": 0.25}
 RUNS = 7
 ONE_SECOND = (WORKLOAD, "time", 1000, 1_000_000, ",", "spent")
 FUNCTIONS = 200_000
-CALLER = """extern void (*const functions[])(void);
+CALLER = """extern void (*const __start_calls[])(void), (*const __stop_calls[])(void);
 int main(void)
 {
-    for (long call = 0; call < 500L * %d; call++)
-        functions[call %% %d]();
+    for (int round = 0; round < 500; round++)
+        for (void (*const *each)(void) = __start_calls; each != __stop_calls; each++)
+            (*each)();
 }
 """
 
@@ -43,8 +44,8 @@ def beside_perf(folder: Path) -> Figures:
         return own_cpu_ms(folder, (PMUKIT, "profile", "--", *ONE_SECOND))
 
     def perf(*options: str) -> float:
-        return own_cpu_ms(folder, ("perf", "record", *options, "--", *ONE_SECOND),
-                          ("perf", "report", "--stdio"))
+        return own_cpu_ms(folder, ("perf", "record", *options, "-o", "data", *ONE_SECOND),
+                          ("perf", "report", "--stdio", "-i", "data"))
 
     no_perf = cannot_run("perf", perf)
     rounds = [[ours()] * 3 if no_perf else [ours(), perf(), perf("-g")] for _ in range(RUNS)]
@@ -63,14 +64,16 @@ def peak_kib(launch: Path, fewest: int, *arguments: object) -> int:
 
 
 def many_functions(folder: Path) -> Path:
-    names = [f"function_{number}" for number in range(FUNCTIONS)]
-    code = "".join(f".type {name}, %function\n{name}: nop\nret\n.size {name}, . - {name}\n"
-                   for name in names)
-    table = "".join(f".quad {name}\n" for name in names)
-    (folder / "many.s").write_text(f".text\n{code}.data\n.globl functions\nfunctions:\n{table}"
-                                   '.section .note.GNU-stack, ""\n')
-    (folder / "caller.c").write_text(CALLER % (FUNCTIONS, FUNCTIONS))
-    run("cc", "-O2", "-g", "-no-pie", "caller.c", "many.s", "-o", "many", cwd=folder)
+    """In files of a thousand, with debug information. Each is called as often as the others."""
+    files = [folder / f"many_{number}.s" for number in range(FUNCTIONS // 1000)]
+    for file in files:
+        names = [f"{file.stem}_{number}" for number in range(1000)]
+        code = "".join(f".type {name}, %function\n{name}: nop\nret\n.size {name}, . - {name}\n"
+                       for name in names)
+        table = "".join(f".quad {name}\n" for name in names)
+        file.write_text(f'.text\n{code}.section calls, "a"\n{table}.section .note.GNU-stack, ""\n')
+    (folder / "caller.c").write_text(CALLER)
+    run("cc", "-O2", "-g", "-no-pie", "caller.c", *files, "-o", "many", cwd=folder)
     return folder / "many"
 
 
@@ -78,9 +81,12 @@ def memory(folder: Path) -> Figures:
     launch = folder / "launch"
     run("cc", "-O2", "-D_GNU_SOURCE", ROOT / "bench/linux_launch.c", "-o", launch)
     faults = ("-e", "page-faults", "--", WORKLOAD, "faults")
+    program = many_functions(folder)
+    run("strip", "--strip-debug", program, "-o", folder / "no_lines")
     return {"profile_rss_kib_1e5_samples": peak_kib(launch, 10**5, *faults, 105, 1000),
             "profile_rss_kib_1e7_samples": peak_kib(launch, 10**7, *faults, 10_500, 1000),
-            "profile_rss_kib_2e5_functions": peak_kib(launch, 500, many_functions(folder))}
+            "profile_rss_kib_2e5_functions": peak_kib(launch, 500, program),
+            "profile_rss_kib_2e5_no_lines": peak_kib(launch, 500, folder / "no_lines")}
 
 
 def measure() -> Figures:

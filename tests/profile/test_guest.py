@@ -17,6 +17,8 @@ CHECKS = {
     "late": f"{CSV} -e instructions:u -c 100000 workload loops 500 100000",
     "asleep": f"{CSV} -a -e cpu-clock -F 1000 --duration 300ms",
     "kernel": f"{CSV} -c 100000 workload faults 20 100",
+    "tracepoint": "mount -t tracefs nodev /sys/kernel/tracing; "
+                  f"{CSV} -e syscalls:sys_enter_madvise workload faults 25 10",
     "forbidden": guest.unprivileged(f"{CSV} workload loops 1 10"),
     "user": "sysctl -qw kernel.perf_event_paranoid=2; "
             + guest.unprivileged(f"{CSV} -c 100000 workload loops 500 100000"),
@@ -69,6 +71,11 @@ def test_a_leaf_without_a_frame_keeps_its_caller(done):
 def test_interrupts_that_never_came_are_counted_as_lost(done):
     """QEMU raises the overflow of a lone event counter late."""
     assert events(done["late"]) == pytest.approx(500 * 200_000, rel=0.03)
+
+
+def test_a_tracepoint_is_sampled_at_each_hit(done):
+    """One call for each round, and one before them."""
+    assert rows(done["tracepoint"])["all_rounds"]["total_samples"] == 26
 
 
 def test_an_idle_cpu_is_asleep(done):

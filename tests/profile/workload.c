@@ -43,7 +43,7 @@ static __attribute__((noinline)) uint64_t cpu_time_ns(void)
             SPIN(2000);                                                                            \
     else if (kind == 'f')                                                                          \
         for (uint64_t page = 0; page < (amount); page++, next_page += page_size)                   \
-            *next_page = 1;                                                                        \
+            (void)*next_page;                                                                      \
     else                                                                                           \
         SPIN(amount)
 

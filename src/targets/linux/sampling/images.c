@@ -12,6 +12,10 @@
 #include "targets/linux/lib/files.h"
 #include "targets/linux/sampling/symbol_list.h"
 
+enum {
+    LONGEST_PADDING = 64
+};
+
 /* An image whose names come from a list of symbols. */
 typedef struct listed_image {
     code_image base;
@@ -21,7 +25,8 @@ typedef struct listed_image {
 
     /* The kernel's. */
     FILE *unread;
-    uint64_t read_to; /* the address of the last symbol, while they come in order */
+    uint64_t read_to; /* the address of the last symbol that was listed */
+    uint64_t padding; /* where the latest padding starts */
 } listed_image;
 
 static size_t describe_listed(code_image *base, uint64_t address, code_place places[MOST_INLINED],
@@ -68,18 +73,27 @@ code_image *image_of_vdso(uint64_t size)
     return &self->base;
 }
 
-/* "ffffffff81000000 T _stext", perhaps with a module after a tab. Returns the address. */
-static uint64_t add_kernel_symbol(listed_image *self, char *line)
+/* "ffffffff81000000 T _stext", perhaps with a module after a tab. False if it is hidden. */
+static bool add_kernel_symbol(listed_image *self, char *line)
 {
     char *at = line;
     uint64_t address = strtoull(line, &at, 16);
     if (address == 0 || strlen(at) < 4)
-        return 0;
+        return false;
     char *name = at + 3;
     /* Without the suffix of a compiler's copy, such as ".isra.0". */
     name[1 + strcspn(name + 1, ".\t\n")] = '\0';
-    symbol_list_add(&self->symbols, address, 0, strchr("tTwW", at[1]) != NULL ? name : NULL);
-    return address;
+    /* The padding before a function has a symbol too. It counts as that function, whose first
+     * address less one lies there when it is interrupted. */
+    if (strncmp(name, "__pfx_", 6) == 0 || strncmp(name, "__cfi_", 6) == 0) {
+        self->padding = address;
+        return true;
+    }
+    uint64_t start =
+        self->padding != 0 && address - self->padding <= LONGEST_PADDING ? self->padding : address;
+    symbol_list_add(&self->symbols, start, 0, strchr("tTwW", at[1]) != NULL ? name : NULL);
+    self->read_to = start;
+    return true;
 }
 
 /* Listing its symbols costs the kernel more than all else that pmukit does. Its own code comes
@@ -99,9 +113,7 @@ static void read_kernel_symbols(listed_image *self, uint64_t address)
             self->unread = NULL;
             break;
         }
-        uint64_t start = add_kernel_symbol(self, line);
-        hidden += start == 0;
-        self->read_to = start != 0 ? start : self->read_to;
+        hidden += !add_kernel_symbol(self, line);
     }
     if (self->symbols.count == 0 && self->shortfall == NULL)
         self->shortfall = copy_string("the kernel hides its symbols: run as root, and with sysctl "
