@@ -31,6 +31,8 @@ void profile_start(profile *made, const profile_facts *facts)
     *made = (profile){0};
     facts_copy(&made->facts, facts);
     profile_add_text(made, "");
+    /* As it will read back, since the check value covers it. */
+    facts_set(&made->facts.event, profile_text(made, profile_add_text(made, facts->event)));
 }
 
 void profile_free(profile *gone)

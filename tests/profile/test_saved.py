@@ -143,6 +143,12 @@ def test_names_stay_text():
     assert "'" + NASTY[1] in rows_of(shown["csv"])
 
 
+def test_names_that_are_not_utf8_read_back(tmp_path):
+    (tmp_path / "p").write_bytes(saved({"main;~": 1}, event="~").encode().replace(b"~", b"\xff"))
+    again = pmukit("report", "--format", "json", tmp_path / "p").stdout
+    assert report(again, "--format", "folded").stdout == "main;? 1\n"
+
+
 def test_a_semicolon_in_a_name_makes_no_frame():
     text = saved({"main;sum": 3}).replace('"sum"', '"sum<[u8; 4]>"')
     assert report(text, "--format", "folded").stdout == "main;sum<[u8: 4]> 3\n"

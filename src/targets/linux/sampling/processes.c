@@ -198,13 +198,13 @@ void processes_exited(process_table *self, task_id task)
 /* The path of the very file that is mapped, or null. The process may be in a container, and its
  * file may have been deleted or rebuilt. Only the low half of an inode's number is compared, as
  * overlay file systems change the rest. */
-static char *find_file(task_id task, const code_mapping *of, struct stat *about)
+static char *find_file(uint32_t task, const code_mapping *of, struct stat *about)
 {
     char *candidates[] = {copy_string(of->path),
-                          format_string("/proc/%" PRIu32 "/root%s", task.thread, of->path),
-                          format_string("/proc/%" PRIu32 "/exe", task.thread),
+                          format_string("/proc/%" PRIu32 "/root%s", task, of->path),
+                          format_string("/proc/%" PRIu32 "/exe", task),
                           format_string("/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64,
-                                        task.thread, of->start, of->end)};
+                                        task, of->start, of->end)};
     char *found = NULL;
     for (size_t index = 0; index < PMK_LENGTH(candidates); index++) {
         if (found == NULL && stat(candidates[index], about) == 0 && S_ISREG(about->st_mode) &&
@@ -236,7 +236,10 @@ static code_image *make_image(const code_mapping *of, const char *readable)
 static uint32_t image_of(process_table *self, task_id task, const code_mapping *of)
 {
     struct stat about;
-    char *readable = of->inode != 0 ? find_file(task, of, &about) : NULL;
+    char *readable = of->inode != 0 ? find_file(task.process, of, &about) : NULL;
+    /* Either the first thread or the sampled one may have ended. */
+    if (readable == NULL && of->inode != 0 && task.thread != task.process)
+        readable = find_file(task.thread, of, &about);
     if (readable == NULL)
         about = (struct stat){.st_size = of->start > UINT32_MAX};
     char *key = format_string("%" PRIu64 " %lld %lld.%ld %s", of->inode, (long long)about.st_size,
