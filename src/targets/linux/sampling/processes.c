@@ -203,8 +203,8 @@ static char *find_file(uint32_t task, const code_mapping *of, struct stat *about
     char *candidates[] = {copy_string(of->path),
                           format_string("/proc/%" PRIu32 "/root%s", task, of->path),
                           format_string("/proc/%" PRIu32 "/exe", task),
-                          format_string("/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64,
-                                        task, of->start, of->end)};
+                          format_string("/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64, task,
+                                        of->start, of->end)};
     char *found = NULL;
     for (size_t index = 0; index < PMK_LENGTH(candidates); index++) {
         if (found == NULL && stat(candidates[index], about) == 0 && S_ISREG(about->st_mode) &&
