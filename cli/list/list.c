@@ -113,8 +113,10 @@ static void show(const listing *found, bool whole, output *out)
         show_as_names(found, &text);
     else
         show_as_text(found, whole, &text);
-    if (found->uncoded != NULL)
-        show_uncoded(found, strcmp(output_format(out), "text") == 0 ? &text : &aside);
+    if (found->uncoded != NULL && strcmp(output_format(out), "text") == 0)
+        show_uncoded(found, &text);
+    else if (found->uncoded != NULL && found->count == 0)
+        show_uncoded(found, &aside);
     if (aside.length > 0)
         fputs(aside.text, stderr);
     buffer_free(&aside);

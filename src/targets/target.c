@@ -300,8 +300,10 @@ static int close_sets(target *self, pmk_problem *problem)
         return 0;
     if (target_enter(self, problem) != 0)
         return -1;
-    while (self->context->sets != NULL)
-        error |= pmk_close(self->context->sets);
+    /* The process may be exiting from the middle of an open or a close. */
+    pmk_context_release(self->context);
+    for (pmk_set *set = self->context->sets; set != NULL; set = set->next)
+        error |= pmk_close(set);
     if (error == 0)
         return 0;
     return pmk_fail(problem, PMK_FAILED, "the counter set-up could not be restored: %s",
