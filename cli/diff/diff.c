@@ -5,6 +5,7 @@
 #include "profile/growth.h"
 #include "results/change_rows.h"
 #include "results/output.h"
+#include "results/parse.h"
 #include "results/write_comparison.h"
 
 typedef struct diff_settings {
@@ -80,6 +81,8 @@ static int run_diff(void *settings, char **files)
 {
     diff_job job = {.older.for_comparing = true, .newer.for_comparing = true};
     pmk_problem problem;
+    if (!can_read_records(&problem))
+        return complain(&problem);
     int result = diff(&job, settings, files, &problem);
     result |= output_close(job.out, result == 0, &problem);
     int status = result == 0 ? announce(&job) : complain(&problem);

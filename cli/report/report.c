@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "cli/report/profiles.h"
+#include "results/parse.h"
 #include "results/saved_metrics.h"
 #include "results/sections.h"
 #include "results/write_html.h"
@@ -114,7 +115,8 @@ static int run_report(void *given, char **files)
         note("report needs a file of results, or - for standard input");
         return PMK_BAD_INPUT;
     }
-    if (grouping_parse(settings->by, &job.profiles.view.by, &problem) != 0)
+    if (!can_read_records(&problem) ||
+        grouping_parse(settings->by, &job.profiles.view.by, &problem) != 0)
         return complain(&problem);
     job.profiles.view.rows = settings->rows;
     job.profiles.asked_for = settings->by != NULL || settings->rows != 0;

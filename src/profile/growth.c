@@ -9,8 +9,9 @@
 #include "results/verdict.h"
 
 #define Z_95 1.959964
-#define MOST_LOST 0.1    /* of the samples, before the rest cannot be trusted */
-#define SHARE_SCALE 1e-6 /* a share is kept in millionths of a percent */
+#define MOST_LOST 0.1   /* of the samples, before the rest cannot be trusted */
+#define FINE_SCALE 1e-6 /* a share, or a mean for each call, is kept in millionths */
+#define FEWEST_CALLS 10 /* for such a mean; the last call may be under way, as main()'s is */
 
 enum {
     OLD,
@@ -28,6 +29,7 @@ enum measure {
 /* What a function's events are divided by, so that two profiles compare. */
 enum basis {
     PER_RUN,
+    PER_CALL,
     PER_SECOND,
     PER_WHOLE
 };
@@ -75,11 +77,13 @@ static function_growth *add_function(pairing *self, const char *scope, const cha
     for (enum measure what = TOTAL; what < MEASURES; what++) {
         const char *event = what == TOTAL ? facts_event(self->facts) : others[what];
         count *owner = record_add_count(&made->of, event, strlen(event));
-        if (what != CALLS && self->basis == PER_SECOND)
-            owner->unit = format_string("%s/s", unit != NULL ? unit : "");
+        if (what != CALLS && (self->basis == PER_SECOND || self->basis == PER_CALL))
+            owner->unit = format_string("%s/%s", unit != NULL ? unit : "",
+                                        self->basis == PER_CALL ? "call" : "s");
         else if (what != CALLS)
             owner->unit = copy_string(unit);
-        owner->scale = what != CALLS && self->basis == PER_WHOLE ? SHARE_SCALE : 1;
+        owner->scale =
+            what != CALLS && (self->basis == PER_WHOLE || self->basis == PER_CALL) ? FINE_SCALE : 1;
         made->counts[OLD][what] = made->counts[NEW][what] = *owner;
     }
     into->functions = room_for_next(into->functions, into->count, sizeof(function_growth *));
@@ -107,6 +111,22 @@ static void add_portion(pairing *self, function_growth *to, size_t which, enum m
     to->variances[which][what] += in->exact ? 0 : variance * factor * factor;
 }
 
+/* The call that is under way at the end leaves a margin of one call's work. */
+static void add_calls(pairing *self, size_t which, const share_table *in, const share_row *row)
+{
+    bool is_known = names_index_find(&self->names, row->name) < self->names.count;
+    if (row->calls < (is_known ? 1 : FEWEST_CALLS))
+        return;
+    function_growth *each = function_named(self, row->name);
+    double factor = 1 / FINE_SCALE / (double)row->calls;
+    for (enum measure what = TOTAL; what <= SELF; what++) {
+        const portion *part = what == TOTAL ? &row->total : &row->self;
+        add_portion(self, each, which, what, in, part, factor);
+        each->variances[which][what] +=
+            pow((double)part->weight * factor / (double)row->calls / Z_95, 2);
+    }
+}
+
 static double lost_share(const share_table *in)
 {
     for (size_t index = 0; index < in->count; index++) {
@@ -125,7 +145,7 @@ static void add_run(pairing *self, size_t which, const profile *run)
     double lost = lost_share(&shares);
     double factor = self->basis == PER_RUN      ? 1 / fmax(1, (double)run->facts.runs)
                     : self->basis == PER_SECOND ? 1e9 / (double)run->facts.elapsed_ns
-                                                : 100 / SHARE_SCALE / (double)shares.all.weight;
+                                                : 100 / FINE_SCALE / (double)shares.all.weight;
     portion busy = shares.all;
     if (run->facts.doubt != NULL || lost > MOST_LOST)
         from->doubt =
@@ -144,6 +164,10 @@ static void add_run(pairing *self, size_t which, const profile *run)
         if (is_idle_row(row->name) || strcmp(row->name, special_row_name(ROW_LOST)) == 0 ||
             is_cut_short)
             continue;
+        if (self->basis == PER_CALL) {
+            add_calls(self, which, &shares, row);
+            continue;
+        }
         function_growth *each = function_named(self, row->name);
         add_portion(self, each, which, TOTAL, &shares, &row->total, scaled);
         add_portion(self, each, which, SELF, &shares, &row->self, scaled);
@@ -253,7 +277,7 @@ static int compare_runs(growth *made, comparison *into, runs *older, runs *newer
     const runs *named = newer->count > 0 ? newer : older;
     assert(named->items != NULL);
     self.facts = &named->items[0]->facts;
-    self.basis = all.whole ? PER_RUN : all.timed ? PER_SECOND : PER_WHOLE;
+    self.basis = all.whole ? PER_RUN : all.exact ? PER_CALL : all.timed ? PER_SECOND : PER_WHOLE;
     older->paired = newer->paired = true;
     add_function(&self, "profile", self.facts->name);
     for (size_t which = OLD; which < SIDES; which++) {
@@ -261,16 +285,21 @@ static int compare_runs(growth *made, comparison *into, runs *older, runs *newer
             add_run(&self, which, self.sides[which]->items[index]);
     }
     int result = check_origins(&self, problem);
-    if (self.basis == PER_WHOLE)
+    if (self.basis == PER_CALL)
         comparison_warn(into,
-                        copy_string("the profiles are not of whole runs, so shares are compared: a "
-                                    "function's share also rises when others get faster"));
+                        copy_string("the profiles are not of whole runs, so the mean of a call "
+                                    "is compared, for functions with ten calls or more"));
+    if (self.basis == PER_WHOLE)
+        comparison_warn(
+            into,
+            copy_string("the profiles are not of whole runs, so shares are compared: a "
+                        "share also rises when others get faster, and stays if all get slower"));
     if (!all.has_stacks)
         comparison_warn(
             into, copy_string("a profile has no stacks, so its functions lack their callees"));
     function_growth **functions = made->functions + self.first;
     qsort(functions + 1, self.names.count, sizeof(function_growth *), most_grown_first);
-    for (size_t index = 0; index <= self.names.count; index++) {
+    for (size_t index = self.basis == PER_CALL; index <= self.names.count; index++) {
         add_change(&self, functions[index], TOTAL);
         if (index > 0)
             add_change(&self, functions[index], SELF);

@@ -432,9 +432,7 @@ enum parse_result record_parse(record_parser *parser, pmk_text text, size_t memb
 
 record_parser *record_parser_new(pmk_problem *problem)
 {
-    pmk_describe(problem, PMK_BAD_INPUT,
-                 "this pmukit was built without json-c, so it cannot read records; install "
-                 "libjson-c-dev and configure with -DPMUKIT_JSON=ON");
+    (void)can_read_records(problem);
     return NULL;
 }
 

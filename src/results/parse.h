@@ -14,6 +14,20 @@ enum parse_result {
     PARSE_REFUSED /* undamaged, but beyond what this program can read correctly */
 };
 
+/* Inline, so that a build which cannot leaves out all that only shows and compares them. */
+static inline bool can_read_records(pmk_problem *problem)
+{
+#ifdef PMK_WITH_JSON
+    (void)problem;
+    return true;
+#else
+    pmk_describe(problem, PMK_BAD_INPUT,
+                 "this pmukit was built without json-c, so it cannot read records; install "
+                 "libjson-c-dev and configure with -DPMUKIT_JSON=ON");
+    return false;
+#endif
+}
+
 typedef struct record_parser record_parser;
 
 record_parser *record_parser_new(pmk_problem *problem);

@@ -109,6 +109,18 @@ def test_stretches_of_time_are_compared_by_rate_or_by_share(diff):
     assert "shares are compared" in done.stderr
 
 
+def test_firmware_that_never_ends_is_compared_call_by_call(diff):
+    def stretch(calls, each):
+        return saved({"main": 10 * calls, "main;fir": calls * each}, whole=False,
+                     calls={"main": 1, "main;fir": calls})
+    text = diff(stretch(1000, 2000), stretch(4000, 2000), "--fail-above", "0.1%").stdout
+    assert "1 checked" in text and "mean of a call" in text
+    for calls in (1000, 3):
+        done = diff(stretch(1000, 2000), stretch(calls, 8000), "--fail-above", "2%", status=1)
+        assert "fir: instructions rose 300.00%, from 2,000 to 8,000" in done.stderr
+    diff(stretch(1000, 2000), stretch(1000, 2000), "--fail-above", "@main=2%", status=1)
+
+
 @pytest.mark.parametrize("new, told", [
     (sampled(OLD, whole=False), "whole run"),
     (sampled({**OLD, "[lost]": 2000}), "lost"),
