@@ -93,14 +93,14 @@ typedef struct record {
     uint64_t thread;   /* which of the threads that share its name wrote it; 0 for none */
     uint64_t restarts; /* how often its counts began again, and were added up */
     uint32_t sequence; /* which report since the counts began it is of, from 1; 0 if unknown */
-    const char *file;  /* where it was read, or null; not owned */
+    bool emulated, cumulative;
+    bool has_load;
+    bool has_usage;   /* a command's user and system time are known; files do not hold them */
+    const char *file; /* where it was read, or null; not owned */
     uint64_t line;
     char *profile; /* the JSON text of that key, which src/profile reads; or null */
-    bool emulated, cumulative;
     record_place place;
-    bool has_usage; /* a command's user and system time are known; files do not hold them */
     uint64_t user_ns, system_ns;
-    bool has_load;
     struct {
         double last, mean, min, max;
     } load;
