@@ -1,9 +1,11 @@
 #include "cli/top/accounts.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/top/words.h"
+#include "results/shares.h"
 
 enum {
     WIDEST_NAME = 24,
@@ -91,24 +93,16 @@ static void add_event(account_line *line, const count *event, bool is_task, size
 }
 
 /* Of the first event, in the total of the account's set. */
-static void add_share(account_line *line, const record *account, const record *total)
+static void add_share(account_line *line, const record *account)
 {
-    bool known = total != NULL && account->count_count > 0 && total->count_count > 0 &&
-                 strcmp(account->counts->event, total->counts->event) == 0;
-    const pmk_count *part = known ? &account->counts->numbers : NULL;
-    const pmk_count *whole = known ? &total->counts->numbers : NULL;
-    if (!known || part->status == PMK_UNAVAILABLE || whole->status == PMK_UNAVAILABLE ||
-        whole->value == 0) {
+    double share = account->count_count > 0 ? count_share(account->counts) : NAN;
+    if (isnan(share))
         add_text(line, SHARE_WIDTH, "-");
-        return;
-    }
-    add_text(line, SHARE_WIDTH,
-             words_percent((double)part->value / (double)whole->value,
-                           part->status > whole->status ? part->status : whole->status)
-                 .text);
+    else
+        add_text(line, SHARE_WIDTH, words_percent(share, count_share_status(account->counts)).text);
 }
 
-static void add_account(account_table *into, const record *account, const record *total, shape fit)
+static void add_account(account_table *into, const record *account, shape fit)
 {
     account_line *line = add_line(into, account->scope, account->name);
     bool is_task = has_scope(account, "task");
@@ -118,7 +112,7 @@ static void add_account(account_table *into, const record *account, const record
         if (numbers->status != PMK_UNAVAILABLE && numbers->samples > passes)
             passes = numbers->samples;
     }
-    add_share(line, account, total);
+    add_share(line, account);
     if (is_task)
         add_text(line, FIGURE_WIDTH, "-");
     else
@@ -158,7 +152,6 @@ account_table accounts_of(const monitor *of, int width)
     size_t record_count = of->firmware ? of->firmware->records.count : 0;
     const record *records = of->firmware ? of->firmware->records.items : NULL;
     const record *heading = NULL;
-    const record *total = NULL;
     for (size_t index = 0; index < record_count; index++) {
         size_t length = records[index].name != NULL ? strlen(records[index].name) : 0;
         if (length > (size_t)made.name_width)
@@ -167,13 +160,11 @@ account_table accounts_of(const monitor *of, int width)
     for (size_t index = 0; index < record_count; index++) {
         const record *each = &records[index];
         shape fit = shape_for(each, width - ACCOUNT_SCOPE_WIDTH - made.name_width - SHARE_WIDTH);
-        /* A set's total comes before its accounts. */
-        total = has_scope(each, "duration") ? each : total;
         if (!has_scope(each, "region") && !has_scope(each, "task") && !has_scope(each, "interrupt"))
             continue;
         if (heading == NULL || !has_same_events(heading, each))
             add_headings(&made, heading = each, fit);
-        add_account(&made, each, total, fit);
+        add_account(&made, each, fit);
     }
     for (size_t index = 0; index < record_count; index++) {
         if (records[index].has_load)

@@ -328,7 +328,7 @@ typedef int (*pmk_write)(void *user, const char *text, size_t length);
 /* Write the totals and every region, task and interrupt: as a table for people, or as one JSON
  * record per line for `pmukit report` and `pmukit diff`. Counting goes on meanwhile. For a set that
  * failed to open, they write the cause and return its code. On Linux, the names in records end in
- * " (thread N)" unless the set is the main thread's. */
+ * " (threads)" unless the set is the main thread's. */
 PMK_API int pmk_report(pmk_set *set, pmk_write write, void *user);
 PMK_API int pmk_report_records(pmk_set *set, pmk_write write, void *user);
 

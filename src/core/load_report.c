@@ -6,12 +6,16 @@
 
 #define NS_PER_SECOND 1000000000U
 
-static void write_percent(pmk_writer *writer, unsigned load)
+/* A record's check value needs the shortest form, with no zeros at the end. */
+static void write_percent(pmk_writer *writer, unsigned load, bool shortest)
 {
-    uint64_t hundredths;
-    pmk_write_digits(writer, pmk_divide(load, 100, &hundredths), 10);
-    pmk_write_string(writer, hundredths < 10 ? ".0" : ".");
-    pmk_write_digits(writer, hundredths, 10);
+    uint64_t rest = load;
+    for (unsigned weight = 100; weight != 0; weight = weight == 100 ? 10 : weight == 10) {
+        pmk_write_string(writer, weight == 10 ? "." : "");
+        pmk_write_digits(writer, pmk_divide(rest, weight, &rest), 10);
+        if (shortest && rest == 0)
+            break;
+    }
 }
 
 static void write_figures(pmk_writer *writer, const pmk_load_stats *stats, bool records)
@@ -26,7 +30,7 @@ static void write_figures(pmk_writer *writer, const pmk_load_stats *stats, bool 
             pmk_write_string(writer, names[index]);
             pmk_write_char(writer, ' ');
         }
-        write_percent(writer, figures[index]);
+        write_percent(writer, figures[index], records);
         pmk_write_string(writer, records ? "" : "%");
     }
 }
@@ -81,7 +85,7 @@ static void write_record(pmk_writer *writer, const pmk_load *load, const pmk_loa
     pmk_record_count(writer, &busy, stats->reason != 0 ? pmk_strerror(stats->reason) : NULL, false);
     pmk_json_close(writer, '}');
     pmk_json_close(writer, ']');
-    pmk_record_end(writer);
+    pmk_record_end_checked(writer);
 }
 
 void pmk_load_report(pmk_follower *self, pmk_writer *writer, bool records)

@@ -60,13 +60,17 @@ void pmk_json_escape(pmk_writer *writer, pmk_text text)
         size_t length = pmk_utf8_length(text);
         if (length == 0 || byte < ' ' || byte == 0x7F || byte == '"' || byte == '\\') {
             pmk_write_bytes(writer, plain, (size_t)(text.at - plain));
-            pmk_write_char(writer, '\\');
-            plain = text.at;
-            if (byte != '"' && byte != '\\') {
+            plain = text.at + 1;
+            if (length == 0) {
                 /* A stray byte is read as Latin-1, which keeps the line valid JSON. */
-                pmk_write_string(writer, byte < 0x10 ? "u000" : "u00");
+                char letter[] = {(char)(0xC0 | byte >> 6), (char)(byte & 0xBF)};
+                pmk_write_bytes(writer, letter, sizeof letter);
+            } else if (byte == '"' || byte == '\\') {
+                pmk_write_string(writer, "\\");
+                plain--;
+            } else {
+                pmk_write_string(writer, byte < 0x10 ? "\\u000" : "\\u00");
                 pmk_write_digits(writer, byte, 16);
-                plain++;
             }
             length = 1;
         }
@@ -114,6 +118,14 @@ void pmk_record_begin(pmk_writer *writer, const char *scope, const char *name)
 void pmk_record_end(pmk_writer *writer)
 {
     pmk_write_string(writer, "}\n");
+}
+
+void pmk_record_end_checked(pmk_writer *writer)
+{
+    pmk_write_string(writer, ",\"check\":");
+    pmk_write_digits(writer, writer->check, 10);
+    pmk_write_string(writer, "}\n");
+    writer->check = writer->piece = 0;
 }
 
 void pmk_record_count(pmk_writer *writer, const pmk_count *count, const char *reason, bool spread)

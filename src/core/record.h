@@ -24,6 +24,10 @@ void pmk_json_escape(pmk_writer *writer, pmk_text text);
 void pmk_record_begin(pmk_writer *writer, const char *scope, const char *name);
 void pmk_record_end(pmk_writer *writer);
 
+/* Ends it with the check value of all that was written since the writer started, or since the last
+ * such end. That holds only if numbers were in their shortest form: see docs/results.md. */
+void pmk_record_end_checked(pmk_writer *writer);
+
 /* A count's status and numbers, inside its open object. `spread` adds samples, min and max. */
 void pmk_record_count(pmk_writer *writer, const pmk_count *count, const char *reason, bool spread);
 

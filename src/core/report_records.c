@@ -113,7 +113,8 @@ static void write_origin(pmk_writer *writer, const pmk_set *set)
 
 #endif
 
-/* Cumulative records of one name replace each other, so each thread's need names of their own. */
+/* A thread's number keeps its records from replacing another's. It depends on which thread came
+ * first, so it is no part of the name. */
 static void begin_record(pmk_writer *writer, const pmk_set *set, const pmk_region *account)
 {
     const char *scope = account != NULL ? pmk_scope_of(account) : "duration";
@@ -123,9 +124,8 @@ static void begin_record(pmk_writer *writer, const pmk_set *set, const pmk_regio
         pmk_record_begin(writer, scope, NULL);
         pmk_json_literal(writer, "name", "\"");
         pmk_json_escape(writer, pmk_text_of(name));
-        pmk_write_string(writer, " (thread ");
-        pmk_write_digits(writer, set->context->thread, 10);
-        pmk_write_string(writer, ")\"");
+        pmk_write_string(writer, " (threads)\"");
+        pmk_json_unsigned(writer, "thread", set->context->thread);
         return;
     }
 #else
@@ -141,7 +141,9 @@ static void write_record(pmk_reporter *reporter)
     const pmk_count *count = &reporter->count;
     begin_record(writer, reporter->set, account);
     write_origin(writer, reporter->set);
-    pmk_write_string(writer, ",\"cumulative\":true,\"counts\":[");
+    pmk_write_string(writer, ",\"cumulative\":true,\"sequence\":");
+    pmk_write_digits(writer, reporter->set->sequence, 10);
+    pmk_write_string(writer, ",\"counts\":[");
     writer->fresh = !PMK_LEAN;
     for (size_t event = 0; event < reporter->set->count; event++) {
         pmk_report_count(reporter, event);
@@ -153,7 +155,7 @@ static void write_record(pmk_reporter *reporter)
         pmk_write_string(writer, "}");
     }
     pmk_write_string(writer, "]");
-    pmk_record_end(writer);
+    pmk_record_end_checked(writer);
 }
 
 int pmk_report_records(pmk_set *set, pmk_write write, void *user)
@@ -162,6 +164,7 @@ int pmk_report_records(pmk_set *set, pmk_write write, void *user)
     int error = pmk_report_begin(&reporter, set, write, user);
     if (error != 0)
         return error;
+    set->sequence++;
     do {
         write_record(&reporter);
         reporter.account = reporter.account != NULL ? reporter.account->next : set->accounts;

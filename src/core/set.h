@@ -51,6 +51,7 @@ struct pmk_set {
     pmk_region *charged;  /* the task or interrupt that is running */
     pmk_region *accounts; /* every region, task and interrupt */
     const void *reader;   /* the report whose figures are in PMK_CAPTURED() */
+    uint32_t sequence;    /* how often records were written since opening or the latest reset */
     pmk_arena spare;
 #if PMK_LEAN
     pmk_step now[PMK_BOUND_LANES];

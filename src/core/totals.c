@@ -114,6 +114,7 @@ int pmk_reset(pmk_set *set)
     pmk_set_rebase(set);
     pmk_expect_ticks(set);
     set->tainted = false;
+    set->sequence = 0;
     pmk_unlock(lock);
     for (pmk_region *account = set->accounts; account != NULL; account = account->next) {
         const pmk_watcher *watcher = pmk_is_watched(account) ? account->has.watcher : NULL;

@@ -7,8 +7,26 @@ void pmk_writer_start(pmk_writer *writer, pmk_write write, void *user)
     writer->write = write;
     writer->user = user;
     writer->written = 0;
+    writer->check = writer->piece = 0;
     writer->failed = false;
     writer->fresh = true;
+}
+
+/* A sum over the pieces between commas and braces, so that the order of keys does not matter. It
+ * is not inlined, so that its registers are not on the stack while the callback runs. */
+static PMK_NOINLINE void add_to_check(pmk_writer *writer, const char *bytes, size_t length)
+{
+    for (; length > 0; length--) {
+        uint32_t byte = (unsigned char)*bytes++;
+        bool ends_piece = byte == ',' || byte == '{' || byte == '}';
+        uint32_t piece = (writer->piece + (ends_piece ? 0 : byte)) * 0x9E3779B1U;
+        piece ^= piece >> 15;
+        if (ends_piece) {
+            writer->check += piece + byte;
+            piece = 0;
+        }
+        writer->piece = piece;
+    }
 }
 
 void pmk_write_bytes(pmk_writer *writer, const char *bytes, size_t length)
@@ -17,6 +35,7 @@ void pmk_write_bytes(pmk_writer *writer, const char *bytes, size_t length)
         return;
     writer->failed = writer->write(writer->user, bytes, length) != 0;
     writer->written += length;
+    add_to_check(writer, bytes, length);
 }
 
 void pmk_write_string(pmk_writer *writer, const char *string)

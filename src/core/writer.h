@@ -8,9 +8,10 @@
 typedef struct pmk_writer {
     pmk_write write;
     void *user;
-    size_t written; /* bytes so far */
-    bool failed;    /* the callback refused; the rest is dropped */
-    bool fresh;     /* just inside a JSON object or array, so no comma is due */
+    size_t written;        /* bytes so far */
+    uint32_t check, piece; /* of a record: see pmk_record_end_checked() */
+    bool failed;           /* the callback refused; the rest is dropped */
+    bool fresh;            /* just inside a JSON object or array, so no comma is due */
 } pmk_writer;
 
 void pmk_writer_start(pmk_writer *writer, pmk_write write, void *user);

@@ -199,6 +199,7 @@ static void doubt_intrusion(record *read)
         const pmk_count *numbers = &each->numbers;
         if (!each->has_extremes || numbers->samples < 2 || numbers->min != numbers->max)
             count_degrade(each, PMK_SUSPECT, reason_code(WHY(INJECTED_INSTRUCTIONS)));
+        each->whole_status = PMK_SUSPECT;
     }
 }
 

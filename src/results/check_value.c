@@ -8,6 +8,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/writer.h"
 #include "results/figures.h"
 
 static void add_string(buffer *to, const char *text, size_t length)
@@ -72,24 +73,21 @@ static void add_value(buffer *to, json_object *value, bool is_record)
     }
 }
 
+static int discard(void *user, const char *bytes, size_t length)
+{
+    (void)user, (void)bytes, (void)length;
+    return 0;
+}
+
 uint32_t check_value_of(json_object *object)
 {
     buffer text = {0};
-    uint32_t sum = 0;
-    uint32_t piece = 0;
+    pmk_writer writer;
     add_value(&text, object, true);
-    for (size_t at = 0; at < text.length; at++) {
-        unsigned char byte = (unsigned char)text.text[at];
-        bool ends_piece = byte == ',' || byte == '{' || byte == '}';
-        piece = (piece + (ends_piece ? 0 : byte)) * 0x9E3779B1U;
-        piece ^= piece >> 15;
-        if (ends_piece) {
-            sum += piece + byte;
-            piece = 0;
-        }
-    }
+    pmk_writer_start(&writer, discard, NULL);
+    pmk_write_bytes(&writer, text.text, text.length);
     buffer_free(&text);
-    return sum;
+    return writer.check;
 }
 
 #endif

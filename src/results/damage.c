@@ -132,6 +132,8 @@ void damage_trust_labels(damage_log *log, const names_index *known)
             free(each->label);
             each->label = NULL;
         }
+        if (each->label == NULL && known->count == 1 && log->report > 0)
+            each->label = copy_string(known->keys[0]);
     }
 }
 

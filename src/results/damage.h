@@ -51,7 +51,8 @@ typedef struct damage_log {
 void damage_add(damage_log *to, const damage *found);
 void damage_note_record(damage_log *log, damage_mark *mark, const record *next, bool restarted);
 
-/* At its end. A label that no whole record has may itself be damaged, so it is forgotten first. */
+/* At its end. A label that no whole record has may itself be damaged, so it is forgotten first.
+ * In a log that repeats a single name, all damage is taken to be that name's. */
 void damage_trust_labels(damage_log *log, const names_index *known);
 
 /* Completes the mark. Counts that a later report would have replaced become suspect. */

@@ -22,6 +22,7 @@ record record_copy_heading(const record *of)
     made.chip = copy_string(of->chip);
     made.build = copy_string(of->build);
     made.profile = NULL;
+    made.place = (record_place){0};
     made.counts = NULL;
     made.metrics = NULL;
     made.count_count = made.metric_count = 0;

@@ -50,14 +50,15 @@ TEST(records_hold_every_figure)
         strchr(text, '\n') + 1,
         "{\"pmukit\":1,\"scope\":\"region\",\"name\":\"fir\",\"clock_hz\":600000000,\"build\":"
         "\"v2\","
-        "\"cumulative\":true,\"counts\":[{\"event\":\"Ticks\",\"id\":\"cycles\",\"pmu\":\"core\","
+        "\"cumulative\":true,\"sequence\":1,"
+        "\"counts\":[{\"event\":\"Ticks\",\"id\":\"cycles\",\"pmu\":\"core\","
         "\"status\":\"ok\",\"value\":28,\"samples\":3,\"min\":4,\"max\":16,\"worst\":16,"
         "\"budget\":10,\"overruns\":1,\"p50\":9,\"p90\":16,\"p99\":16,"
         "\"histogram\":[[4,1],[9,1],[16,1]]},"
         "{\"event\":\"l2-misses\",\"pmu\":\"core\",\"status\":\"unavailable\",\"value\":null,"
         "\"reason\":\"the unit has no such event: see pmukit list\"},"
         "{\"event\":\"instructions\",\"pmu\":\"core\",\"status\":\"ok\",\"value\":21,\"samples\":3,"
-        "\"min\":7,\"max\":7,\"worst\":7}]}\n");
+        "\"min\":7,\"max\":7,\"worst\":7}],\"check\":1052000527}\n");
 }
 
 TEST(the_table_shows_means_and_never_a_zero_for_a_dead_event)
@@ -109,8 +110,9 @@ TEST(any_bytes_make_a_valid_json_string)
     pmk_writer *writer = pmk_buffer_start(&buffer, text, sizeof text);
     pmk_json_string(writer, NULL, "a\"\\\n\x1b \xc3\xa9 \xe9 \xed\xa0\x80 \xf0\x9f");
     pmk_json_unsigned(writer, NULL, UINT64_MAX);
-    assert_string_equal(text, "\"a\\\"\\\\\\u000a\\u001b \xc3\xa9 \\u00e9 \\u00ed\\u00a0\\u0080 "
-                              "\\u00f0\\u009f\",18446744073709551615");
+    assert_string_equal(text,
+                        "\"a\\\"\\\\\\u000a\\u001b \xc3\xa9 \xc3\xa9 \xc3\xad\xc2\xa0\xc2\x80 "
+                        "\xc3\xb0\xc2\x9f\",18446744073709551615");
 }
 
 int main(void)

@@ -5,6 +5,7 @@ import pytest
 
 from support import ROOT, counts, firmware, records, run
 from support.firmware import lean
+from support.results import check_value
 
 
 def output_of(board, tmp_path, optimise="-O2"):
@@ -20,6 +21,8 @@ def test_the_same_source_counts_exactly_in_either_build(board, optimise, tmp_pat
     output = output_of(board, tmp_path, optimise)
     found = {record["name"]: counts(record) for record in records(output)}
     assert board == lean("rv32", 2) or all(record["emulated"] for record in records(output))
+    assert all((each["check"], each["sequence"]) == (check_value(each), 1)
+               for each in records(output))
     for event in ("cycles", "instructions"):
         for name, length in {"inner": 2001, 'a "watched" one': 101, "outer": 2303}.items():
             count = found[name][event]

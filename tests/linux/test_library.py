@@ -37,12 +37,16 @@ def test_each_thread_counts_only_itself():
         (pages, "ok") for pages in range(1, 17)]
 
 
-def test_one_threads_records_do_not_replace_anothers():
-    log = run(SCENES, "threads", "page-faults").stdout
-    shown = records(pmukit("report", "--format", "json", "-", input=log).stdout)
-    regions = [record for record in shown if record["scope"] == "region"]
-    assert sorted(faults(region)["min"] for region in regions) == list(range(1, 17))
-    assert {region["name"] for region in regions} == {f"touch (thread {n})" for n in range(1, 17)}
+def test_threads_are_named_alike_whichever_came_first_field_case_46(tmp_path):
+    for name in ("old", "new"):
+        (tmp_path / name).write_text(run(SCENES, "threads", "page-faults").stdout)
+    done = pmukit("report", "--format", "json", tmp_path / "old")
+    region, = (record for record in records(done.stdout) if record["scope"] == "region")
+    each = [faults(record) for record in records((tmp_path / "old").read_text())[1::2]]
+    assert (region["name"], done.stderr) == ("touch (threads)", "")
+    assert (faults(region)["min"], faults(region)["max"], faults(region)["value"]) == (
+        1, 16, sum(count["value"] for count in each))
+    pmukit("diff", "--fail-above", "@touch*=0%", tmp_path / "old", tmp_path / "new")
 
 
 def test_another_thread_may_read_but_its_pass_is_suspect_field_case_22():

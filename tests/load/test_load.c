@@ -71,9 +71,9 @@ TEST(sleep_is_timed_by_the_always_on_clock_field_case_11)
     assert_string_equal(
         reported(true),
         "{\"pmukit\":1,\"scope\":\"load\",\"time_ns\":1000000000,\"elapsed_ns\":1000000000,"
-        "\"cumulative\":true,\"load\":{\"last\":1.00,\"mean\":1.00,\"min\":1.00,\"max\":1.00},"
+        "\"cumulative\":true,\"load\":{\"last\":1,\"mean\":1,\"min\":1,\"max\":1},"
         "\"counts\":[{\"event\":\"busy-time\",\"unit\":\"ns\",\"status\":\"ok\","
-        "\"value\":10000000}]}\n");
+        "\"value\":10000000}],\"check\":745249860}\n");
 }
 
 TEST(two_hours_on_a_32_bit_clock_field_case_14)

@@ -4,8 +4,8 @@ import io
 import json
 
 import pytest
-from support import counts, pmukit, records
-from support.results import as_lines, changes, count, pooled, record, report
+from support import counts, pmukit, records, run
+from support.results import as_lines, changes, check_value, count, pooled, record, report
 
 FORMATS = ["text", "markdown", "html", "csv", "json"]
 LIMIT = ("--fail-above", "5%")
@@ -151,6 +151,27 @@ def test_a_count_that_contradicts_itself_is_damaged_field_case_44(diff, figures)
     good = [region("a", 20, 18689), log[1]]
     for done in (diff(good, log, *LIMIT, status=1), diff(log, good, *LIMIT, status=1)):
         assert "contradicts itself" in done.stderr and "the damage at" in done.stderr
+
+
+def test_a_check_value_survives_reformatting_but_no_change():
+    plain = record('é😀/{"a", b}', count("cycles", 10**15), count("r1", 7), scope="system",
+                   load={"last": 12.5, "mean": 0.07, "min": 0, "max": 100})
+    line = as_lines({**plain, "check": check_value(plain)})
+    for text in (line, run("jq", "-S", "-a", ".", input=line).stdout,
+                 line.replace("12.5", "1.250e1").replace(": 7", ": 7.0").replace("/", "\\/")):
+        done = pmukit("report", "--format", "json", "-", input=text)
+        assert (records(done.stdout), done.stderr) == ([plain], "")
+    edited = line.replace(": 7", ": 6")
+    assert "check value" in pmukit("report", "-", input=edited, status=2).stderr
+    pmukit("report", "-", input=run("jq", "-c", "del(.check)", input=edited).stdout)
+
+
+def test_threads_are_added_up_whatever_their_numbers_field_case_46(diff):
+    def run_with(*numbers):
+        return [region("work (threads)", passes, each, thread=number, sequence=passes)
+                for passes in (1, 2) for number, each in zip(numbers, (100, 900))]
+    done = diff(run_with(1, 2), run_with(2, 1), "--fail-above", "0%", "--format", "json")
+    assert [(each["new_value"], each["new_samples"]) for each in changes(done)] == [(2000, 4)]
 
 
 def test_an_interrupt_that_reports_on_itself_is_kept_but_not_ok():

@@ -54,3 +54,17 @@ def seen_in_browser(page, probe, folder):
               "--window-size=1200,800", "--dump-dom", (folder / "page.html").as_uri(),
               timeout=300).stdout
     return json.loads(html.unescape(re.search("<title>(.*?)</title>", dom, re.S)[1]))
+
+
+def check_value(of):
+    """A record's check value, by the steps in docs/results.md."""
+    said = {key: value for key, value in of.items() if key != "check"}
+    text = json.dumps(said, ensure_ascii=False, separators=",:")
+    total = piece = 0
+    for byte in (text[:-1] + ",").encode():
+        ends = byte in b",{}"
+        piece = (piece + (0 if ends else byte)) * 0x9E3779B1 % 2**32
+        piece ^= piece >> 15
+        if ends:
+            total, piece = (total + piece + byte) % 2**32, 0
+    return total

@@ -79,7 +79,7 @@ static pmk_snapshot choose_snapshot(pmk_set *set)
     return snapshot_by_call;
 }
 
-/* Unlike a thread's id, these numbers recur in the next run, so results can be compared. */
+/* Unlike a thread's id, a number is never given to another thread once the first has ended. */
 static unsigned thread_number(void)
 {
     static unsigned issued;
