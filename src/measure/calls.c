@@ -30,6 +30,8 @@ typedef struct callee {
     bool armed; /* its entries have had breakpoints since the core's place was last checked */
     bool joined_midway; /* the next arrival at the entry may be a loop, not a call */
     bool unreturned;    /* from its latest call */
+    bool resting;       /* its latest call gave no sample, so the others have the next turn */
+    bool unwatched;     /* the core has run for another function, with no breakpoint on this */
 } callee;
 
 typedef struct function_run {
@@ -106,6 +108,23 @@ static void disarm_all(function_run *run)
         each->armed = false;
 }
 
+static void wake_all(function_run *run)
+{
+    EACH_CALLEE (each, run)
+        each->resting = false;
+}
+
+/* Otherwise a function whose calls are always dropped would take every turn. */
+static void rest(function_run *run, callee *of)
+{
+    of->resting = true;
+    EACH_CALLEE (each, run) {
+        if (!each->resting && each->measured < run->wanted)
+            return;
+    }
+    wake_all(run);
+}
+
 /* The entries that the core is to halt at. */
 typedef struct entry_choice {
     breakpoint points[MOST_BREAKPOINTS];
@@ -118,6 +137,7 @@ typedef struct entry_choice {
 static entry_choice choose_entries(function_run *run)
 {
     entry_choice choice = {0};
+    const callee *resting = NULL;
     uint64_t pc = target_core(run->runner.on).pc;
     if (run->seen_gaps != runner_gaps(&run->runner))
         disarm_all(run);
@@ -127,7 +147,8 @@ static entry_choice choose_entries(function_run *run)
         const listed_function *function = each->function;
         bool was_armed = each->armed;
         each->armed = false;
-        if (each->measured == run->wanted || choice.first_left_out != NULL)
+        resting = each->resting ? each : resting;
+        if (each->measured == run->wanted || each->resting || choice.first_left_out != NULL)
             continue;
         if (choice.function_count > 0 &&
             choice.point_count + function->copies.count > run->most_breakpoints) {
@@ -145,6 +166,10 @@ static entry_choice choose_entries(function_run *run)
                 choice.points[choice.point_count++] = function->entries[copy];
         }
     }
+    if (choice.first_left_out == NULL)
+        choice.first_left_out = resting;
+    EACH_CALLEE (each, run)
+        each->unwatched |= !each->armed;
     return choice;
 }
 
@@ -172,6 +197,7 @@ static enum outcome catch_entry(function_run *run, callee **caught)
             size_t next = (size_t)(choice.first_left_out - run->callees);
             run->wait_for_entry_ns *= next <= run->first_armed ? 2 : 1;
             run->first_armed = next;
+            wake_all(run);
         }
     }
 }
@@ -249,6 +275,7 @@ static void keep_call(function_run *run, callee *of)
     turns_keep(&run->turns);
     account_for_halts(run, of->result);
     of->measured++;
+    wake_all(run);
     run->wait_for_entry_ns = FIRST_WAIT_FOR_ENTRY_NS;
     run->runner.most_connections =
         target_core(run->runner.on).connections + MOST_CONNECTIONS_PER_CALL;
@@ -263,7 +290,8 @@ static enum outcome measure_call(function_run *run, callee *of)
     int state;
     while (entry->address != target_core(core->on).pc)
         entry++;
-    if (frame_open(core->on, entry, &frame, core->problem) != 0)
+    uint64_t size = of->function->copies.entries[entry - of->function->entries].size;
+    if (frame_open(core->on, entry, size, &frame, core->problem) != 0)
         return runner_failure(core);
     /* A recursive call is part of one that began before we were there. */
     bool is_inner = of->function->copies.entries[0].size > 0 && !frame.is_exception &&
@@ -277,6 +305,8 @@ static enum outcome measure_call(function_run *run, callee *of)
         return HALTED;
     run->following = of;
     of->unreturned = true;
+    EACH_CALLEE (each, run)
+        each->unwatched |= each != of;
     enum outcome outcome = follow(run, of, &frame, is_sample, &state);
     if (outcome != HALTED)
         return outcome;
@@ -292,6 +322,7 @@ static enum outcome measure_call(function_run *run, callee *of)
     } else if (is_sample) {
         of->abandoned += state == CALL_ABANDONED;
         turns_drop(&run->turns);
+        rest(run, of);
     }
     return HALTED;
 }
@@ -337,6 +368,10 @@ static char *why_no_sample(const callee *of, enum ending ending, bool exited)
         return copy_string("it had no turn on the counters: raise --calls");
     if (of->unreturned || of->abandoned > 0)
         return format_string("%s did not return before %s", of->function->name, ends[ending]);
+    if (of->unwatched)
+        return format_string("no call of %s was seen before %s, but it took turns with the others: "
+                             "allow longer, or name fewer",
+                             of->function->name, ends[ending]);
     return format_string("%s was not called before %s", of->function->name, ends[ending]);
 }
 

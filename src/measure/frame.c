@@ -3,8 +3,13 @@
 /* A Cortex-M's link register in a handler, and the frame that the core stacked. */
 #define EXC_RETURN 0xFF000000U
 #define SCR_ADDRESS 0xE000ED10U
+#define EXC_RETURN_TO_TASK 0xFFFFFFFDU
+/* msr psp, rN */
+#define WRITE_PSP 0x8809F380U
+#define WRITE_PSP_MASK 0xFFFFFFF0U
 enum {
     EXC_RETURN_PROCESS_STACK = 4,
+    EXC_RETURN_THREAD_MODE = 8,
     EXC_RETURN_NO_FPU_STATE = 0x10,
     EXC_RETURN_NO_SECURE_STATE = 0x20,
     STACKED_PC = 24,
@@ -45,10 +50,10 @@ static void watch_call_site(target *on, call_frame *frame)
 }
 
 /* Returns 0, 1 if the server does not show the frame, or -1. */
-static int find_stacked(target *on, uint64_t exc_return, call_frame *frame, uint64_t *status,
-                        pmk_problem *problem)
+static int find_stacked(target *on, uint64_t exc_return, call_frame *frame, pmk_problem *problem)
 {
     core_registers registers = {0};
+    uint64_t status;
     if ((exc_return & EXC_RETURN_NO_SECURE_STATE) == 0)
         return 1;
     frame->stacked_at = frame->return_sp;
@@ -62,16 +67,45 @@ static int find_stacked(target *on, uint64_t exc_return, call_frame *frame, uint
         return 1;
     uint64_t at = frame->stacked_at + STACKED_PC;
     if (read_number(on, at, 4, on->big_endian, &frame->points[0].address, problem) != 0 ||
-        read_number(on, at + 4, 4, on->big_endian, status, problem) != 0)
+        read_number(on, at + 4, 4, on->big_endian, &status, problem) != 0)
         return -1;
-    return (*status & STACKED_THUMB) == 0;
+    frame->points[0].address &= ~UINT64_C(1);
+    frame->return_sp = frame->stacked_at + (status & STACKED_PADDING ? 4 : 0) +
+                       (exc_return & EXC_RETURN_NO_FPU_STATE ? BASIC_FRAME : FPU_FRAME);
+    return (status & STACKED_THUMB) == 0;
 }
 
-static int open_exception(target *on, uint64_t exc_return, call_frame *frame, pmk_problem *problem)
+/* A handler that switches tasks returns by the frame of the task that it has chosen. */
+static void watch_stack_switches(const target *on, uint64_t size, call_frame *frame)
 {
-    uint64_t status = 0;
+    const uint8_t *code = on->elf ? elf_bytes_at(on->elf, frame->entry.address, size) : NULL;
+    for (size_t at = 0; code != NULL && at + 4 <= size;) {
+        uint64_t word = number_from_bytes(code + at, 4, false);
+        at += (word & 0xFFFF) >= FIRST_LONG_THUMB ? 4 : 2;
+        if ((word & WRITE_PSP_MASK) == WRITE_PSP && frame->point_count < PMK_LENGTH(frame->points))
+            frame->points[frame->point_count++] =
+                (breakpoint){.address = frame->entry.address + at, .length = frame->entry.length};
+    }
+}
+
+/* With the core at frame->points[reached], which is one of those. */
+static int follow_stack_switch(target *on, call_frame *frame, size_t reached, pmk_problem *problem)
+{
+    call_frame next = *frame;
+    int found = find_stacked(on, EXC_RETURN_TO_TASK, &next, problem);
+    next.has_switched = true;
+    if (found == 0)
+        *frame = next;
+    frame->points[1] = frame->entry;
+    frame->points[reached] = frame->points[--frame->point_count];
+    return found < 0 ? -1 : CALL_RUNNING;
+}
+
+static int open_exception(target *on, uint64_t exc_return, uint64_t size, call_frame *frame,
+                          pmk_problem *problem)
+{
     uint64_t first;
-    int found = find_stacked(on, exc_return, frame, &status, problem);
+    int found = find_stacked(on, exc_return, frame, problem);
     if (found > 0)
         return pmk_fail(problem, PMK_FAILED,
                         "the GDB server does not show the stack that this handler returns by: "
@@ -79,16 +113,16 @@ static int open_exception(target *on, uint64_t exc_return, call_frame *frame, pm
     if (found < 0 || read_number(on, frame->entry.address, 2, false, &first, problem) != 0)
         return -1;
     frame->is_exception = true;
-    frame->return_sp = frame->stacked_at + (status & STACKED_PADDING ? 4 : 0) +
-                       (exc_return & EXC_RETURN_NO_FPU_STATE ? BASIC_FRAME : FPU_FRAME);
-    frame->points[0].address &= ~UINT64_C(1);
     /* A breakpoint on the entry, to show a second one, must wait until the core has left it. */
     frame->points[frame->point_count++] = frame->entry;
     frame->points[1].address += first >= FIRST_LONG_THUMB ? 4 : 2;
+    if ((exc_return & EXC_RETURN_THREAD_MODE) != 0)
+        watch_stack_switches(on, size, frame);
     return 0;
 }
 
-int frame_open(target *on, const breakpoint *entry, call_frame *frame, pmk_problem *problem)
+int frame_open(target *on, const breakpoint *entry, uint64_t size, call_frame *frame,
+               pmk_problem *problem)
 {
     const architecture *core = on->architecture;
     core_registers registers;
@@ -103,7 +137,7 @@ int frame_open(target *on, const breakpoint *entry, call_frame *frame, pmk_probl
                      .return_sp = registers.values[core->sp],
                      .entry = *entry};
     if (core->stacks_exceptions && link >= EXC_RETURN)
-        return open_exception(on, link, frame, problem);
+        return open_exception(on, link, size, frame, problem);
     watch_call_site(on, frame);
     return 0;
 }
@@ -117,7 +151,7 @@ static int check_reentry(target *on, call_frame *frame, pmk_problem *problem)
         frame->points[1] = frame->entry;
         return CALL_RUNNING;
     }
-    if (frame_open(on, &frame->entry, &now, problem) != 0 ||
+    if (frame_open(on, &frame->entry, 0, &now, problem) != 0 ||
         read_number(on, SCR_ADDRESS, 4, false, &control, problem) != 0)
         return -1;
     bool chained = now.is_exception && now.stacked_at == frame->stacked_at &&
@@ -131,6 +165,10 @@ int frame_check(target *on, call_frame *frame, pmk_problem *problem)
     bool is_back = pc == frame->points[0].address;
     unsigned sp = on->architecture->sp;
     core_registers registers;
+    for (size_t index = 2; index < frame->point_count; index++) {
+        if (pc == frame->points[index].address)
+            return follow_stack_switch(on, frame, index, problem);
+    }
     if (!is_back && (frame->point_count < 2 || pc != frame->points[1].address))
         return CALL_RUNNING;
     if (!is_back && frame->is_exception)
@@ -138,7 +176,8 @@ int frame_check(target *on, call_frame *frame, pmk_problem *problem)
     /* Deeper calls, and other tasks, pass the same places on other stacks. */
     if (target_read_registers(on, REGISTER_BIT(sp), &registers, problem) != 0)
         return -1;
-    if (registers.values[sp] != frame->return_sp)
+    uint64_t beyond = registers.values[sp] - frame->return_sp;
+    if (beyond != 0 && !(frame->has_switched && beyond == FPU_FRAME - BASIC_FRAME))
         return CALL_RUNNING;
     return is_back ? CALL_RETURNED : CALL_ABANDONED;
 }

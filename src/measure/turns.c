@@ -67,6 +67,7 @@ static pmk_set *compose(turns *self, const turn_entry *added)
     size_t words = PMK_SET_WORDS(self->wanted.set->count, 0);
     running->on = self->wanted.on;
     running->list = self->wanted.list;
+    running->borrows = true;
     if (running->memory == NULL)
         running->memory = allocate(words, sizeof(uint64_t));
     pmk_set_make(&running->set, running->on->context, running->memory, words * sizeof(uint64_t));
@@ -75,6 +76,11 @@ static pmk_set *compose(turns *self, const turn_entry *added)
             continue;
         for (size_t index = 0; index < entry->slot_count; index++) {
             pmk_slot *slot = pmk_set_append(running->set);
+            /* The firmware's counter is not placed again, so it keeps what was found out. */
+            if (entry->slots[index].foreign != NULL) {
+                *slot = entry->slots[index];
+                slot->set = running->set;
+            }
             slot->unit = entry->slots[index].unit;
             slot->request = entry->slots[index].request;
             slot->label = entry->slots->label;
@@ -218,6 +224,9 @@ static bool was_written(const pmk_slot *slot, uint64_t before)
     if (slot->dead != 0 || pmk_slot_last(slot) >= before ||
         (slot->doubt != PMK_WHY(STATE_LOST) && !stayed_low))
         return false;
+    /* Asking the driver would clear the firmware's overflow flag. */
+    if (slot->foreign != NULL)
+        return slot->foreign->health == 0;
     return unit->type->driver->status(unit, PMK_BIT(slot->counter), &wrapped) == 0 &&
            unit->fault == 0;
 }

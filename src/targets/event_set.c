@@ -101,7 +101,7 @@ static int place(event_set *events, pmk_problem *problem)
 int event_set_plan(event_set *events, target *on, const event_list *list, pmk_problem *problem)
 {
     size_t words = PMK_SET_WORDS(most_slots(on, list), 0);
-    *events = (event_set){on, NULL, list, allocate(words, sizeof(uint64_t))};
+    *events = (event_set){.on = on, .list = list, .memory = allocate(words, sizeof(uint64_t))};
     pmk_set_make(&events->set, on->context, events->memory, words * sizeof(uint64_t));
     for (const pmk_spec *spec = list->items; spec != PMK_END(list->items, list->count); spec++) {
         pmk_slot *slot = pmk_set_append(events->set);
@@ -138,7 +138,8 @@ int event_set_close(event_set *events, pmk_problem *problem)
     if (events->set != NULL && events->set->running && pmk_close(events->set) != 0)
         result = pmk_fail(problem, PMK_FAILED, "the counter set-up could not be restored: %s",
                           events->on->fault.text);
-    for (size_t index = 0; events->set != NULL && index < events->set->count; index++)
+    size_t owned = events->set != NULL && !events->borrows ? events->set->count : 0;
+    for (size_t index = 0; index < owned; index++)
         foreign_release(&events->set->slots[index]);
     free(events->memory);
     *events = (event_set){0};

@@ -13,6 +13,7 @@ typedef struct event_set {
     pmk_set *set;
     const event_list *list;
     uint64_t *memory;
+    bool borrows; /* the readers of its foreign slots belong to another set */
 } event_set;
 
 /* Resolves and places the events, and writes no register. On failure `set->failure` still tells

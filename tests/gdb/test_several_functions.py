@@ -54,7 +54,7 @@ def test_functions_that_are_never_called_do_not_keep_the_breakpoints():
                     "light", "--calls", 2, "--timeout", "4s")
     found = {record["name"]: counts(record)["cycles"] for record in records(done.stdout)}
     assert spread(found.pop("light")) == ("ok", 2, 101, 101)
-    assert "irq0_handler was not called before the --timeout" in found["irq0_handler"]["reason"]
+    assert "no call of irq0_handler was seen before the --timeout" in found["irq0_handler"]["reason"]
     assert {each["status"] for each in found.values()} == {"unavailable"}
 
 
@@ -65,6 +65,55 @@ def test_a_function_that_never_returns_does_not_hold_up_the_others():
     main, work = (counts(record)["instructions"] for record in records(printed))
     assert spread(work) == ("ok", 2, 2001, 2001)
     assert "main did not return" in main["reason"]
+
+
+def test_a_function_whose_calls_are_all_dropped_does_not_hold_up_the_others():
+    """Without the ELF file, nothing shows where a handler switches tasks."""
+    chip = RunningChip(workload("-DTASKS"))
+    switch, light = (hex(symbols(chip.elf)[name] & ~1) for name in ("pendsv_handler", "light"))
+    with BlackMagic(chip) as probe:
+        done = stat(probe.gdb_target, "--function", switch, "--function", light, "--calls", 20,
+                    "--timeout", "3s")
+    dropped, measured = (counts(record)["cycles"] for record in records(done.stdout))
+    assert dropped["status"] == "unavailable" and dropped["dropped"] > 0
+    assert measured["min"] == 101 and measured["samples"] >= dropped["dropped"] - 1
+
+
+@pytest.mark.parametrize("flags, length", [("-DTASKS", 10),
+                                           ("-DTASKS -DFLOATS -mfloat-abi=softfp", 16)])
+def test_a_handler_that_switches_tasks_ends_where_the_next_task_resumes(flags, length):
+    chip = RunningChip(workload(flags))
+    with BlackMagic(chip) as probe:
+        before = left_running(chip)
+        found = functions(probe.gdb_target, chip, "pendsv_handler", calls=4,
+                          more=("--timeout", "30s"))
+        assert found == exact(4, pendsv_handler=length)
+        assert_as_found(probe, before)
+
+
+def test_calls_are_counted_on_the_firmwares_own_counter(tmp_path):
+    (tmp_path / "owner.c").write_text("""
+        #include "firmware/known_loop.h"
+        #define WRITE(where, value) __asm__ volatile("mcr p15, 0, %0, " where : : "r"(value))
+        __attribute__((noinline)) void work(void) { KNOWN_LOOP(100); }
+        int main(void)
+        {
+            WRITE("c9, c12, 5", 1);
+            WRITE("c9, c13, 1", 8);
+            WRITE("c9, c12, 1", 2);
+            WRITE("c9, c12, 0", 1);
+            for (;;)
+                work();
+        }""")
+    elf = firmware.build("r5", tmp_path / "fw.elf", tmp_path / "owner.c", with_library=False)
+    with Qemu("r5", elf=elf) as qemu:
+        with qemu.debugger() as debugger:
+            debugger.run_to(qemu.symbols["work"])
+        done = pmukit(*function_command(qemu.target, elf, "work",
+                                        "instructions,firmware/instructions/,r8,r8"))
+    found = counts(records(done.stdout)[0])
+    status, _, lowest, highest = spread(found["firmware/instructions/"])
+    assert status == "ok" and 200 < lowest == highest == found["instructions"]["min"] < 210
 
 
 def test_an_address_beyond_the_breakpoints_reach_is_refused():
