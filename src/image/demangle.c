@@ -105,3 +105,24 @@ pmk_text qualified_name(const char *signature)
         depth += (start[-1] == '>' || start[-1] == ')') - (start[-1] == '<' || start[-1] == '(');
     return (pmk_text){start, (size_t)(end - start)};
 }
+
+char *rust_path(const char *name)
+{
+    char *path = allocate(strlen(name) + 1, 1);
+    size_t length = 0;
+    int shown = *name == '<'; /* the depth of what is kept */
+    int depth = shown;
+    for (const char *at = name + shown; *at != '\0'; at++) {
+        bool closes = *at == '>' && (at == name || at[-1] != '-');
+        if (depth == 1 && (closes || strncmp(at, " as ", 4) == 0))
+            shown = 0;
+        if (*at == '<' && depth == shown && length > 2 && path[length - 1] == ':')
+            length -= 2;
+        depth += *at == '<';
+        if (depth == shown && !closes)
+            path[length++] = *at;
+        depth -= closes;
+    }
+    path[length] = '\0';
+    return path;
+}

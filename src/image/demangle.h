@@ -20,4 +20,8 @@ const char *demangling_remedy(const char *symbol);
 /* Of "int dsp::fir<4>(int*) const", the part "dsp::fir<4>". A Rust name is all name. */
 pmk_text qualified_name(const char *signature);
 
+/* A Rust name as a call would write it: of "<motor::Gain<u8> as motor::Step>::step::<f32>", the
+ * path "motor::Gain::step". The caller frees it. */
+char *rust_path(const char *name);
+
 #endif

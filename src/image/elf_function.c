@@ -79,6 +79,11 @@ static enum match match_symbol(const char *symbol, const char *wanted)
         found = compare(name, wanted, WITHOUT_PARAMETERS);
     if (found == NO_MATCH)
         found = compare(without_template_arguments(name), wanted, WITHOUT_PARAMETERS);
+    if (found == NO_MATCH && is_rust(symbol)) {
+        char *path = rust_path(signature);
+        found = compare(pmk_text_of(path), wanted, WITHOUT_PARAMETERS);
+        free(path);
+    }
     free(signature);
     return found;
 }

@@ -143,7 +143,9 @@ static int add_matches(function_list *list, target *on, const char *pattern, pmk
         char *signature = source_name(symbol->name);
         pmk_text qualified = qualified_name(signature);
         char *name = copy_text(qualified.at, qualified.length);
-        bool fitting = fits(pattern, name);
+        char *path = is_rust(symbol->name) ? rust_path(name) : NULL;
+        bool fitting = fits(pattern, name) || (path != NULL && fits(pattern, path));
+        free(path);
         any |= fitting;
         if (fitting && !has_entry(list, symbol->address))
             result = add_match(list, on, symbol, (const char *[]){name, signature}, problem);

@@ -24,6 +24,13 @@ pub mod dsp {
 
     pub struct Gain;
 
+    impl Gain {
+        #[inline(never)]
+        pub fn settle(&self) -> u32 {
+            unsafe { crate::spin(crate::spin(crate::spin(0))) }
+        }
+    }
+
     impl Step for Gain {
         #[inline(never)]
         fn step(&self, value: u32) -> u32 {
@@ -42,5 +49,6 @@ unsafe trait Freeze {}
 pub extern "C" fn main() -> ! {
     loop {
         dsp::Step::step(&dsp::Gain, 1);
+        dsp::Gain.settle();
     }
 }

@@ -23,8 +23,12 @@ def test_rust_functions_are_found_by_their_paths_field_case_57(tmp_path, manglin
                          flags="-Wl,--no-enum-size-warning,-z,noexecstack", with_library=False)
     with Qemu("r5", elf=elf) as qemu:
         for name, spins in [("motor::dsp::lowpass", 2), ("lowpass", 2), ("step", 4),
+                            ("Gain::step", 4), ("motor::dsp::Gain::settle", 3),
                             ("<motor::dsp::Gain as motor::dsp::Step>::step", 4)]:
             assert 202 * spins < measure(qemu, name, calls=1)["instructions"]["value"] < 208 * spins
+        every = pmukit(*function_command(qemu.target, elf, "motor::*", "instructions", 1)).stdout
+        assert sorted(each["name"].rpartition(":")[2] for each in records(every)) == [
+            "lowpass", "settle", "step"]
         said = complaint(pmukit(*function_command(qemu.target, elf, "motor::dsp::lowpas", "cycles"),
                                 status=2))
     assert "did you mean motor::dsp::lowpass?" in said and "#[inline(never)]" in said
