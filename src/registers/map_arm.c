@@ -56,6 +56,13 @@ static const field selector[] = {
     {0},
 };
 
+static const field lock_status[] = {
+    {"nTT", 4, "The key is not of 32 bits", FIELD_NUMBER, 0},
+    {"SLK", 2, "Locked: software's writes are ignored", FIELD_NUMBER, 0},
+    {"SLI", 1, "There is a lock", FIELD_NUMBER, 0},
+    {0},
+};
+
 static const field demcr[] = {
     {"TRCENA", CORTEX_M_TRCENA, "Power the DWT and the PMU", FIELD_NUMBER, 0},
     {"other", ~CORTEX_M_TRCENA, "Debug controls", FIELD_NUMBER, 0},
@@ -152,7 +159,7 @@ static void add_cycle_counter(register_map *to, pmk_reg count_reg, pmk_reg filte
 static void add_lock(register_map *to, const char *key_name, const char *status_name)
 {
     map_add(to, key_name, -1, CORESIGHT_LAR, ROLE_KEY, "the key of the software lock", NULL);
-    map_add(to, status_name, -1, CORESIGHT_LSR, ROLE_CHECK, "3 in the low bits: locked", NULL);
+    map_add(to, status_name, -1, CORESIGHT_LSR, ROLE_CHECK, "the software lock", lock_status);
 }
 
 static void add_demcr(register_map *to, uint32_t base)

@@ -72,3 +72,9 @@ def test_units_in_memory_are_read_and_not_written(tmp_path, kind, order, offset,
 def test_a_register_without_a_value_needs_a_target():
     assert "give --target to read it" in pmukit("decode", "--chip", "cortex-r5", "PMCR",
                                                 status=2).stderr
+
+
+@pytest.mark.parametrize("value, locked", [(0, 0), (1, 0), (3, 1)])
+def test_a_lock_is_called_locked_only_when_it_is(value, locked):
+    fields = decoded("--chip", "cortex-m4", f"DWT_LSR={value}")["DWT_LSR", None]["fields"]
+    assert {field["name"]: field["value"] for field in fields}["SLK"] == locked
