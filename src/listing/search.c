@@ -262,9 +262,12 @@ static void search_phrase(listing *in, const word *words, size_t count, unsigned
 {
     const uncoded_events *uncoded = uncoded_events_of(in->chip);
     for (size_t index = 0; uncoded != NULL && index < count; index++) {
-        if (lists(uncoded->topics, words[index].text)) {
-            in->uncoded = uncoded;
-            only_unit = uncoded->unit;
+        const char *text = words[index].text;
+        for (word stem; next_stem(&text, &stem);) {
+            if (lists(uncoded->topics, stem.text)) {
+                in->uncoded = uncoded;
+                only_unit = uncoded->unit;
+            }
         }
     }
     if (count == 1)

@@ -6,7 +6,7 @@
 static const uncoded_events rows[] = {
     {{"p1013", "p1022"},
      "device",
-     " l2 l2c ddr ddr2 ddr3 ",
+     " l2 l2c ddr ddr2 ddr3 dram sdram ",
      (const char *const[]){"Reads or writes from core", "Core data accesses to L2 that miss", NULL},
      "The L2 cache's and the DDR controller's events, such as \"Core data accesses to L2 that "
      "miss\" and \"Reads or writes from core\", are on the device monitor (unit device), not on "

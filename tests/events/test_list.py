@@ -222,7 +222,8 @@ def test_a_unit_is_found_by_its_name_or_kind(chip, word, unit):
 
 
 @pytest.mark.parametrize("chip", ["p1013", "p1022"])
-@pytest.mark.parametrize("words", ["L2", "DDR", "l2 misses", "Reads or writes from core",
+@pytest.mark.parametrize("words", ["L2", "DDR", "l2 misses", "l2-misses", "ddr_reads", "DRAM",
+                                   "Reads or writes from core",
                                    "core data accesses to L2 that miss"])
 def test_events_without_a_known_code_say_where_to_find_it(chip, words):
     answer = pmukit("list", "--chip", chip, *words.split()).stdout
