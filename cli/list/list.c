@@ -80,8 +80,7 @@ static int refuse_no_match(const listing *searched, const list_settings *given, 
                                           : "this target");
     for (char **word = words; *word != NULL; word++)
         pmk_problem_append(problem, "%s%.100s", word != words ? " " : "", *word);
-    pmk_problem_append(problem, "': try %s%s",
-                       words[1] != NULL || strchr(*words, ' ') ? "fewer words" : "another word",
+    pmk_problem_append(problem, "': try other words, or fewer%s",
                        searched->chip == NULL && !given->chips ? ", or name a chip with --chip"
                                                                : "");
     if (searched->absence != NULL)

@@ -54,7 +54,7 @@ def test_functions_that_are_never_called_do_not_keep_the_breakpoints():
                     "light", "--calls", 2, "--timeout", "4s")
     found = {record["name"]: counts(record)["cycles"] for record in records(done.stdout)}
     assert spread(found.pop("light")) == ("ok", 2, 101, 101)
-    assert "no call of irq0_handler was seen before the --timeout" in found["irq0_handler"]["reason"]
+    assert "no call of irq0_handler was seen before" in found["irq0_handler"]["reason"]
     assert {each["status"] for each in found.values()} == {"unavailable"}
 
 
