@@ -245,6 +245,14 @@ def test_firmware_that_has_taken_every_counter_is_shown_field_case_62(tmp_path):
         assert "never changes it" in refusal
 
 
+def test_a_server_too_slow_for_the_firmwares_counter_brings_advice(tmp_path, zynq):
+    zynq.chip.cores[0].unit.words.update({PMCR: 1, PMCNTENSET: 1 << 2, TYPE_0 + 8: 0x03})
+    table = pmukit("top", "--target", zynq.target, "-n", 1, "-I", 100, "-e", "cycles",
+                   "--clock-hz", "4000GHz", status=None).stdout
+    assert re.search(r"l1d-misses \(firmware 2\) .* suspect", table), table
+    assert "give the core's rate with --clock-hz" in table
+
+
 def test_the_firmwares_counters_are_counted_and_never_written(tmp_path, zynq):
     unit = zynq.chip.cores[0].unit
     unit.words.update({PMCR: 1, PMCNTENSET: 1 << CYCLES | 1 << 2, TYPE_0 + 8: 0x03})
