@@ -5,6 +5,7 @@
 #include "cli/top/dialog.h"
 #include "cli/top/spelling.h"
 #include "cli/top/view_file.h"
+#include "cli/top/words.h"
 
 #define CHOOSE_HINT "Esc closes, Enter chooses"
 #define TOGGLE_HINT "Esc closes, Space switches"
@@ -122,7 +123,7 @@ static void fill_ratios(dialog *self)
         added->lack = copy_string(cycles < 0 ? "no counter counts cycles: add one with a"
                                              : "that is this counter");
     for (size_t row = 0; row < setup->count; row++) {
-        char *label = format_string("#%zu %s", row + 1, setup->counters[row].event.whole.at);
+        char *label = format_string("#%zu %s", row + 1, words_event(self->running, row));
         if (row != self->row)
             dialog_add(self, label, NULL, (int)row + 1);
         free(label);

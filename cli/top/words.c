@@ -213,10 +213,11 @@ char *words_reading(const monitor *of)
                marked(PMK_OK, "firmware restarts: %u", firmware_restarts(of->firmware)).text);
     if (latest->halted_ns > 0) {
         cell halted = words_amount((double)latest->halted_ns, "ns", "", PMK_OK);
-        append(&text, ", ",
-               marked(PMK_OK, "halted %s (%.1f%%)", halted.text,
-                      100 * (double)latest->halted_ns / (double)latest->elapsed_ns)
-                   .text);
+        double share = (double)latest->halted_ns / (double)latest->elapsed_ns;
+        append(&text, ", ", marked(PMK_OK, "halted %s", halted.text).text);
+        /* An update ends as its reading begins, so a slow reading can outlast it. */
+        if (share <= 1)
+            append(&text, " ", marked(PMK_OK, "(%.1f%%)", 100 * share).text);
     }
     return text;
 }
