@@ -19,6 +19,10 @@ enum {
     LEVELS_TO_ARCHITECTURE = 2 /* arch/riscv/VENDOR/CORE */
 };
 
+/* Keys that hold an event's code, and their terms. The first that an entry has is taken. */
+static const char *const code_keys[][2] = {
+    {"ConfigCode", "config"}, {"EventidCode", "eventid"}, {"EventCode", "event"}};
+
 /* Keys whose values go to the terms of those names. */
 static const char *const term_keys[][2] = {
     {"CounterMask", "cmask"},       {"Invert", "inv"},        {"EdgeDetect", "edge"},
@@ -37,6 +41,7 @@ static const struct {
 /* Intel's files give the events of fixed counters codes that the kernel does not take. */
 static const char *const fixed_events[][2] = {
     {"INST_RETIRED.ANY", "event=0xc0"},
+    {"CPU_CLK_UNHALTED.REF", "event=0x0,umask=0x3"},
     {"CPU_CLK_UNHALTED.THREAD", "event=0x3c"},
     {"CPU_CLK_UNHALTED.CORE", "event=0x3c"},
     {"CPU_CLK_UNHALTED.THREAD_ANY", "event=0x3c,any=1"},
@@ -44,14 +49,16 @@ static const char *const fixed_events[][2] = {
 
 /* Values of Unit that are not the kernel's name for it. */
 static const char *const unit_names[][2] = {
-    {"", "core"},      {"CBO", "cbox"},   {"SBO", "sbox"},     {"QPI LL", "qpi"},
-    {"UPI LL", "upi"}, {"iMPH-U", "arb"}, {"L3PMC", "amd_l3"}, {"DFPMC", "amd_df"},
+    {"", "core"},          {"CBO", "cbox"},         {"SBO", "sbox"},         {"QPI LL", "qpi"},
+    {"UPI LL", "upi"},     {"iMPH-U", "arb"},       {"L3PMC", "amd_l3"},     {"DFPMC", "amd_df"},
+    {"UMCPMC", "amd_umc"}, {"CPU-M-CF", "cpum_cf"}, {"CPU-M-SF", "cpum_sf"},
 };
 
 typedef struct reader {
     const char *path;      /* of the file being read */
     json_object *standard; /* the architecture's entries, once one has been asked for */
     size_t added, unresolved;
+    bool noted_meaning;
     pmk_problem *problem;
 } reader;
 
@@ -137,22 +144,34 @@ static int add_register(const reader *self, const entry *from, buffer *terms)
     return 0;
 }
 
+/* Its row of code_keys, or the last if it has no code. */
+static const char *const *code_key_of(const entry *from)
+{
+    size_t row = 0;
+    while (row + 1 < PMK_LENGTH(code_keys) && *text_of(from, code_keys[row][0]) == '\0')
+        row++;
+    return code_keys[row];
+}
+
+static bool has_code(const entry *from)
+{
+    return *text_of(from, code_key_of(from)[0]) != '\0';
+}
+
 static int find_terms(const reader *self, const entry *from, buffer *terms)
 {
     const char *fixed = look_up(fixed_events, PMK_LENGTH(fixed_events), from->name, NULL);
-    bool is_whole = *text_of(from, "ConfigCode") != '\0';
+    const char *const *code = code_key_of(from);
     uint64_t value;
     if (fixed != NULL) {
         buffer_put(terms, fixed);
         return 0;
     }
     /* x86 files leave out a code of 0. */
-    if (!is_whole && !*text_of(from, "EventCode") && !*text_of(from, "UMask") &&
-        !*text_of(from, "Unit"))
+    if (!has_code(from) && !*text_of(from, "UMask") && !*text_of(from, "Unit"))
         return pmk_fail(self->problem, PMK_BAD_INPUT, "%s: event %.80s has no EventCode",
                         self->path, from->name);
-    if (add_split_term(self, from, is_whole ? "config" : "event",
-                       is_whole ? "ConfigCode" : "EventCode", "ExtSel", terms) != 0 ||
+    if (add_split_term(self, from, code[1], code[0], "ExtSel", terms) != 0 ||
         add_split_term(self, from, "umask", "UMask", "UMaskExt", terms) != 0)
         return -1;
     for (size_t row = 0; row < PMK_LENGTH(term_keys); row++) {
@@ -165,9 +184,23 @@ static int find_terms(const reader *self, const entry *from, buffer *terms)
     return add_register(self, from, terms);
 }
 
+/* A hart keeps a name's first meaning, so say when the files of two cores disagree. */
+static void note_other_meaning(reader *self, const kernel_event *event)
+{
+    for (const kernel_event *other = catalogue_overrides.kernel_events;
+         other != NULL && !self->noted_meaning; other = other->next) {
+        self->noted_meaning = strcmp(other->unit, event->unit) == 0 &&
+                              pmk_same_name(pmk_text_of(event->name), other->name) &&
+                              strcmp(other->terms, event->terms) != 0;
+        if (self->noted_meaning)
+            note("%s: %s is %s here, and was %s before: give only one core's files", self->path,
+                 event->name, event->terms, other->terms);
+    }
+}
+
 /* No register tells whose hart it is, so a plain code goes to the chips that stand for any. Where
  * the name cannot be had, as when it is a built-in one, it keeps its meaning. */
-static void add_to_harts(const kernel_event *event)
+static void add_to_harts(reader *self, const kernel_event *event)
 {
     static const char *const harts[] = {"riscv", "riscv-sscofpmf"};
     pmk_text number = pmk_text_of(event->terms);
@@ -178,9 +211,10 @@ static void add_to_harts(const kernel_event *event)
         return;
     for (size_t index = 0; index < PMK_LENGTH(harts); index++) {
         editable_chip *chip = additions_edit_chip(catalogue_find_chip(harts[index], &ignored));
-        (void)additions_add_event(additions_edit_unit(chip, 0), pmk_text_of(event->name),
-                                  &(pmk_request){.code = (uint32_t)code}, pmk_text_of(event->help),
-                                  &ignored);
+        if (additions_add_event(additions_edit_unit(chip, 0), pmk_text_of(event->name),
+                                &(pmk_request){.code = (uint32_t)code}, pmk_text_of(event->help),
+                                &ignored) != 0)
+            note_other_meaning(self, event);
     }
 }
 
@@ -234,8 +268,7 @@ static int read_entry(reader *self, json_object *object)
         return 0;
     }
     from.name = text_of(&from, "EventName");
-    bool has_code = *text_of(&from, "EventCode") != '\0' || *text_of(&from, "ConfigCode") != '\0';
-    if (*from.name == '\0' && has_code)
+    if (*from.name == '\0' && has_code(&from))
         return pmk_fail(self->problem, PMK_BAD_INPUT, "%s: an event has a code and no EventName",
                         self->path);
     /* A metric, or a description of the counters. */
@@ -251,7 +284,7 @@ static int read_entry(reader *self, json_object *object)
                           .help = *brief != '\0' ? brief : text_of(&from, "PublicDescription")};
     if (result == 0) {
         additions_add_kernel_event(&event);
-        add_to_harts(&event);
+        add_to_harts(self, &event);
         self->added++;
     }
     buffer_free(&terms);

@@ -78,11 +78,59 @@ def test_the_fields_of_x86_files(tmp_path):
         {"EventName": "FAR", "EventCode": "0xB7, 0xBB", "UMask": "0x1", "MSRIndex": "0x1a6,0x1a7",
          "MSRValue": "0x10001"},
         {"EventName": "INST_RETIRED.ANY", "UMask": "0x1"},
+        {"EventName": "CPU_CLK_UNHALTED.REF"},
         {"EventName": "UNC_READS", "EventCode": "0x4", "UMask": "0x3", "Unit": "iMC"}])
     events = "a.b,far,inst_retired.any,unc_reads,uncore_imc_1/unc_reads/"
     assert configs(machine, file, events)[1] == [
         (RAW, 0x0A80010E, 0), (RAW, 0x1B7, 0x10001), (RAW, 0xC0, 0), (20, 0x304, 0), (21, 0x304, 0),
         (21, 0x304, 0)]
+    assert configs(machine, file, "cpu_clk_unhalted.ref")[1] == [(RAW, 0x300, 0)]
+
+
+def test_an_interconnects_event_id_is_its_code(tmp_path):
+    machine = Machine(tmp_path / "machine")
+    machine.unit("arm_cmn_0", 20, {"type": "config:0-15", "eventid": "config:16-26"}, cpumask=0)
+    file = write(tmp_path / "events.json", [
+        {"EventName": "hops", "EventidCode": "0x21", "NodeType": "0x6", "Unit": "arm_cmn"}])
+    assert configs(machine, file, "hops")[1] == [(20, 0x210006, 0)]
+
+
+@pytest.mark.parametrize("unit, names, other", [
+    ("imx8_ddr", ["imx8_ddr0", "imx8_ddr1"], "imx8_ddrc0"),
+    ("hisi_sccl,l3c", ["hisi_sccl1_l3c0", "hisi_sccl3_l3c12"], "hisi_sccl1_hha2"),
+    ("UMCPMC", ["amd_umc_0", "amd_umc_1"], "amd_df"),
+    ("cbox_1", ["uncore_cbox_1"], "uncore_cbox_10"),
+])
+def test_a_files_unit_finds_the_kernels_instances(tmp_path, unit, names, other):
+    machine = Machine(tmp_path / "machine")
+    for number, name in enumerate([*names, other], 20):
+        machine.unit(name, number, {"event": "config:0-7"}, cpumask=0)
+    file = write(tmp_path / "events.json", [{"EventName": "fills", "EventCode": "7", "Unit": unit}])
+    assert configs(machine, file, "fills")[1] == [(20 + n, 7, 0) for n in range(len(names))]
+    assert configs(machine, file, f"{names[0]}/fills/")[1] == [(20, 7, 0)]
+    total = machine.counts("--events-file", file, "-e", "fills", "true")["fills"]
+    assert len(names) == 1 or total["pmu"] not in names
+
+
+def test_one_cores_file_is_not_counted_on_another_kind(tmp_path):
+    machine = Machine(tmp_path / "machine")
+    machine.arm_cores(0xD03, 0xD08)
+    for cpu, name in enumerate(("armv8_cortex_a53", "armv8_cortex_a72")):
+        machine.unit(name, 8 + cpu, {"event": "config:0-15"}, cpus=cpu)
+    file = write(tmp_path / "events.json", [{"EventName": "ANVILS", "EventCode": "0xC2"},
+                                            {"EventName": "INST_RETIRED", "EventCode": "8"}])
+    said = machine.stat("--events-file", file, "-e", "anvils", "true", status=2).stderr
+    assert "write armv8_cortex_a53/ANVILS/ or armv8_cortex_a72/ANVILS/" in said
+    assert configs(machine, file, "armv8_cortex_a53/anvils/,inst_retired")[1] == [
+        (8, 0xC2, 0), (8, 8, 0), (9, 8, 0)]
+
+
+def test_two_cores_files_for_one_probed_hart_are_noted(core, tmp_path):
+    other = write(tmp_path / "other.json", [{"EventName": "ITLB_MISS", "EventCode": "3"}])
+    arguments = ("encode", "--chip", "riscv", "-e", "ITLB_MISS", "--events-file", core)
+    assert pmukit(*arguments, "--events-file", core).stderr == ""
+    said = pmukit(*arguments, "--events-file", other).stderr
+    assert "ITLB_MISS is event=0x3 here, and was event=0x802 before" in said
 
 
 def test_a_name_with_two_meanings_is_refused(hart, tmp_path):

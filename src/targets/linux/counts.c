@@ -31,6 +31,9 @@ static char *pmu_of(const pmk_linux_event *event)
     if (pmu == NULL || event->code_count == 1)
         return copy_string(pmu != NULL ? pmu->name : NULL);
     pmk_text family = pmu->role == PMK_PMU_CORE ? pmk_text_of("cpu") : pmk_linux_family_of(pmu);
+    const pmk_linux_pmu *last = event->codes[event->code_count - 1].pmu;
+    if (pmu->role != PMK_PMU_CORE && !pmk_same_text(family, pmk_linux_family_of(last)))
+        family = event->naming.spec.unit;
     return copy_text(family.at, family.length);
 }
 

@@ -35,12 +35,12 @@ static int add_kernel_event(sorter *job, const pmk_spec *spec)
     if (self->count >= MOST_EVENTS)
         return refuse_many_events(job->problem);
     pmk_spec expanded = *spec;
-    if (linux_expand_imported(&expanded, job->problem) != 0)
+    if (linux_expand_imported(&self->counters.machine, &expanded, job->problem) != 0)
         return -1;
     int error = pmk_linux_counters_add(&self->counters, &expanded, job->problem);
     if (error == PMK_E_EVENT) {
         pmk_linux_suggest(&self->counters.machine, spec, job->problem);
-        linux_suggest_imported(spec, job->problem);
+        linux_suggest_imported(&self->counters.machine, spec, job->problem);
     }
     note_place(self, false);
     return error == 0 ? 0 : -1;

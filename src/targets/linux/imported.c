@@ -38,16 +38,27 @@ static int find(pmk_text unit, pmk_text name, const kernel_event **found, pmk_pr
     return 0;
 }
 
-/* Whether the unit as typed is the event's: its name, "cpu" for the core, or one instance. */
+/* Whether the unit as typed is the event's: its name, a kind of core, or one instance. */
 static bool is_unit_of(pmk_text unit, const kernel_event *event)
 {
     (void)pmk_skip_prefix(&unit, "uncore_");
     if (strcmp(event->unit, "core") == 0)
-        return pmk_same_name(unit, "cpu") || pmk_skip_prefix(&unit, "armv");
-    return pmk_skip_prefix(&unit, event->unit) && pmk_skip_prefix(&unit, "_");
+        return pmk_same_name(unit, "cpu") || pmk_skip_prefix(&unit, "cpu_") ||
+               pmk_skip_prefix(&unit, "armv") || pmk_skip_prefix(&unit, "apple_");
+    return pmk_linux_is_instance(unit, pmk_text_of(event->unit)) ||
+           (pmk_skip_prefix(&unit, event->unit) && pmk_skip_prefix(&unit, "_"));
 }
 
-int linux_expand_imported(pmk_spec *spec, pmk_problem *problem)
+/* A core's files do not say which core that is, and their codes mean other things on another. */
+static bool needs_kind_of_core(pmk_linux_machine *machine, const kernel_event *event)
+{
+    if (strcmp(event->unit, "core") != 0)
+        return false;
+    pmk_linux_machine_load(machine);
+    return machine->core_count > 1;
+}
+
+int linux_expand_imported(pmk_linux_machine *machine, pmk_spec *spec, pmk_problem *problem)
 {
     const pmk_text any = {"", 0};
     const kernel_event *event;
@@ -62,11 +73,11 @@ int linux_expand_imported(pmk_spec *spec, pmk_problem *problem)
     /* perf writes an event's terms as a unit's: NAME/name=mine/. */
     if (event == NULL && spec->name.length == 0 && find(any, unit, &event, problem) != 0)
         return -1;
-    if (event == NULL)
+    bool keeps_unit = unit.length != 0 && spec->name.length != 0;
+    if (event == NULL || (!keeps_unit && needs_kind_of_core(machine, event)))
         return 0;
     char *terms = format_string("%s%s%.*s", event->terms, spec->terms.length != 0 ? "," : "",
                                 PMK_TEXT(spec->terms));
-    bool keeps_unit = unit.length != 0 && spec->name.length != 0;
     spec->unit = pmk_text_of(keeps_unit ? additions_keep_text(unit) : event->unit);
     spec->name.length = 0;
     spec->terms = pmk_text_of(additions_keep_text(pmk_text_of(terms)));
@@ -80,13 +91,34 @@ void linux_list_imported(pmk_linux_visitor visit, void *user)
         visit(user, &(pmk_linux_listing){event->name, event->unit, event->terms, event->help});
 }
 
-void linux_suggest_imported(const pmk_spec *spec, pmk_problem *problem)
+static void ask_for_kind_of_core(const pmk_linux_machine *machine, const kernel_event *event,
+                                 pmk_problem *problem)
+{
+    const char *before = ": write";
+    pmk_describe(problem, PMK_BAD_INPUT,
+                 "%s: this machine has %zu kinds of core, and the file is for one of them",
+                 event->name, machine->core_count);
+    PMK_EACH_PMU (pmu, machine) {
+        if (pmu->role != PMK_PMU_CORE)
+            continue;
+        pmk_problem_append(problem, "%s %s/%s/", before, pmu->name, event->name);
+        before = " or";
+    }
+}
+
+void linux_suggest_imported(pmk_linux_machine *machine, const pmk_spec *spec, pmk_problem *problem)
 {
     pmk_nearest nearest;
     pmk_problem better;
+    const kernel_event *event;
+    if (spec->unit.length == 0 && find(spec->unit, spec->name, &event, &better) == 0 &&
+        event != NULL && needs_kind_of_core(machine, event)) {
+        ask_for_kind_of_core(machine, event, problem);
+        return;
+    }
     pmk_nearest_start(&nearest, spec->name);
-    EACH_IMPORTED (event)
-        pmk_nearest_offer(&nearest, event->name);
+    EACH_IMPORTED (each)
+        pmk_nearest_offer(&nearest, each->name);
     pmk_describe(&better, PMK_BAD_INPUT, "no event '%.*s'", PMK_TEXT(spec->whole));
     if (pmk_nearest_suggest(&nearest, &better))
         *problem = better;

@@ -141,8 +141,10 @@ static char *lack(target *on, const pmk_spec *event)
     }
     bool by_cpu = on->options->scope.pids == NULL;
     pmk_spec expanded = *event;
-    return linux_expand_imported(&expanded, &why) != 0 ||
-                   pmk_linux_try_spec(&expanded, by_cpu, &why) > PMK_LINUX_USER_ONLY
+    pmk_linux_machine machine = {0};
+    int error = linux_expand_imported(&machine, &expanded, &why);
+    pmk_linux_machine_free(&machine);
+    return error != 0 || pmk_linux_try_spec(&expanded, by_cpu, &why) > PMK_LINUX_USER_ONLY
                ? copy_string(why.text)
                : NULL;
 }

@@ -1,5 +1,6 @@
 #include "targets/linux/lib/machine.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,6 +35,23 @@ pmk_text pmk_linux_family_of(const pmk_linux_pmu *pmu)
     if (pmu->role == PMK_PMU_CORE || last == NULL || last[1 + strspn(last + 1, "0123456789abcdef")])
         return pmk_text_of(pmu->name);
     return (pmk_text){pmu->name, (size_t)(last - pmu->name)};
+}
+
+bool pmk_linux_is_instance(pmk_text name, pmk_text unit)
+{
+    (void)pmk_skip_prefix(&name, "uncore_");
+    for (size_t at = 0; at < unit.length; at++) {
+        const char *wanted = unit.at[at] == ',' ? "_" : &unit.at[at];
+        if (name.length == 0 || pmk_name_letter(*name.at) != pmk_name_letter(*wanted))
+            return false;
+        /* A number follows each part, unless the part ends with one: imc_1 is not imc_10. */
+        bool numbered = (at + 1 == unit.length || unit.at[at + 1] == ',') &&
+                        !isdigit((unsigned char)unit.at[at]);
+        do
+            name = (pmk_text){name.at + 1, name.length - 1};
+        while (numbered && name.length != 0 && isdigit((unsigned char)*name.at));
+    }
+    return name.length == 0;
 }
 
 static const pmk_driver *driver_of(const pmk_chip_names *chip)

@@ -42,6 +42,10 @@ void pmk_linux_machine_free(pmk_linux_machine *machine);
 /* A unit's name without its instance: "arm_dmc620" for "arm_dmc620_10008c000". */
 pmk_text pmk_linux_family_of(const pmk_linux_pmu *pmu);
 
+/* Whether the kernel's name is that of the unit as perf writes it: imx8_ddr0 for imx8_ddr, or
+ * hisi_sccl1_l3c0 for "hisi_sccl,l3c". */
+bool pmk_linux_is_instance(pmk_text name, pmk_text unit);
+
 /* Whether it is the unit of an Apple core, which takes none of Arm's event codes. */
 bool pmk_linux_is_apples(const char *pmu_name);
 

@@ -60,6 +60,7 @@ static bool is_named(const resolver *job, const pmk_linux_pmu *pmu)
     snprintf(pattern, sizeof pattern, "%.*s", PMK_TEXT(unit));
     return pmk_same_name(unit, pmu->name) || pmk_same_text(unit, family) ||
            fnmatch(pattern, pmu->name, 0) == 0 ||
+           (!is_core(job, pmu) && pmk_linux_is_instance(pmk_text_of(pmu->name), unit)) ||
            (pmu->kind != NULL && pmk_same_name(unit, pmu->kind->name)) ||
            (pmk_skip_prefix(&family, "uncore_") && pmk_same_text(unit, family));
 }
