@@ -31,7 +31,8 @@ static int mean_of(void *user, pmk_text name, pmk_number *value)
         char id[96];
         pmk_buffer buffer;
         pmk_write_event_id(pmk_buffer_start(&buffer, id, sizeof id), slot);
-        if (!pmk_same_text(name, label) && !pmk_same_name(name, id))
+        if (!pmk_same_text(name, label) && !pmk_same_name(name, id) &&
+            !(PMK_HOSTED && pmk_same_text(name, pmk_slot_label(slot))))
             continue;
         if (count->samples == 0)
             return PMK_UNAVAILABLE;

@@ -58,6 +58,9 @@ struct pmk_kind {
     /* With resolve(): a slot's id, and the `unit` and `scale` members of its record, if any. */
     void (*write_id)(const pmk_slot *slot, pmk_writer *writer);
     void (*write_unit)(const pmk_slot *slot, pmk_writer *writer);
+    /* With resolve(): what results call an event that was typed, and a remark on it or null. */
+    pmk_text (*label)(const pmk_slot *slot);
+    const char *(*note)(const pmk_slot *slot);
     /* The reverse of read_notation(); writes nothing if the event has no such form. */
     void (*write_notation)(const pmk_request *request, pmk_writer *writer);
     const pmk_metric_name *metrics;
@@ -93,6 +96,25 @@ enum pmk_fit {
  * it on this unit. */
 enum pmk_fit pmk_resolve(const pmk_unit *unit, const pmk_spec *spec, pmk_request *request,
                          int *error);
+
+/* What results call the slot's event: its name=, or its text. Null for a constant. */
+static inline pmk_text pmk_slot_label(const pmk_slot *slot)
+{
+    pmk_text typed = {slot->label, slot->label_length};
+#if PMK_HOSTED
+    if (typed.at != NULL && slot->unit->kind != NULL && slot->unit->kind->label != NULL)
+        return slot->unit->kind->label(slot);
+#endif
+    return typed;
+}
+
+#if PMK_HOSTED
+static inline const char *pmk_slot_note(const pmk_slot *slot)
+{
+    const pmk_kind *kind = slot->unit->kind;
+    return kind != NULL && kind->note != NULL ? kind->note(slot) : NULL;
+}
+#endif
 
 /* Gives the slot its label, unit and request. Returns 0 (the slot may be dead) or a refusal,
  * which is AMBIGUOUS if several units fit equally. */

@@ -40,8 +40,9 @@ void pmk_report_label(pmk_writer *writer, const pmk_set *set, size_t event)
     }
 #else
     const pmk_slot *slot = &set->slots[event];
-    if (slot->label != NULL)
-        pmk_write_bytes(writer, slot->label, slot->label_length);
+    pmk_text label = pmk_slot_label(slot);
+    if (label.at != NULL)
+        pmk_write_bytes(writer, label.at, label.length);
     else
         pmk_write_event_id(writer, slot);
 #endif

@@ -21,7 +21,7 @@ int pmk_report_end(pmk_reporter *reporter, bool records);
 /* Fills reporter->count. An account's events are of the instant at which its first is asked for. */
 void pmk_report_count(pmk_reporter *reporter, size_t event);
 
-/* The event as it was typed, or else its id. */
+/* The event's label, or else its id. */
 void pmk_report_label(pmk_writer *writer, const pmk_set *set, size_t event);
 
 /* "region", "task" or "interrupt". */

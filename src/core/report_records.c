@@ -68,7 +68,7 @@ static PMK_NOINLINE void write_names(pmk_reporter *reporter, size_t event)
 {
     const pmk_slot *slot = &reporter->set->slots[event];
     pmk_writer *writer = &reporter->writer;
-    pmk_text label = {slot->label, slot->label_length};
+    pmk_text label = pmk_slot_label(slot);
     pmk_writer inner;
     pmk_json_open(writer, NULL, '{');
     inner.failed = true;
@@ -87,6 +87,8 @@ static PMK_NOINLINE void write_names(pmk_reporter *reporter, size_t event)
 #if PMK_HOSTED
     if (slot->unit->kind != NULL && slot->unit->kind->write_unit != NULL)
         slot->unit->kind->write_unit(slot, writer);
+    if (pmk_slot_note(slot) != NULL)
+        pmk_json_string(writer, "note", pmk_slot_note(slot));
 #endif
 }
 

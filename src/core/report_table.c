@@ -76,8 +76,14 @@ static void write_label(pmk_writer *writer, const pmk_set *set, size_t event)
 {
     pmk_write_string(writer, "  ");
 #if PMK_HOSTED
-    if (set->slots[event].modes_unwritten) {
-        pmk_write_event_id(writer, &set->slots[event]);
+    const pmk_slot *slot = &set->slots[event];
+    if (slot->modes_unwritten && pmk_slot_label(slot).at != slot->label) {
+        pmk_report_label(writer, set, event);
+        pmk_write_modes(writer, slot->request.modes);
+        return;
+    }
+    if (slot->modes_unwritten) {
+        pmk_write_event_id(writer, slot);
         return;
     }
 #endif
@@ -208,6 +214,22 @@ static void write_tasks(pmk_reporter *reporter)
     }
 }
 
+#if PMK_HOSTED
+static void write_notes(pmk_writer *writer, const pmk_set *set)
+{
+    for (size_t event = 0; event < set->count; event++) {
+        const char *note = pmk_slot_note(&set->slots[event]);
+        if (note == NULL)
+            continue;
+        pmk_write_string(writer, "pmukit: ");
+        pmk_report_label(writer, set, event);
+        pmk_write_string(writer, ": ");
+        pmk_write_string(writer, note);
+        pmk_write_char(writer, '\n');
+    }
+}
+#endif
+
 int pmk_report(pmk_set *set, pmk_write write, void *user)
 {
     pmk_reporter reporter;
@@ -223,5 +245,8 @@ int pmk_report(pmk_set *set, pmk_write write, void *user)
     }
     if (set->has_tasks)
         write_tasks(&reporter);
+#if PMK_HOSTED
+    write_notes(&reporter.writer, set);
+#endif
     return pmk_report_end(&reporter, false);
 }

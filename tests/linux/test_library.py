@@ -81,6 +81,20 @@ def test_an_edge_is_one_read_of_the_group():
     assert [piece.count("perf_event") for piece in between_passes] == [2] * 19
 
 
+def test_a_label_names_the_event_and_a_period_is_noted():
+    events = ("faults/name=mine/,software/config=2,name='a,b'/u,software/config=0x7fff,name=odd/,"
+              "faults/period=9/")
+    seen = counts(play("pages", events)[1])
+    assert [(event, count.get("id")) for event, count in seen.items()] == [
+        ("mine", "page-faults"), ("a,b", "page-faults:u"), ("odd", None),
+        ("faults/period=9/", "page-faults")]
+    assert [event for event in seen if "note" in seen[event]] == ["faults/period=9/"]
+    assert "no effect on a count" in seen["faults/period=9/"]["note"]
+    table = run(SCENES, "table", "{faults/name=mine/}:u,faults/period=9/").stdout
+    assert re.search(r"^  mine:u +\d", table, re.M)
+    assert "pmukit: faults/period=9/: period= says how often to sample" in table
+
+
 def test_the_library_and_stat_name_an_event_alike_field_case_47(tmp_path):
     events = ("faults,cs,task-clock,software/config=2/,software/config=5/u,{minor-faults}:u,"
               "cpu-cycles")

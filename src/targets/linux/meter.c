@@ -210,12 +210,10 @@ static pmk_text first_of_whole_system(const linux_events *events)
 static void note_period(const pmk_spec *spec)
 {
     static bool told;
-    pmk_text terms = spec->terms;
-    for (pmk_term term; !told && pmk_next_term(&terms, &term);) {
-        if ((told = pmk_same_name(term.key, "period")))
-            note("%.*s: period= says how often to sample, and has no effect on a count",
-                 PMK_TEXT(spec->whole));
-    }
+    const char *sentence = told ? NULL : pmk_note_on_count(spec);
+    if (sentence != NULL)
+        note("%.*s: %s", PMK_TEXT(spec->whole), sentence);
+    told |= sentence != NULL;
 }
 
 static void note_limits(linux_meter *self, bool quiet)

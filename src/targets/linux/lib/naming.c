@@ -27,6 +27,16 @@ bool pmk_is_neutral_term(const pmk_term *term)
            (pmk_same_name(term->key, "name") || pmk_same_name(term->key, "period"));
 }
 
+const char *pmk_note_on_count(const pmk_spec *spec)
+{
+    pmk_text terms = spec->terms;
+    for (pmk_term term; pmk_next_term(&terms, &term);) {
+        if (pmk_same_name(term.key, "period"))
+            return "period= says how often to sample, and has no effect on a count";
+    }
+    return NULL;
+}
+
 /* Whether the term changes what is counted, beyond what the usual name says. */
 static bool qualifies(const pmk_spec *spec, const pmk_term *term)
 {

@@ -19,6 +19,9 @@ unsigned pmk_unwritten_filters(const pmk_spec *spec);
 /* Whether the term leaves the encoding alone: name=, or period=, which is about sampling. */
 bool pmk_is_neutral_term(const pmk_term *term);
 
+/* A sentence on a term of the spec's that counting ignores, or null. */
+const char *pmk_note_on_count(const pmk_spec *spec);
+
 /* The usual name with the modes and terms in effect: what records call `id`. */
 void pmk_linux_write_id(pmk_writer *writer, const pmk_event_naming *naming);
 

@@ -156,3 +156,18 @@ void pmk_linux_slot_write_unit(const pmk_slot *slot, pmk_writer *writer)
     else if (kept->scaled)
         write_sysfs_unit(slot, writer);
 }
+
+pmk_text pmk_linux_slot_label(const pmk_slot *slot)
+{
+    char room[PMK_RAW_NAME_SIZE];
+    pmk_spec spec = pmk_linux_slot_spec(slot, room);
+    return spec.terms.length != 0 ? pmk_spec_label(&spec)
+                                  : (pmk_text){slot->label, slot->label_length};
+}
+
+const char *pmk_linux_slot_note(const pmk_slot *slot)
+{
+    char room[PMK_RAW_NAME_SIZE];
+    pmk_spec spec = pmk_linux_slot_spec(slot, room);
+    return pmk_note_on_count(&spec);
+}

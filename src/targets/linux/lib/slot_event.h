@@ -5,10 +5,12 @@
 
 #include "targets/linux/lib/event.h"
 
-/* pmk_kind.resolve, write_id and write_unit. */
+/* pmk_kind.resolve, write_id, write_unit, label and note. */
 int pmk_linux_slot_resolve(const pmk_spec *spec, pmk_request *request);
 void pmk_linux_slot_write_id(const pmk_slot *slot, pmk_writer *writer);
 void pmk_linux_slot_write_unit(const pmk_slot *slot, pmk_writer *writer);
+pmk_text pmk_linux_slot_label(const pmk_slot *slot);
+const char *pmk_linux_slot_note(const pmk_slot *slot);
 
 enum {
     PMK_RAW_NAME_SIZE = 16

@@ -87,7 +87,9 @@ pmk_unit *pmk_linux_add_unit(pmk_context *context, const pmk_route *route)
                                   .title = "Linux kernel",
                                   .resolve = pmk_linux_slot_resolve,
                                   .write_id = pmk_linux_slot_write_id,
-                                  .write_unit = pmk_linux_slot_write_unit};
+                                  .write_unit = pmk_linux_slot_write_unit,
+                                  .label = pmk_linux_slot_label,
+                                  .note = pmk_linux_slot_note};
     pmk_unit *unit = pmk_context_append(context, &type);
     if (unit == NULL)
         return NULL;
