@@ -7,12 +7,15 @@ PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g
 
+# Passed down in the environment, since CMake may be building with Ninja.
+MAKEFLAGS += --no-print-directory
+
 .PHONY: all install package static tests test test-builds test-renode
 .PHONY: sanitize fuzz demo bench lint format clean
 
 all:
 	@cmake -S . -B $(BUILD) --log-level=NOTICE $(CMAKE_FLAGS) >/dev/null
-	@cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
+	@cmake --build $(BUILD) -j $(JOBS)
 
 install: CMAKE_FLAGS += -DCMAKE_INSTALL_PREFIX=$(PREFIX)
 install: all
@@ -21,7 +24,7 @@ install: all
 # A .deb and a source archive, in $(BUILD)/package.
 package:
 	@scripts/packages.sh build package
-	@$(MAKE) --no-print-directory all BUILD=$(BUILD)/package \
+	@$(MAKE) all BUILD=$(BUILD)/package \
 	  CMAKE_FLAGS='-DCMAKE_INSTALL_PREFIX=/usr -DPMUKIT_ZSH_FOLDER=vendor-completions'
 	@cd $(BUILD)/package && cpack
 	@name=$$($(BUILD)/package/pmukit --version | tr ' ' -); \
@@ -36,13 +39,13 @@ static:
 	  -DCMAKE_C_FLAGS='-DPMK_STATIC_COMMAND -fno-pie -fno-asynchronous-unwind-tables -ffunction-sections' \
 	  -DCMAKE_EXE_LINKER_FLAGS='-static -s -Wl,--gc-sections,-T,$(CURDIR)/cmake/static.ld' \
 	  $(foreach part,JSON ELF EXPAT CURSES PFM,-DPMUKIT_$(part)=OFF) $(CMAKE_FLAGS) >/dev/null
-	@cmake --build $(BUILD)/$(CROSS)static -j $(JOBS) --target pmukit_cli -- --no-print-directory
+	@cmake --build $(BUILD)/$(CROSS)static -j $(JOBS) --target pmukit_cli
 	@ls -l $(BUILD)/$(CROSS)static/pmukit
 
 tests:
 	@scripts/packages.sh build test
 	@cmake -S . -B $(BUILD) -DPMUKIT_TESTS=ON $(CMAKE_FLAGS) >/dev/null
-	@cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
+	@cmake --build $(BUILD) -j $(JOBS)
 
 # ONLY=REGEX and EXCEPT=REGEX choose among the test programs.
 test: tests
@@ -60,7 +63,7 @@ test-builds test-renode: test-%: tests
 
 # The tests of what runs on the host, under the sanitizers: make sanitize CC=clang
 sanitize:
-	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize-$(CC) \
+	@$(MAKE) test BUILD=$(BUILD)/sanitize-$(CC) \
 	  EXCEPT='^(cross_|firmware_(models|regions))' CMAKE_FLAGS='-DCMAKE_BUILD_TYPE=None \
 	  -DCMAKE_C_COMPILER=$(CC) -DCMAKE_C_FLAGS="$(SANITIZE)" -DPMUKIT_SHARED=OFF'
 
@@ -68,14 +71,14 @@ sanitize:
 FUZZ ?= -runs=20000 -max_total_time=20
 fuzz:
 	@scripts/packages.sh build test
-	@$(MAKE) --no-print-directory all BUILD=$(BUILD)/fuzz CMAKE_FLAGS='-DCMAKE_BUILD_TYPE=None \
+	@$(MAKE) all BUILD=$(BUILD)/fuzz CMAKE_FLAGS='-DCMAKE_BUILD_TYPE=None \
 	  -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link" \
 	  -DPMUKIT_FUZZERS=ON -DPMUKIT_SHARED=OFF'
 	@scripts/fuzz.sh $(BUILD)/fuzz $(FUZZ)
 
 demo:
 	@scripts/packages.sh build demo
-	@$(MAKE) --no-print-directory all
+	@$(MAKE) all
 	@scripts/demo.sh $(BUILD)
 
 # ONLY=NAME runs one file of bench/.
