@@ -67,6 +67,8 @@ const foreign_option perf_foreign_options[] = {
     {"iostat", 0, "name the I/O unit's events with -e, as pmukit list iio shows them"},
     {"metric-no-group", 0, USE_BRACES},
     {"metric-no-merge", 0, "metrics always share their events, so drop it"},
+    {"metric-no-threshold", 0, "metrics have no thresholds, so drop it"},
+    {"no-affinity", 0, "pmukit does not move between CPUs to read them, so drop it"},
     {"metric-only", 0, "use --format csv, and keep the rows that have a metric"},
     {"summary", 0, USE_REPORT},
     {"no-csv-summary", 0, USE_REPORT},
@@ -74,7 +76,7 @@ const foreign_option perf_foreign_options[] = {
     {"per-cache", 0, "use --per-die or --per-core"},
     {"per-cluster", 0, "use --per-die or --per-core"},
     {"quiet", 0, "use -o /dev/null"},
-    {"scale", 0, "counts are always scaled, so drop it"},
+    {"scale", 'c', "counts are always scaled, so drop it"},
     {"no-scale", 0, "multiply by `coverage` in --format json, or pin the event with :D"},
     {"smi-cost", 0, "use -a -e msr/smi/,msr/aperf/,cycles"},
     {"table", 0, "-r shows the lowest and highest run; for each one, loop with --append -o FILE"},
@@ -144,13 +146,19 @@ static int apply_output(stat_settings *settings, pmk_problem *problem)
     perf_settings *perf = &settings->perf;
     const char *format = settings->output.format;
     uint64_t descriptor;
-    if (perf->json && (settings->separator != NULL || format != NULL))
+    /* As in perf, -x and -j take the place of perf's text. */
+    bool as_perf = format != NULL && pmk_same_name(pmk_text_of(format), "perf");
+    bool other_format = format != NULL && !as_perf;
+    if (perf->json && (settings->separator != NULL || other_format))
         return REFUSE("-j is a format of its own: drop it, or -x and --format");
+    if (settings->separator != NULL && other_format)
+        return REFUSE("-x is a format of its own: drop it or --format");
+    perf->on_stderr = as_perf || perf->json;
     if (settings->separator != NULL)
         perf->layout = LAYOUT_COLUMNS;
     else if (perf->json)
         perf->layout = LAYOUT_JSON;
-    else if (format != NULL && pmk_same_name(pmk_text_of(format), "perf"))
+    else if (as_perf)
         perf->layout = LAYOUT_TEXT;
     if (perf->separate_thousands && (perf->plain_numbers || settings->separator != NULL))
         return REFUSE("-B separates thousands, and -x and --no-big-num do not: drop one");

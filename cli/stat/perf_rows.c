@@ -93,10 +93,17 @@ static void fill_value(perf_row *row)
     row->spread = numbers->value > 0 ? 100 * standard_error(of) / row->value : 0;
     row->running_ns = of->running_ns / numbers->samples;
     row->running_percent = 100 * of->coverage;
-    if (count_is_clock(of)) {
+    if (count_is_clock(of))
         row->value /= 1e6;
-        row->unit = "msec";
-    }
+}
+
+/* A clock is in milliseconds, whether or not it has a value. */
+static const char *unit_of(const count *of)
+{
+    pmk_text name = {count_id(of), strcspn(count_id(of), ":")};
+    if (pmk_same_name(name, "task-clock") || pmk_same_name(name, "cpu-clock"))
+        return "msec";
+    return of->unit != NULL ? of->unit : "";
 }
 
 static perf_row row_of_count(const stat_job *job, const record *in, size_t position)
@@ -107,7 +114,7 @@ static perf_row row_of_count(const stat_job *job, const record *in, size_t posit
                     .of = of,
                     .position = position,
                     .event = name_of(job, of),
-                    .unit = of->unit != NULL ? of->unit : "",
+                    .unit = unit_of(of),
                     .status = of->numbers.status,
                     .reason = count_reason(of)};
     if (!count_has_value(of)) {

@@ -64,8 +64,6 @@ static const char *contradiction(const stat_settings *given, const target_scheme
         return "-r needs something to repeat: a command or --duration";
     if (given->interval_ns != 0 && given->interval_ns < PMK_NS_PER_MS)
         return "-I takes 1ms or more";
-    if (given->separator != NULL && given->output.format != NULL)
-        return "-x is a format of its own: drop it or --format";
     if (given->separator != NULL && *given->separator == '\0')
         return "-x needs a separator, as in -x,";
     if (scheme->has_processes && !has_command && !timed && !scope_tasks(scope) && !scope->cpus &&
@@ -131,8 +129,7 @@ static int run(void *given, char **operands)
     catch_stop_signals();
     /* First, so that it runs after the target is restored and a draft removed. */
     atexit(keep_command_status);
-    bool on_stderr = job.command != NULL || settings->perf.layout == LAYOUT_JSON ||
-                     settings->perf.layout == LAYOUT_TEXT;
+    bool on_stderr = job.command != NULL || settings->perf.on_stderr;
     job.out =
         output_open(&settings->output, "text,json,csv,perf", on_stderr ? stderr : stdout, &problem);
     if (job.out == NULL)

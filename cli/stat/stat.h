@@ -23,6 +23,7 @@ typedef struct perf_settings {
 
     /* From perf_options_apply(). */
     enum perf_layout layout;
+    bool on_stderr; /* even with no command */
     bool starts_off;
     uint64_t delay_ns; /* 0 if only --control turns counting on */
     char log_path[32];

@@ -51,6 +51,22 @@ static unsigned last_group(const event_list *list)
     return last;
 }
 
+/* `text` starts at the event or group that could not be read. */
+static int refuse_syntax(const char *text, int reason, pmk_problem *problem)
+{
+    const char *end = strchr(text, *text == '{' ? '}' : '/');
+    if (end != NULL && *end == '/')
+        end = strchr(end + 1, '/');
+    const char *letters = end != NULL ? end + 1 + (end[1] == ':') : "";
+    /* These are the modifiers that only perf has. */
+    letters += strspn(letters, "ukhUKHGDW");
+    if (*letters != '\0' && strchr("pPSIeb", *letters) != NULL)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "'%.200s': the modifiers are u, k, h, H, G, D and W; drop the %c", text,
+                        *letters);
+    return pmk_fail(problem, PMK_BAD_INPUT, "'%.200s' is %s", text, pmk_strerror(reason));
+}
+
 int event_list_parse(event_list *into, const char *text, pmk_problem *problem)
 {
     unsigned earlier_groups = last_group(into);
@@ -59,8 +75,7 @@ int event_list_parse(event_list *into, const char *text, pmk_problem *problem)
     pmk_spec_reader_start(&reader, text);
     for (int found; (found = pmk_next_spec(&reader, &event)) != 0;) {
         if (found < 0)
-            return pmk_fail(problem, PMK_BAD_INPUT, "'%.200s' is %s",
-                            event.whole.length != 0 ? event.whole.at : text, pmk_strerror(found));
+            return refuse_syntax(event.whole.length != 0 ? event.whole.at : text, found, problem);
         if (into->count == MOST_EVENTS)
             return refuse_many_events(problem);
         event.group += event.group != 0 ? earlier_groups : 0;

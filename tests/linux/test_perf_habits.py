@@ -237,6 +237,20 @@ def test_json_lines_parse_and_say_why_an_event_has_no_count():
     assert metric == {"metric-value": 2 * float(counted["counter-value"]), "metric-unit": "twice"}
 
 
+@needs_perf(whole_cpus=True)
+@pytest.mark.parametrize("option, row", [("-x,", r"^\d+,,faults,"), ("-j", r'^{"counter-value"')])
+def test_format_perf_can_stand_before_any_of_perfs_layouts(option, row):
+    arguments = (option, "-a", "-e", "faults", "--timeout", "100")
+    for done in run("perf", "stat", *arguments), pmukit("stat", "--format", "perf", *arguments):
+        assert done.stdout == "" and re.search(row, done.stderr, re.M)
+
+
+@needs_perf()
+def test_a_clock_that_did_not_count_is_still_in_milliseconds():
+    shown = pmukit("stat", "--format", "perf", "-e", "task-clock:u,faults", "true").stderr
+    assert "<not supported> msec task-clock:u" in shown
+
+
 def test_every_option_of_perf_stat_is_taken_or_names_its_equivalent():
     usage = run("perf", "stat", "-h", status=None).stderr
     options = {word for pair in re.findall(r"(?m)^ +(?:(-\w), )?(--[\w-]+)", usage)
