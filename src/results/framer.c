@@ -234,11 +234,13 @@ static bool is_tail(const char *line, size_t length)
            strchr(line, '{') == NULL;
 }
 
-/* A key straight after an object shows that its last brace was a comma. */
+/* A key straight after an object, or a record's own after a comma, shows that its last brace was
+ * once another byte. The rest, with the check value, would be cut off. */
 static bool goes_on(const char *after)
 {
     size_t length = *after == '"' ? strspn(after + 1, "abcdefghijklmnopqrstuvwxyz_") : 0;
-    return length > 0 && strncmp(after + 1 + length, "\":", 2) == 0;
+    return (length > 0 && strncmp(after + 1 + length, "\":", 2) == 0) ||
+           strncmp(after, ",\"counts\":", 10) == 0;
 }
 
 int framer_line(framer *self, const char *line, size_t length, uint64_t number,

@@ -93,8 +93,8 @@ static bool is_honest(const buffer *log, char *const sent[RECORDS], size_t *noti
     return honest;
 }
 
-/* Each byte from `first` on is lost, and has each of its bits flipped. With PMUKIT_EVERY_BYTE=1 it
- * takes every other value. Returns how many faults gave a wrong figure. */
+/* Each byte from `first` on is lost, has each of its bits flipped, and becomes a brace. With
+ * PMUKIT_EVERY_BYTE=1 it takes every other value. Returns how many faults gave a wrong figure. */
 static size_t sweep(const buffer *clean, size_t first)
 {
     bool every_value = getenv("PMUKIT_EVERY_BYTE") != NULL;
@@ -115,10 +115,13 @@ static size_t sweep(const buffer *clean, size_t first)
     int nowhere = open("/dev/null", O_WRONLY);
     dup2(nowhere, STDERR_FILENO);
     for (size_t at = first; at < clean->length; at++) {
-        for (unsigned flip = 0; flip < 256; flip += every_value || flip == 0 ? 1 : flip) {
+        for (unsigned flip = 0; flip < 256; flip++) {
+            unsigned byte = (unsigned char)clean->text[at] ^ flip;
+            if (!every_value && (flip & (flip - 1)) != 0 && byte != '}')
+                continue;
             buffer_cut(&log, 0);
             buffer_add(&log, clean->text, at);
-            buffer_repeat(&log, (char)((unsigned char)clean->text[at] ^ flip), flip != 0);
+            buffer_repeat(&log, (char)byte, flip != 0);
             buffer_put(&log, clean->text + at + 1);
             faults++;
             if (!is_honest(&log, sent, &noticed) && ++wrong < 10)
