@@ -12,6 +12,9 @@ if(PMUKIT_LINUX)
   # QEMU has no sanitizer's runtime for it to call.
   target_compile_options(pmukit_qemu PRIVATE -fno-sanitize=all)
   target_link_options(pmukit_qemu PRIVATE -fno-sanitize=all)
+  if(NOT CMAKE_EXE_LINKER_FLAGS MATCHES "-static")
+    add_dependencies(pmukit_cli pmukit_qemu)
+  endif()
   install(TARGETS pmukit_qemu LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/pmukit)
 endif()
 
