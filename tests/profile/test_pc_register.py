@@ -19,11 +19,12 @@ def refusal(server, elf, status=2):
 
 
 def test_shares_of_a_workload_in_step_with_the_period():
-    """A round takes exactly the mean pause between samples."""
-    chip = RunningChip(workload("-DROUND=500", "shares.c"), hz=500 * 1000)
+    """A round takes exactly the mean pause between samples. It is no whole fraction of the
+    host's scheduler tick, on which a busy host runs the simulated chip."""
+    chip = RunningChip(workload("-DROUND=500", "shares.c"), hz=500 * 777)
     with openocd.running(chip) as server:
         before, halts = chip.state(), chip.cores[0].halts
-        stacks = gather_stacks(at_least(1000), server.target, chip.elf)
+        stacks = gather_stacks(at_least(1000), server.target, chip.elf, "-F", "777")
         assert (chip.state(), chip.cores[0].halts) == (before, halts)
         assert "polling: on" in server.tcl("poll")
     assert_self_shares(stacks, SHARES)
