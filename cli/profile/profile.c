@@ -13,7 +13,7 @@ static const option_row rows[] = {
     {"duration", 0, OPTION_TIME, FIELD(duration_ns), "TIME",
      "Sample for this long: 250ms, 2s, ..."},
     {"by", 0, OPTION_STRING, FIELD(by), "WHAT",
-     "A row for each function (default), line, file, task or caller"},
+     "A row for each function (default), line, file, task, caller or symbol"},
     {"rows", 0, OPTION_COUNT, FIELD(rows), "N", "Show the N hottest rows of the table"},
     {"no-source", 0, OPTION_FLAG, FIELD(no_source), NULL,
      "Leave the text of the hottest lines out of the profile"},
@@ -103,7 +103,9 @@ const command profile_command = {
         "Examples:\n"
         "  pmukit profile -- gzip -kf some.file\n"
         "  pmukit profile -e page-faults --by line -p 1234 --duration 5s\n"
-        "  pmukit profile --target gdb:127.0.0.1:3333 --elf fw.elf --format html -o fw.html\n",
+        "  pmukit profile --target gdb:127.0.0.1:3333 --elf fw.elf --format html -o fw.html\n"
+        "  pmukit profile --target qemu --elf fw.elf -- qemu-system-arm -M mps2-an385 -kernel "
+        "fw.elf\n",
     .groups = groups,
     .settings_size = sizeof(profile_settings),
     .stops_at_operand = true,

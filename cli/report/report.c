@@ -139,7 +139,7 @@ static const option_row report_rows[] = {
     {"each", 0, OPTION_FLAG, offsetof(report_settings, each), NULL,
      "Show every record as it is, without pooling"},
     {"by", 0, OPTION_STRING, offsetof(report_settings, by), "WHAT",
-     "A profile's rows: function (default), line, file, task or caller"},
+     "A profile's rows: function (default), line, file, task, caller or symbol"},
     {"rows", 0, OPTION_COUNT, offsetof(report_settings, rows), "N",
      "Show the N hottest rows of a profile's table"},
     {0},

@@ -74,7 +74,7 @@ static void draw(function_screen *self)
     terminal_text(1, 1, space.width - 1,
                   source_is_failing(running->taking.source) ? STYLE_BAD : STYLE_ACCENT, heading);
     terminal_text(space.height - 1, 1, space.width - 1, STYLE_FAINT,
-                  "q quit  b by function, line, file, task, caller  p pause  z reset  Up Down");
+                  "q quit  b by line, file, task, caller, symbol  p pause  z reset  Up Down");
     area rows = {3, 0, space.height - 4, space.width};
     foot remarks = {.free_space = &rows};
     if (self->last_note[0] != '\0')
@@ -110,7 +110,7 @@ static void press(function_screen *self, int key)
             self->first_row = row > 0 ? (size_t)row : 0;
     }
     if (key == 'b')
-        running->by = running->by == BY_CALLER ? BY_FUNCTION : running->by + 1;
+        running->by = running->by == BY_SYMBOL ? BY_FUNCTION : running->by + 1;
     else if (key == 'p')
         running->paused = !running->paused;
     else if (key == 'z')

@@ -27,7 +27,7 @@ static const option_row rows[] = {
     {"functions", 0, OPTION_FLAG, FIELD(functions), NULL,
      "Show the hottest functions, sampled as by pmukit profile"},
     {"by", 0, OPTION_STRING, FIELD(by), "WHAT",
-     "With --functions: function (default), line, file, task or caller"},
+     "With --functions: function (default), line, file, task, caller or symbol"},
     {0},
 };
 

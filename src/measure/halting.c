@@ -48,6 +48,11 @@ static void add_sample(halting *self, const call_stack *stack)
     enum special_row row = self->stopped_itself ? ROW_HALTED
                            : stack->asleep      ? ROW_ASLEEP
                                                 : ROW_OF_CODE;
+    if (stack->cut_short && unwinder_shortfall(self->unwinder) == NULL)
+        facts_note(
+            &self->stacks->facts,
+            "some stacks are cut short, so totals are too low: this happens in assembly "
+            "that has no frame table, and where a handler hides the code that it interrupted");
     stacks_add(self->stacks, &(stack_sample){.addresses = stack->addresses,
                                              .depth = stack->depth,
                                              .row = row,

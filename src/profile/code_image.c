@@ -3,12 +3,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "image/demangle.h"
+
 /* A compiler's copy, such as "fir.part.0", is local whatever its original is, so it has none. */
 static const char *home_of(const function_range *function)
 {
     if (function == NULL || strchr(function->symbol->name, '.') != NULL)
         return NULL;
     return function->symbol->file != NULL ? function->symbol->file : "global";
+}
+
+static bool is_part(const function_range *function)
+{
+    const char *suffix = function != NULL ? symbol_suffix(function->symbol->name) : "";
+    return strstr(suffix, ".part.") != NULL || strstr(suffix, ".cold") != NULL;
 }
 
 size_t describe_with(symbolizer *names, bool is_minor, uint64_t address,
@@ -25,10 +33,12 @@ size_t describe_with(symbolizer *names, bool is_minor, uint64_t address,
         places[0].function = symbolizer_name(names, holder);
     size_t skipped = depth > MOST_INLINED ? depth - MOST_INLINED : 0;
     for (size_t index = skipped; index < depth; index++)
-        places[index - skipped] =
-            (code_place){frames[index].function, NULL, frames[index].file, frames[index].line};
+        places[index - skipped] = (code_place){.function = frames[index].function,
+                                               .file = frames[index].file,
+                                               .line = frames[index].line};
     depth = depth > 0 ? depth - skipped : 1;
     places[depth - 1].home = home_of(holder);
+    places[depth - 1].is_part = is_part(holder);
     const char *shortfall = is_minor ? NULL : symbolizer_shortfall(names);
     if (shortfall != NULL)
         facts_note(notes, "%s", shortfall);

@@ -11,6 +11,7 @@ typedef struct code_place {
     const char *home; /* what sets it apart from others of its name, such as its file; or null */
     const char *file; /* or null */
     unsigned line;
+    bool is_part; /* which the compiler split off, and which the function itself goes on into */
 } code_place;
 
 enum {

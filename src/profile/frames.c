@@ -22,7 +22,7 @@ static size_t name_of_place(frame_tree *in, const profile *of, const profile_pla
 }
 
 typedef struct sort_item {
-    uint32_t depth, node;
+    uint32_t depth, node, caller;
     const char *name;
 } sort_item;
 
@@ -52,7 +52,14 @@ void frames_of(frame_tree *made, const profile *of, enum grouping by)
         /* A task that is left out must not set its stacks apart from those without one. */
         uint32_t depth = node->parent != TREE_TOP ? order[node->parent].depth + 1
                                                   : node->kind == NODE_PLACE || by == BY_TASK;
-        order[index] = (sort_item){depth, index, made->names.keys[name]};
+        if (by == BY_SYMBOL && is_inlined_at(of, index)) {
+            /* It sorts as its holder does, and so becomes the same frame. */
+            order[index] = order[node->parent];
+            order[index].node = index;
+            frames[index] = frames[node->parent];
+            continue;
+        }
+        order[index] = (sort_item){depth, index, node->parent, made->names.keys[name]};
         frames[index] = (uint32_t)name;
     }
     qsort(order, tree->count, sizeof *order, by_depth_and_name);
@@ -60,7 +67,7 @@ void frames_of(frame_tree *made, const profile *of, enum grouping by)
     for (uint32_t index = 0; index < tree->count; index++) {
         const tree_node *node = &tree->nodes[order[index].node];
         uint32_t *frame = &frames[order[index].node];
-        uint32_t parent = node->parent != TREE_TOP ? frames[node->parent] : TREE_TOP;
+        uint32_t parent = order[index].caller != TREE_TOP ? frames[order[index].caller] : TREE_TOP;
         *frame = order[index].depth > 0 ? tree_child(&made->tree, parent, 0, *frame) : TREE_TOP;
         if (*frame != TREE_TOP)
             amount_add(&made->tree.nodes[*frame].own, &node->own);

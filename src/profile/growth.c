@@ -12,6 +12,8 @@
 #define MOST_LOST 0.1   /* of the samples, before the rest cannot be trusted */
 #define FINE_SCALE 1e-6 /* a share, or a mean for each call, is kept in millionths */
 #define FEWEST_CALLS 10 /* for such a mean; the last call may be under way, as main()'s is */
+#define INLINED_DOUBT                                                                              \
+    "it is inlined in a build, where no call is made: limit its instructions instead"
 
 enum {
     OLD,
@@ -48,14 +50,18 @@ typedef struct function_growth {
     record of;
     count counts[SIDES][MEASURES];
     double variances[SIDES][MEASURES]; /* from sampling, summed over the runs */
+    bool inlined[SIDES];
 } function_growth;
 
 typedef struct pairing {
     growth *into;
     comparison *changes;
+    const gate *judge;
     runs *sides[SIDES]; /* either may have no run */
     const profile_facts *facts;
     enum basis basis;
+    enum grouping by;
+    bool has_stacks;
     names_index names;
     size_t first; /* of its functions, which is the whole */
 } pairing;
@@ -141,7 +147,7 @@ static void add_run(pairing *self, size_t which, const profile *run)
 {
     runs *from = self->sides[which];
     share_table shares;
-    shares_of(&shares, run, BY_NAME);
+    shares_of(&shares, run, self->by);
     double lost = lost_share(&shares);
     double factor = self->basis == PER_RUN      ? 1 / fmax(1, (double)run->facts.runs)
                     : self->basis == PER_SECOND ? 1e9 / (double)run->facts.elapsed_ns
@@ -169,7 +175,9 @@ static void add_run(pairing *self, size_t which, const profile *run)
             continue;
         }
         function_growth *each = function_named(self, row->name);
-        add_portion(self, each, which, TOTAL, &shares, &row->total, scaled);
+        each->inlined[which] |= row->inlined;
+        add_portion(self, each, which, TOTAL, &shares, self->has_stacks ? &row->total : &row->self,
+                    scaled);
         add_portion(self, each, which, SELF, &shares, &row->self, scaled);
         count_add_sample(&each->counts[which][CALLS],
                          self->basis == PER_RUN && run->facts.runs > 1
@@ -196,6 +204,8 @@ static side side_of(const pairing *self, function_growth *of, size_t which, enum
     counted->has_extremes = !is_sampled;
     bool has_callees = what == TOTAL && of != self->into->functions[self->first];
     const char *doubt = from->doubt == NULL && has_callees ? from->doubt_of_totals : from->doubt;
+    if (what == CALLS && (of->inlined[OLD] || of->inlined[NEW]))
+        doubt = INLINED_DOUBT;
     double variance = of->variances[which][what] + 2 * from->sample_weight * from->sample_weight;
     return (side){.present = true,
                   .has_value = true,
@@ -208,14 +218,18 @@ static side side_of(const pairing *self, function_growth *of, size_t which, enum
                   .sampling_margin = Z_95 * counted->scale * sqrt(variance) / (double)from->count};
 }
 
+/* The calls of an inlined function are not known, which matters only to a limit that names it. */
 static void add_change(pairing *self, function_growth *of, enum measure what)
 {
-    comparison_add(self->changes, (change){.of = &of->of,
-                                           .name = of->of.counts[what].event,
-                                           .id = of->of.counts[what].event,
-                                           .is_metric = what != TOTAL,
-                                           .older = side_of(self, of, OLD, what),
-                                           .newer = side_of(self, of, NEW, what)});
+    change made = {.of = &of->of,
+                   .name = of->of.counts[what].event,
+                   .id = of->of.counts[what].event,
+                   .is_metric = what != TOTAL,
+                   .older = side_of(self, of, OLD, what),
+                   .newer = side_of(self, of, NEW, what)};
+    if (what != CALLS || !(of->inlined[OLD] || of->inlined[NEW]) ||
+        gate_covers(self->judge, &made, true))
+        comparison_add(self->changes, made);
 }
 
 static double own_rise(const function_growth *of)
@@ -237,19 +251,33 @@ static int most_grown_first(const void *left, const void *right)
 /* What holds for every run on both sides. */
 typedef struct common_ground {
     bool whole, timed, exact, has_stacks;
+    bool lines_alike; /* all have lines, and so inlined functions; or none has */
 } common_ground;
+
+static bool has_lines(const profile *of)
+{
+    for (size_t index = 0; index < of->place_keys.count; index++) {
+        if (of->places[index].file != 0)
+            return true;
+    }
+    return false;
+}
 
 static common_ground ground_of(runs *const sides[], size_t side_count)
 {
-    common_ground all = {true, true, true, true};
+    common_ground all = {true, true, true, true, true};
+    const profile *previous = NULL;
     for (size_t which = 0; which < side_count; which++) {
         for (size_t index = 0; index < sides[which]->count; index++) {
-            const profile_facts *facts = &sides[which]->items[index]->facts;
+            const profile *run = sides[which]->items[index];
+            const profile_facts *facts = &run->facts;
             bool counts_events = facts->weighted || facts->exact;
             all.whole &= facts->whole && counts_events;
             all.timed &= facts->weighted && facts->elapsed_ns != 0 && !facts->emulated;
             all.exact &= facts->exact;
             all.has_stacks &= facts->has_stacks;
+            all.lines_alike &= previous == NULL || has_lines(previous) == has_lines(run);
+            previous = run;
         }
     }
     return all;
@@ -269,15 +297,22 @@ static int check_origins(pairing *self, pmk_problem *problem)
     return comparison_check_origins(self->changes, &like[OLD], &like[NEW], problem);
 }
 
-static int compare_runs(growth *made, comparison *into, runs *older, runs *newer,
+static int compare_runs(growth *made, comparison *into, const gate *judge, runs *older, runs *newer,
                         pmk_problem *problem)
 {
-    pairing self = {.into = made, .changes = into, .sides = {older, newer}, .first = made->count};
+    pairing self = {.into = made,
+                    .changes = into,
+                    .judge = judge,
+                    .sides = {older, newer},
+                    .first = made->count};
     common_ground all = ground_of(self.sides, SIDES);
     const runs *named = newer->count > 0 ? newer : older;
     assert(named->items != NULL);
     self.facts = &named->items[0]->facts;
     self.basis = all.whole ? PER_RUN : all.exact ? PER_CALL : all.timed ? PER_SECOND : PER_WHOLE;
+    self.has_stacks = all.has_stacks;
+    /* A mean for each call must leave out the inlined copies, which are not called. */
+    self.by = self.basis == PER_CALL || !all.lines_alike ? BY_SYMBOL_NAME : BY_NAME;
     older->paired = newer->paired = true;
     add_function(&self, "profile", self.facts->name);
     for (size_t which = OLD; which < SIDES; which++) {
@@ -296,7 +331,12 @@ static int compare_runs(growth *made, comparison *into, runs *older, runs *newer
                         "share also rises when others get faster, and stays if all get slower"));
     if (!all.has_stacks)
         comparison_warn(
-            into, copy_string("a profile has no stacks, so its functions lack their callees"));
+            into, copy_string(
+                      "a profile has no stacks, so functions are compared without their callees"));
+    if (!all.lines_alike)
+        comparison_warn(into,
+                        copy_string("a profile is of a build without -g, so inlined functions "
+                                    "count in the functions that hold them"));
     function_growth **functions = made->functions + self.first;
     qsort(functions + 1, self.names.count, sizeof(function_growth *), most_grown_first);
     for (size_t index = self.basis == PER_CALL; index <= self.names.count; index++) {
@@ -407,16 +447,23 @@ int growth_compare(growth *made, comparison *into, const profile_set *older,
     measurements after = measurements_of(newer, into);
     int result = 0;
     made->first_change = into->count;
+    if (before.count == 1 && after.count == 1 &&
+        !measure_the_same(older->items, newer->items, false))
+        comparison_warn(into,
+                        format_string("the old profile is of %s and the new one of %s, so nothing "
+                                      "compares: take both in the same way",
+                                      facts_event(&older->items->facts),
+                                      facts_event(&newer->items->facts)));
     for (runs *each = after.items; result == 0 && each != after.items + after.count; each++) {
         /* Builds are often in different folders, so a name matters only among several. */
         runs *match = only_match(&before, each, only_match(&after, each, false) == NULL);
         runs none = {0};
         match = match != NULL ? match : only_match(&before, each, true);
-        result = compare_runs(made, into, match != NULL ? match : &none, each, problem);
+        result = compare_runs(made, into, judge, match != NULL ? match : &none, each, problem);
     }
     for (runs *each = before.items; result == 0 && each != before.items + before.count; each++) {
         if (!each->paired)
-            result = compare_runs(made, into, each, &(runs){0}, problem);
+            result = compare_runs(made, into, judge, each, &(runs){0}, problem);
     }
     fit_to_gate(made, into, judge);
     measurements_free(&before);

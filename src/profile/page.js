@@ -2,14 +2,14 @@
 const BAR_HEIGHT = 20;
 
 // Each frame gets its depth, its weight with its callees, and where it starts within the whole.
-function readFrames({names, frames: numbers}) {
+function readFrames({names, labels, frames: numbers}) {
   const all = {name: 'all', own: 0, weight: 0, samples: 0, depth: 0, start: 0, callees: []};
   const frames = [all];
   for (let at = 0; at < numbers.length; at += 4) {
     const [number, name, own, samples] = numbers.slice(at, at + 4);
     const caller = frames[number + 1];
-    frames.push({name: names[name], caller, own, weight: own, samples, depth: caller.depth + 1,
-                 callees: []});
+    frames.push({name: names[name], label: labels[name], caller, own, weight: own, samples,
+                 depth: caller.depth + 1, callees: []});
     caller.callees.push(frames.at(-1));
   }
   for (const frame of frames.slice(1).reverse()) {
@@ -42,12 +42,12 @@ function showFlameGraph(graph) {
 
   function describe(frame) {
     detail.textContent = `${percent(frame.weight)} total, ${percent(frame.own)} self, ` +
-      `${frame.samples.toLocaleString('en')} ${graph.dataset.unit}: ${frame.name}`;
+      `${frame.samples.toLocaleString('en')} ${graph.dataset.unit}: ${frame.label || frame.name}`;
   }
 
   function barOf(frame, left, width) {
     const bar = document.createElement('button');
-    bar.textContent = width * bars.clientWidth > 24 ? frame.name : '';
+    bar.textContent = width * bars.clientWidth > 24 ? frame.label || frame.name : '';
     bar.title = frame.name;
     bar.classList.toggle('special', frame === all || frame.name.startsWith('['));
     bar.classList.toggle('caller', frame.depth < zoomed.depth);

@@ -118,6 +118,14 @@ const char *profile_function_name(const profile *of, uint32_t function)
     return profile_text(of, of->functions[function].name);
 }
 
+bool is_inlined_at(const profile *of, uint32_t node)
+{
+    const profile_place *place = profile_place_at(of, node);
+    uint32_t parent = of->tree.nodes[node].parent;
+    return place != NULL && place->inlined && parent != TREE_TOP &&
+           profile_place_at(of, parent) != NULL;
+}
+
 bool is_special_name(const char *name)
 {
     return name != NULL && name[0] == '[';

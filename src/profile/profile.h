@@ -58,6 +58,9 @@ const char *profile_line(const profile *of, uint32_t file, uint32_t line);
 const profile_place *profile_place_at(const profile *of, uint32_t node);
 const char *profile_function_name(const profile *of, uint32_t function);
 
+/* Whether the node's function was inlined into that of its parent. */
+bool is_inlined_at(const profile *of, uint32_t node);
+
 /* Whether the name is that of a row which stands for no function, such as "[lost]". */
 bool is_special_name(const char *name);
 

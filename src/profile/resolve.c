@@ -11,6 +11,7 @@ enum {
 /* The places at one address, the outermost first. */
 typedef struct span {
     size_t first, count;
+    bool is_part;
 } span;
 
 typedef struct resolver {
@@ -39,7 +40,8 @@ static void add_special(resolver *self, enum special_row row)
     add_place(self, NULL, &(code_place){.function = special_row_name(row)}, false);
 }
 
-static void add_address(resolver *self, code_image *image, uint64_t address)
+/* Returns whether it is in a part that was split off a function. */
+static bool add_address(resolver *self, code_image *image, uint64_t address)
 {
     code_place found[MOST_INLINED];
     size_t count = image->describe(image, address, found, &self->into->facts);
@@ -55,6 +57,7 @@ static void add_address(resolver *self, code_image *image, uint64_t address)
         add_place(self, image->name, &found[index], index + 1 < count);
         free(unnamed);
     }
+    return count > 0 && found[count - 1].is_part;
 }
 
 static span places_of(resolver *self, const tree_node *node)
@@ -64,12 +67,30 @@ static span places_of(resolver *self, const tree_node *node)
     if (number < known)
         return self->spans[number];
     size_t first = self->place_count;
+    bool is_part = false;
     if (node->kind == STACK_SPECIAL)
         add_special(self, (enum special_row)node->value);
     else
-        add_address(self, self->stacks->images[node->kind], node->value);
+        is_part = add_address(self, self->stacks->images[node->kind], node->value);
     self->spans = room_for_next(self->spans, known, sizeof *self->spans);
-    return self->spans[number] = (span){first, self->place_count - first};
+    return self->spans[number] = (span){first, self->place_count - first, is_part};
+}
+
+/* Going on from fir into fir.part.0 is no second call of fir. */
+static uint64_t calls_of(resolver *self, const tree_node *node, span places)
+{
+    const profile *into = self->into;
+    if (!places.is_part || node->parent == TREE_TOP)
+        return node->own.calls;
+    const tree_node *above = &self->stacks->tree.nodes[node->parent];
+    if (above->kind == STACK_TASK)
+        return node->own.calls;
+    span caller = places_of(self, above);
+    const profile_place *from = &into->places[self->places[caller.first + caller.count - 1]];
+    const profile_place *to = &into->places[self->places[places.first]];
+    bool goes_on = !caller.is_part && !from->inlined &&
+                   into->functions[from->function].name == into->functions[to->function].name;
+    return goes_on ? 0 : node->own.calls;
 }
 
 /* Returns the innermost of the nodes that stand for it. */
@@ -84,7 +105,7 @@ static uint32_t add_node(resolver *self, const tree_node *node, uint32_t parent)
         parent = tree_child(&into->tree, parent, NODE_PLACE, self->places[places.first + index]);
         /* What was called is the function that holds the inlined ones. */
         if (index == 0)
-            profile_add_amount(into, parent, &(amount){.calls = node->own.calls});
+            profile_add_amount(into, parent, &(amount){.calls = calls_of(self, node, places)});
     }
     profile_add_amount(into, parent, &(amount){node->own.samples, node->own.weight, 0});
     return parent;

@@ -6,7 +6,8 @@
 
 #include "core/text.h"
 
-static const char *const grouping_names[] = {"function", "line", "file", "task", "caller"};
+static const char *const grouping_names[] = {"function", "line",   "file",
+                                             "task",     "caller", "symbol"};
 
 int grouping_parse(const char *text, enum grouping *by, pmk_problem *problem)
 {
@@ -15,12 +16,17 @@ int grouping_parse(const char *text, enum grouping *by, pmk_problem *problem)
             return 0;
     }
     return pmk_fail(problem, PMK_BAD_INPUT,
-                    "--by takes function, line, file, task or caller, not '%s'", text);
+                    "--by takes function, line, file, task, caller or symbol, not '%s'", text);
 }
 
 const char *grouping_name(enum grouping by)
 {
     return grouping_names[by];
+}
+
+bool grouping_has_calls(enum grouping by)
+{
+    return by == BY_FUNCTION || by == BY_CALLER || by == BY_SYMBOL;
 }
 
 /* Functions of one name and image are one, such as a function and its inlined copies; unless
@@ -72,6 +78,7 @@ typedef struct grouper {
     share_table *into;
     const profile *of;
     enum grouping by;
+    bool roots_are_tasks;
     uint32_t *leaders; /* by function */
     call_tree keys;    /* numbers the rows */
     uint32_t *row_of;  /* by node; TREE_TOP for none */
@@ -93,6 +100,16 @@ static bool find_row(grouper *self, uint32_t node, uint32_t kind, uint64_t value
     return is_new;
 }
 
+/* Where the way of sampling names no task, the function that a whole stack begins with does. */
+static bool roots_are_tasks(const profile *of)
+{
+    for (uint32_t node = 0; node < of->tree.count; node++) {
+        if (of->tree.nodes[node].kind == NODE_TASK)
+            return false;
+    }
+    return of->facts.has_stacks;
+}
+
 /* Samples with no task stay in their special row, if they have one. */
 static void group_by_task(grouper *self, uint32_t node)
 {
@@ -104,7 +121,8 @@ static void group_by_task(grouper *self, uint32_t node)
         self->row_of[node] = self->row_of[at->parent];
         return;
     }
-    if (place != NULL && (!is_special_name(profile_text(self->of, name)) || at->own.samples == 0))
+    if (place != NULL && !self->roots_are_tasks &&
+        (!is_special_name(profile_text(self->of, name)) || at->own.samples == 0))
         name = 0;
     if (find_row(self, node, 0, name, &row))
         row->name = name != 0 ? profile_text(self->of, name) : "[no task]";
@@ -148,17 +166,23 @@ static void group_by_function(grouper *self, uint32_t node, const profile_place 
 static void group(grouper *self, uint32_t node)
 {
     const profile_place *place = profile_place_at(self->of, node);
+    uint32_t parent = self->of->tree.nodes[node].parent;
+    bool by_symbol = self->by == BY_SYMBOL || self->by == BY_SYMBOL_NAME;
     share_row *row;
     if (self->by == BY_TASK)
         group_by_task(self, node);
     else if (place == NULL)
         self->row_of[node] = TREE_TOP;
+    else if (by_symbol && is_inlined_at(self->of, node))
+        self->row_of[node] = self->row_of[parent];
     else if (self->by == BY_FILE)
         group_by_file(self, node, place);
-    else if (self->by != BY_NAME)
+    else if (self->by < BY_NAME)
         group_by_function(self, node, place);
     else if (find_row(self, node, 0, self->of->functions[place->function].name, &row))
         row->name = profile_function_name(self->of, place->function);
+    if (!by_symbol && is_inlined_at(self->of, node))
+        self->into->rows[self->row_of[node]].inlined = true;
 }
 
 static void count_node(void *user, uint32_t node, bool entering)
@@ -180,16 +204,6 @@ static void count_node(void *user, uint32_t node, bool entering)
         portion_add(&row->total, &self->below[node]);
 }
 
-static void weigh_functions(grouper *self)
-{
-    uint64_t *weights = allocate(self->into->label_count, sizeof *weights);
-    for (size_t index = 0; index < self->into->count; index++)
-        weights[self->keys.nodes[index].kind] += self->into->rows[index].self.weight;
-    for (size_t index = 0; index < self->into->count; index++)
-        self->into->rows[index].group_weight = weights[self->keys.nodes[index].kind];
-    free(weights);
-}
-
 static int descending(uint64_t one, uint64_t other)
 {
     return (one < other) - (one > other);
@@ -204,10 +218,7 @@ static int hottest_first(const void *left, const void *right)
 {
     const share_row *one = left;
     const share_row *other = right;
-    int order = descending(one->group_weight, other->group_weight);
-    if (order == 0 && one->group_weight != 0)
-        order = by_text(one->name, other->name);
-    order = order != 0 ? order : descending(one->self.weight, other->self.weight);
+    int order = descending(one->self.weight, other->self.weight);
     order = order != 0 ? order : descending(one->total.weight, other->total.weight);
     order = order != 0 ? order : by_text(one->name, other->name);
     order = order != 0 ? order : by_text(one->caller, other->caller);
@@ -219,7 +230,7 @@ static int hottest_first(const void *left, const void *right)
 void shares_of(share_table *made, const profile *of, enum grouping by)
 {
     const call_tree *tree = &of->tree;
-    grouper self = {.into = made, .of = of, .by = by};
+    grouper self = {.into = made, .of = of, .by = by, .roots_are_tasks = roots_are_tasks(of)};
     *made = (share_table){.exact = of->facts.exact};
     self.leaders = label_functions(made, of);
     self.row_of = allocate(tree->count, sizeof *self.row_of);
@@ -234,8 +245,6 @@ void shares_of(share_table *made, const profile *of, enum grouping by)
     }
     self.entered = allocate(made->count, sizeof *self.entered);
     tree_walk(tree, count_node, &self);
-    if (by == BY_CALLER)
-        weigh_functions(&self);
     if (made->count > 0)
         qsort(made->rows, made->count, sizeof *made->rows, hottest_first);
     tree_free(&self.keys);

@@ -10,7 +10,11 @@ enum grouping {
     BY_FILE,
     BY_TASK,
     BY_CALLER,
-    BY_NAME /* not for --by: functions of one name are one, as a limit sees them */
+    BY_SYMBOL, /* as by function, but inlined code counts in the function that holds it */
+
+    /* Not for --by. As by function and by symbol, but those of one name are one, as for a limit. */
+    BY_NAME,
+    BY_SYMBOL_NAME
 };
 
 /* From the value of --by, where null means by function. */
@@ -29,7 +33,7 @@ typedef struct share_row {
     uint32_t file_text, line;
     portion self, total; /* the total has the callees too, and counts a recursive call once */
     uint64_t calls;
-    uint64_t group_weight; /* by caller: of the function over all its callers */
+    bool inlined; /* somewhere; `calls` then lacks those uses, as no call is made for them */
 } share_row;
 
 typedef struct share_table {
@@ -40,6 +44,9 @@ typedef struct share_table {
     char **labels; /* each function's name, with its file where another has that name too */
     size_t label_count;
 } share_table;
+
+/* Whether a row's calls mean anything, as a line's or a task's do not. */
+bool grouping_has_calls(enum grouping by);
 
 void shares_of(share_table *made, const profile *of, enum grouping by);
 void shares_free(share_table *gone);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "profile/frames.h"
+#include "profile/short_name.h"
 #include "profile/sources.h"
 #include "profile/write.h"
 #include "results/figures.h"
@@ -16,8 +17,8 @@ enum {
     SHOWN_WITHOUT_TEXT = 3 /* of those; such as a library's, which would crowd out the user's */
 };
 
-/* {"names": [...], "frames": [caller's number or -1, name's number, own weight, own samples, ...]}
- */
+/* {"names": [...], "labels": [the same shortened, or "" if they are short, ...],
+ *  "frames": [caller's number or -1, name's number, own weight, own samples, ...]} */
 static void write_tree(const frame_tree *frames, buffer *to)
 {
     buffer text = {0};
@@ -27,6 +28,13 @@ static void write_tree(const frame_tree *frames, buffer *to)
     pmk_json_open(&json, "names", '[');
     for (size_t index = 0; index < frames->names.count; index++)
         pmk_json_string(&json, NULL, frames->names.keys[index]);
+    pmk_json_close(&json, ']');
+    pmk_json_open(&json, "labels", '[');
+    for (size_t index = 0; index < frames->names.count; index++) {
+        char *label = short_name(frames->names.keys[index]);
+        pmk_json_string(&json, NULL, strcmp(label, frames->names.keys[index]) != 0 ? label : "");
+        free(label);
+    }
     pmk_json_close(&json, ']');
     pmk_json_open(&json, "frames", '[');
     for (uint32_t index = 0; index < frames->tree.count; index++) {
@@ -86,7 +94,9 @@ static void write_excerpt(const profile *shown, const share_table *shares, const
 {
     buffer_print(to, "<figure class=\"excerpt\"><figcaption>%s%% in ",
                  figure_fixed(100 * share_of(shares, &hot->self), 2).text);
-    html_text(to, hot->name);
+    char *name = short_name(hot->name);
+    html_text(to, name);
+    free(name);
     buffer_put(to, " <small>");
     html_text(to, hot->file);
     bool has_text = profile_line(shown, hot->file_text, hot->line) != NULL;
@@ -122,7 +132,7 @@ static void write_hottest_lines(const profile *shown, buffer *to)
     buffer_put(to, "<h3>Hottest lines</h3>\n");
     for (size_t index = 0; index < shares.count && written < SHOWN_LINES; index++) {
         const share_row *row = &shares.rows[index];
-        if (row->file == NULL || row->self.samples == 0)
+        if (row->line == 0 || row->file == NULL || row->self.samples == 0)
             continue;
         if (profile_line(shown, row->file_text, row->line) != NULL
                 ? is_in_an_excerpt(row, excerpts, written)

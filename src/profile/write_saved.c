@@ -104,7 +104,7 @@ static void write_rows(const profile *shown, enum grouping by, buffer *to)
         write_portion(json, "self", &shares, &row->self);
         if (shown->facts.has_stacks)
             write_portion(json, "total", &shares, &row->total);
-        if (shares.exact && (by == BY_FUNCTION || by == BY_CALLER))
+        if (shares.exact && grouping_has_calls(by) && !row->inlined)
             pmk_json_unsigned(json, "calls", row->calls);
         end(&each, to);
     }

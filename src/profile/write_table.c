@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "profile/short_name.h"
 #include "profile/write.h"
 #include "results/figures.h"
 #include "results/rows.h"
@@ -105,8 +106,25 @@ static void set_line(table *to, const profile *of, const share_row *row)
     const char *slash = strrchr(row->file, '/');
     const char *source = profile_line(of, row->file_text, row->line);
     table_print(to, LINE, "%s:%" PRIu32, slash != NULL ? slash + 1 : row->file, row->line);
-    if (source != NULL)
+    if (row->line == 0)
+        table_set(to, SOURCE, "[the compiler gave this code no line]");
+    else if (source != NULL)
         table_print(to, SOURCE, "%.*s", SHOWN_SOURCE, source + strspn(source, " "));
+}
+
+static void set_calls(table *to, const share_row *row)
+{
+    if (row->calls != 0)
+        table_print(to, CALLS, "%s%s", figure_whole(row->calls).text, row->inlined ? "+" : "");
+    else if (row->inlined)
+        table_set(to, CALLS, "inlined");
+}
+
+static void set_name(table *to, size_t column, const char *name)
+{
+    char *shown = short_name(name);
+    table_set(to, column, shown);
+    free(shown);
 }
 
 static void add_row(table *to, const profile *of, const share_table *shares, const share_row *row,
@@ -120,12 +138,16 @@ static void add_row(table *to, const profile *of, const share_table *shares, con
     table_set(to, shares->exact ? SELF_COUNT : SAMPLES, figure_whole(row->self.samples).text);
     if (shares->exact && has_total)
         table_set(to, TOTAL_COUNT, figure_whole(row->total.samples).text);
-    if (row->calls != 0 && (by == BY_FUNCTION || by == BY_CALLER))
-        table_set(to, CALLS, figure_whole(row->calls).text);
+    if (shares->exact && grouping_has_calls(by))
+        set_calls(to, row);
     if (row->file != NULL)
         set_line(to, of, row);
-    table_set(to, by == BY_FILE ? FILE_NAME : by == BY_TASK ? TASK : FUNCTION, row->name);
-    table_set(to, CALLER, row->caller);
+    if (by == BY_FILE)
+        table_set(to, FILE_NAME, row->name);
+    else
+        set_name(to, by == BY_TASK ? TASK : FUNCTION, row->name);
+    if (row->caller != NULL)
+        set_name(to, CALLER, row->caller);
     table_set(to, IMAGE, row->image);
 }
 
@@ -259,7 +281,7 @@ void write_profile_csv(const profile *shown, const profile_view *view, buffer *t
         csv_text(to, facts_event(&shown->facts));
         csv_portion(to, shown, &shares, &row->self, true);
         csv_portion(to, shown, &shares, &row->total, shown->facts.has_stacks);
-        csv_number(to, shares.exact && (by == BY_FUNCTION || by == BY_CALLER), row->calls);
+        csv_number(to, shares.exact && grouping_has_calls(by) && !row->inlined, row->calls);
         csv_end_row(to);
     }
     shares_free(&shares);

@@ -36,7 +36,7 @@ static const char *unsuitable_option(const target_scheme *scheme, const target_o
                    : NULL;
     if (scheme->memory == NULL && (options->core != NULL || options->halt || options->elf != NULL))
         return "--core, --halt and --elf are for a debugger: drop them, or use --target "
-               "gdb:HOST:PORT or openocd:HOST:PORT";
+               "gdb:HOST:PORT or openocd:HOST:PORT, or to profile on QEMU --target qemu";
     return NULL;
 }
 

@@ -138,6 +138,16 @@ def test_more_sleep_is_no_growth(diff):
     diff(*(sampled({**OLD, "[asleep]": samples}) for samples in (100, 9000)), "--fail-above", "1%")
 
 
+def test_without_stacks_on_one_side_callees_are_left_out_on_both(diff):
+    flat = sampled({stack.split(";")[-1]: count for stack, count in OLD.items()}, has_stacks=False)
+    assert "without their callees" in diff(flat, sampled(OLD), "--fail-above", "2%").stderr
+    diff(flat, sampled({**OLD, "main;fir": 2000}), "--fail-above", "@fir=2%", status=1)
+
+
+def test_profiles_of_different_events_say_so(diff):
+    assert "is of instructions and the new one of cycles" in diff(saved(OLD), sampled(OLD)).stderr
+
+
 def test_what_does_not_compare_is_refused(diff):
     cut = "".join(saved(OLD).splitlines(keepends=True)[:-1])
     assert "new:1: " in diff(saved(OLD), cut, "--fail-above", "9%", status=2).stderr

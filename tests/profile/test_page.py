@@ -68,6 +68,10 @@ def test_the_table_sorts(browser):
     assert "leaf" in text_of(browser, "tbody tr")
     browser.click("th button", "total")
     assert "main" in text_of(browser, "tbody tr")
+    browser.click("th button", "margin")
+    margins = browser.evaluate("[...document.querySelectorAll('tbody tr')].map("
+                               "row => Number(row.cells[1].textContent.slice(2)))")
+    assert margins == sorted(margins, reverse=True) and len(set(margins)) > 3
 
 
 def test_the_hottest_line_is_in_its_text_and_names_stay_text(browser):
@@ -75,6 +79,17 @@ def test_the_hottest_line_is_in_its_text_and_names_stay_text(browser):
     assert text_of(browser, ".hot code") == f"    sum += {NASTY};"
     assert NASTY in text_of(browser, "h2") and NASTY in text_of(browser, ".notice")
     assert browser.evaluate("document.images.length") == 0
+
+
+def test_a_long_name_is_shortened_and_its_bar_keeps_all_of_it(tmp_path):
+    name = f"table<{'long, ' * 20}int>::find()"
+    text = saved({f"main;{name}": 9})
+    pmukit("report", "--format", "html", "-o", tmp_path / "page.html", "-", input=text)
+    assert name in pmukit("report", "--format", "csv", "-", input=text).stdout
+    assert pmukit("report", "-", input=text).stdout.count("  table<...>::find()\n") == 1
+    with Browser(tmp_path, tmp_path / "page.html") as opened:
+        opened.click(".bars button", "table<...>::find()")
+        assert opened.evaluate("document.activeElement.title") == name
 
 
 def test_it_fits_a_narrow_window(browser):

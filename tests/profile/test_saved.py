@@ -45,6 +45,11 @@ def test_a_profile_opens_without_its_program_or_source(taken):
     assert rows["caller"]["six_tenths"]["function"] == "inlined_work"
 
 
+def test_code_that_the_compiler_gave_no_line_says_so():
+    text = saved(STACKS).replace('"app.c", 3,', '"app.c", 0,')
+    assert re.search(r"app\.c:0 +leaf +\[the compiler gave", report(text, "--by", "line").stdout)
+
+
 @needs_perf()
 def test_its_records_have_the_rows_and_read_back_the_same(taken):
     [row] = [each for each in records(taken.read_text()) if each.get("name") == "three_tenths"]

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "profile/short_name.h"
 #include "profile/write.h"
 #include "support/check.h"
 
@@ -84,6 +85,57 @@ TEST(calls_go_to_the_function_that_holds_the_inlined_one)
                &(stack_sample){
                    .addresses = (uint64_t[]){INLINED, MAIN}, .depth = 2, .samples = 8, .calls = 4});
     end_with_rows(BY_CALLER, "twice<leaf 8/8/0 leaf<main 0/8/4 main 0/8/0 ");
+}
+
+TEST(rows_by_caller_are_hottest_first)
+{
+    begin();
+    ADD(6, LEAF, WALK, MAIN);
+    ADD(3, WALK, MAIN);
+    ADD(1, LEAF, MAIN);
+    end_with_rows(BY_CALLER, "leaf<walk 6/6/0 walk<main 3/9/0 leaf<main 1/1/0 main 0/10/0 ");
+}
+
+TEST(by_symbol_inlined_code_counts_in_the_function_that_holds_it)
+{
+    begin();
+    ADD(5, INLINED, MAIN);
+    ADD(2, WALK, INLINED, MAIN);
+    ADD(1, LEAF, MAIN);
+    end_with_rows(BY_SYMBOL, "leaf 6/8/0 walk 2/2/0 main 0/8/0 ");
+}
+
+TEST(where_no_task_is_named_the_outermost_function_is_one)
+{
+    begin();
+    ADD(5, LEAF, WALK);
+    ADD(2, LEAF, MAIN);
+    stacks_add(&stacks,
+               &(stack_sample){
+                   .addresses = (uint64_t[]){LEAF}, .depth = 1, .cut_short = true, .samples = 1});
+    end_with_rows(BY_TASK, "walk 5/5/0 main 2/2/0 [stack cut short] 1/1/0 ");
+}
+
+#define PAIR "std::pair<unsigned long const, std::vector<int, std::allocator<int> > >"
+
+TEST(long_names_lose_their_template_arguments_and_then_their_parameters)
+{
+    static const char *const cases[][2] = {
+        {"std::vector<int, std::allocator<int> >::size() const", NULL},
+        {"std::list<" PAIR " >::at<int>(unsigned long, bool)",
+         "std::list<...>::at<int>(unsigned long, bool)"},
+        {"(anonymous namespace)::f(" PAIR ", unsigned long long const*, unsigned long long)",
+         "(anonymous namespace)::f(...)"},
+        {"a<" PAIR " >::operator<(b<" PAIR " >)", "a<...>::operator<(b<...>)"},
+        {"a<&b::operator>, " PAIR " >::operator->()", "a<...>::operator->()"},
+        {"<alloc::vec::Vec<fn(u32) -> core::option::Option<u8>> as core::ops::Drop>::drop",
+         "<alloc::vec::Vec<...> as core::ops::Drop>::drop"},
+        {"unclosed<" PAIR, NULL}};
+    for (size_t index = 0; index < PMK_LENGTH(cases); index++) {
+        char *shown = short_name(cases[index][0]);
+        assert_string_equal(shown, cases[index][cases[index][1] != NULL]);
+        free(shown);
+    }
 }
 
 TEST(what_is_no_function_has_a_row_of_its_own)
@@ -178,6 +230,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_recursive_call_counts_once_in_a_total),
         cmocka_unit_test(calls_go_to_the_function_that_holds_the_inlined_one),
+        cmocka_unit_test(rows_by_caller_are_hottest_first),
+        cmocka_unit_test(by_symbol_inlined_code_counts_in_the_function_that_holds_it),
+        cmocka_unit_test(where_no_task_is_named_the_outermost_function_is_one),
+        cmocka_unit_test(long_names_lose_their_template_arguments_and_then_their_parameters),
         cmocka_unit_test(what_is_no_function_has_a_row_of_its_own),
         cmocka_unit_test(tasks_and_files_make_rows),
         cmocka_unit_test(folded_stacks_join_the_lines_of_a_function),

@@ -56,7 +56,7 @@ def flows_run(name, period=PERIODS[0], *extra):
 
 
 def by_name(rows, column):
-    return Counter({row["function"]: int(row[column]) for row in rows})
+    return Counter({row["function"]: int(row[column]) for row in rows if row[column]})
 
 
 def line_key(path, line):

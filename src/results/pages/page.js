@@ -3,7 +3,7 @@
 function sortKey(cell) {
   const text = cell.textContent;
   if (!cell.classList.contains('number')) return text;
-  const [digits, unit] = text.replace(/[,%~?]/g, '').split(' ');
+  const [digits, unit] = text.replace(/[,%~?]|^\+-|\+$/g, '').split(' ');
   if (!unit && /^\d+$/.test(digits)) return BigInt(digits);
   const value = parseFloat(digits) * ({us: 1e3, ms: 1e6, s: 1e9}[unit] || 1);
   return isNaN(value) ? -Infinity : value;
