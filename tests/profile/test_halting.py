@@ -7,7 +7,7 @@ from support import firmware, openocd, pmukit, servers
 from support.gdb import Qemu, Relay, calls_elf, start_pmukit
 from support.profiles import (SHARES, assert_self_shares, at_least, gather_stacks, profile,
                               stacks_of)
-from support.running_chip import RunningChip, workload
+from support.running_chip import RunningChip, build_for_flash, workload
 
 FAST = ("-F", "2000")
 # Who may lie beneath each function of stacks.c, given that a tail call leaves no frame.
@@ -126,6 +126,17 @@ def test_nested_exceptions_on_the_stacks_of_tasks(flags):
             r"|\[stack cut short\](;.*)?(?=;pendsv_handler))"
             r"(;pendsv_handler)?(;systick_handler)?(;irq0_handler)?)", stack), stack
     assert chip.variable("errors") == 0
+
+
+def test_a_note_says_why_stacks_are_cut_short(tmp_path):
+    source = tmp_path / "spin.c"
+    source.write_text('__asm__(".thumb_func; spin: push {r4, lr}; 1: b 1b; .size spin, 4");'
+                      "void spin(void); int main(void) { spin(); return 0; }")
+    chip = RunningChip(build_for_flash(tmp_path / "fw.elf", source, with_library=False))
+    with openocd.running(chip) as server:
+        text = profile("text", "--target", server.gdb_target, "--elf", chip.elf, "--duration",
+                       "1s").stdout
+    assert "[stack cut short]" in text and "note: some stacks are cut short" in text
 
 
 def test_a_sleeping_core_has_its_row():

@@ -271,6 +271,7 @@ def test_no_sample_is_a_failure_that_keeps_the_older_file(tmp_path):
     ("-e duration_time true", "cannot be sampled"),
     ("-e cpu-clock -c 10 true", "nanoseconds"),
     ("-F 1GHz true", "perf_event_max_sample_rate"),
+    ("--elf fw.elf true", "--target qemu"),
     ("--by colour true", "function, line, file, task, caller or symbol"),
     ("--way guess true", "--way takes kernel"),
     ("--format xml true", "folded"),
