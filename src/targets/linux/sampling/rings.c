@@ -22,7 +22,7 @@ enum {
 typedef struct ring {
     int cpu, fd;
     struct perf_event_mmap_page *control;
-    uint64_t read_to; /* in bytes since the start, as the kernel's head and tail are */
+    uint64_t read_to; /* in bytes since the start */
 } ring;
 
 typedef struct ring_entry {
@@ -39,11 +39,16 @@ static ring *ring_of(const ring_set *self, int cpu)
     return NULL;
 }
 
+static size_t mapped_size(const ring_set *self)
+{
+    return (size_t)page_size() + self->data_size;
+}
+
 static void unmap_all(ring_set *self)
 {
     for (size_t index = 0; index < self->count; index++) {
         if (self->rings[index].control != NULL)
-            munmap(self->rings[index].control, page_size() + self->data_size);
+            munmap(self->rings[index].control, mapped_size(self));
         self->rings[index].control = NULL;
     }
 }
@@ -52,7 +57,7 @@ static void unmap_all(ring_set *self)
 static int map_all(ring_set *self)
 {
     for (size_t index = 0; index < self->count; index++) {
-        void *pages = mmap(NULL, page_size() + self->data_size, PROT_READ | PROT_WRITE, MAP_SHARED,
+        void *pages = mmap(NULL, mapped_size(self), PROT_READ | PROT_WRITE, MAP_SHARED,
                            self->rings[index].fd, 0);
         if (pages == MAP_FAILED) {
             int error = errno;
@@ -122,6 +127,25 @@ void rings_wait(ring_set *self, uint64_t deadline_ns)
     }
 }
 
+/* Only the low halves of the head and the tail are used. A 32-bit kernel's head wraps at 2^32, and
+ * some 32-bit cores cannot load or store more at once. The kernel takes the tail modulo the size.
+ */
+static uint32_t *low_half(__u64 *position)
+{
+    return (uint32_t *)position + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+}
+
+static uint64_t head_of(const ring *in)
+{
+    uint32_t low = __atomic_load_n(low_half(&in->control->data_head), __ATOMIC_ACQUIRE);
+    return in->read_to + (uint32_t)(low - (uint32_t)in->read_to);
+}
+
+static void give_back(const ring *in)
+{
+    __atomic_store_n(low_half(&in->control->data_tail), (uint32_t)in->read_to, __ATOMIC_RELEASE);
+}
+
 /* Records are made of whole words, and may wrap around the ring's end between any two. */
 static const uint64_t *word_at(const ring_set *self, const ring *in, uint64_t position)
 {
@@ -140,7 +164,7 @@ static struct perf_event_header header_at(const ring_set *self, const ring *in, 
 static uint64_t list_records(ring_set *self, size_t number, uint64_t until_ns)
 {
     ring *in = &self->rings[number];
-    uint64_t head = __atomic_load_n(&in->control->data_head, __ATOMIC_ACQUIRE);
+    uint64_t head = head_of(in);
     uint64_t latest_ns = 0;
     while (in->read_to < head) {
         struct perf_event_header header = header_at(self, in, in->read_to);
@@ -215,6 +239,5 @@ void rings_drain(ring_set *self, void (*take)(void *user, const ring_record *fou
         take(user, &found);
     }
     for (size_t index = 0; index < self->count; index++)
-        __atomic_store_n(&self->rings[index].control->data_tail, self->rings[index].read_to,
-                         __ATOMIC_RELEASE);
+        give_back(&self->rings[index]);
 }
