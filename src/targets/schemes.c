@@ -27,7 +27,7 @@ static const char *unsuitable_option(const target_scheme *scheme, const target_o
         return "-p, -a and -C are for --target linux: drop them, or pick a core with --core";
     if (by_cpu && scope->pids != NULL)
         return "-p counts processes, and -a and -C count CPUs: give one or the other";
-    if (scheme->counters == NULL && !options->only_samples)
+    if (scheme->prepare_emulator != NULL && !options->only_samples)
         return "--target qemu is for pmukit profile: to count, start QEMU with -gdb and use "
                "--target gdb:HOST:PORT";
     if (scheme->prepare_emulator != NULL)
