@@ -118,15 +118,18 @@ def test_firmware_builds_by_fetch_content(url, tmp_path):
 def test_the_shared_library_exports_the_list_and_the_headers_declare_it(unpacked):
     listed = re.findall(r"^    (pmk_\w+);", (ROOT / "src/libpmukit.map").read_text(), re.M)
     symbols = run("nm", "-D", "--defined-only", library_folder(unpacked) / "libpmukit.so.1").stdout
-    declared = [name for header in (unpacked / "include/pmukit").glob("*.h")
-                for name in re.findall(r"^PMK_API [^(]*?(\w+)\(", header.read_text(), re.M)]
+    # Only a Cortex-M has the calls of systick.h.
+    headers = [each for each in (unpacked / "include/pmukit").glob("*.h") if each.stem != "systick"]
+    declared = re.findall(r"^PMK_(?:FULL_)?API [^(]*?(\w+)\(",
+                          "".join(header.read_text() for header in headers), re.M)
     assert sorted(re.findall(r" [A-Z] (\w+)@", symbols)) == sorted(listed) == sorted(declared)
 
 
 def test_every_command_has_a_manual_page_with_its_options(unpacked):
     command = unpacked / "bin/pmukit"
     names = re.findall(r"^  ([a-z]+)  ", run(command, "--help").stdout, re.M)
-    assert len(names) == 9
+    folders = [each.name for each in (ROOT / "cli").iterdir() if each.is_dir()]
+    assert sorted(names) == sorted(folders)
     for name in names:
         page = run("man", "--warnings", "-l", unpacked / f"share/man/man1/pmukit-{name}.1",
                    env={**PLAIN, "MANWIDTH": "200", "LC_ALL": "C"})
