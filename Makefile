@@ -35,8 +35,8 @@ package:
 static:
 	@cmake -S . -B $(BUILD)/$(CROSS)static -DCMAKE_SYSTEM_NAME=Linux \
 	  -DCMAKE_C_COMPILER=$(CROSS)gcc -DCMAKE_BUILD_TYPE=MinSizeRel -DPMUKIT_SHARED=OFF \
-	  -DCMAKE_POSITION_INDEPENDENT_CODE=OFF \
-	  -DCMAKE_C_FLAGS='-DPMK_STATIC_COMMAND -fno-pie -fno-asynchronous-unwind-tables -ffunction-sections' \
+	  -DCMAKE_POSITION_INDEPENDENT_CODE=OFF -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON \
+	  -DCMAKE_C_FLAGS='-DPMK_STATIC_COMMAND -fno-pie -fno-asynchronous-unwind-tables' \
 	  -DCMAKE_EXE_LINKER_FLAGS='-static -s -Wl,--gc-sections,-T,$(CURDIR)/cmake/static.ld' \
 	  $(foreach part,JSON ELF EXPAT CURSES PFM,-DPMUKIT_$(part)=OFF) $(CMAKE_FLAGS) >/dev/null
 	@cmake --build $(BUILD)/$(CROSS)static -j $(JOBS) --target pmukit_cli

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -59,17 +58,6 @@ int file_lock(const open_file *file, uint64_t start, uint64_t size, long *holder
 bool file_exists(const char *path)
 {
     return access(path, F_OK) == 0;
-}
-
-int file_find(const char *pattern, char **found)
-{
-    glob_t paths = {0};
-    errno = 0;
-    int outcome = glob(pattern, 0, NULL, &paths);
-    bool failed = outcome != 0 && (outcome == GLOB_NOSPACE || errno == ENOMEM);
-    *found = outcome == 0 ? copy_string(paths.gl_pathv[0]) : NULL;
-    globfree(&paths);
-    return failed ? -1 : 0;
 }
 
 const char *trusted_environment(const char *name)

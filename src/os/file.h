@@ -29,10 +29,6 @@ int file_lock(const open_file *file, uint64_t start, uint64_t size, long *holder
 
 bool file_exists(const char *path);
 
-/* Gives the first path that matches a shell pattern, for the caller to free, or null if there is
- * none. Returns -1 if the search could not be made. */
-int file_find(const char *pattern, char **found);
-
 /* The variable's value; null if it is unset, or if this process runs with raised privileges. */
 const char *trusted_environment(const char *name);
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "os/mapping.h"
+#include "os/path.h"
 
 static const char *sysroot(void)
 {
@@ -62,18 +63,35 @@ static int check_perf_units(const pmk_unit *unit, pmk_problem *problem)
     return result;
 }
 
-/* A device from a device tree is named after its address, and its driver may claim no range. */
+/* Frees the path. A folder that is absent, or hidden from this user, has no entries. */
+static int list_folder(char *path, string_list *entries)
+{
+    bool failed = folder_list(path, "", entries) != 0 && errno == ENOMEM;
+    free(path);
+    return failed ? -1 : 0;
+}
+
+/* A device from a device tree is named after its address, and its driver may claim no range.
+ * glob() would do this, but brings the whole name service into the static command. */
 static int check_bound_device(const pmk_unit *unit, uint64_t address, pmk_problem *problem)
 {
-    char *pattern = format_string("%s/sys/bus/*/devices/%" PRIx64 ".*/driver", sysroot(), address);
-    char *driver;
-    int result = file_find(pattern, &driver) == 0 ? 0 : refuse_unchecked(unit, problem);
-    if (driver != NULL) {
-        *strrchr(driver, '/') = '\0';
-        result = refuse_owned(unit, strrchr(driver, '/') + 1, problem);
+    string_list buses = {0};
+    string_list devices = {0};
+    char *prefix = format_string("%" PRIx64 ".", address);
+    int result = list_folder(format_string("%s/sys/bus", sysroot()), &buses);
+    for (size_t index = 0; index < buses.count && result == 0; index++)
+        result = list_folder(format_string("%s/devices", buses.items[index]), &devices);
+    if (result != 0)
+        result = refuse_unchecked(unit, problem);
+    for (size_t index = 0; index < devices.count && result == 0; index++) {
+        const char *name = strrchr(devices.items[index], '/') + 1;
+        if (strncmp(name, prefix, strlen(prefix)) == 0 &&
+            exists(format_string("%s/driver", devices.items[index])))
+            result = refuse_owned(unit, name, problem);
     }
-    free(driver);
-    free(pattern);
+    folder_list_free(&devices);
+    folder_list_free(&buses);
+    free(prefix);
     return result;
 }
 
