@@ -146,8 +146,13 @@ PMK_FULL_API int pmk_resume(pmk_context *context);
 /* The length of a uint64_t array for a set. `regions` counts tasks and interrupts too; add
  * PMK_WATCH_WORDS for each pmk_region_watch(). */
 #ifdef PMUKIT_LEAN
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH == 7 && __ARM_ARCH_PROFILE == 'R'
+#define PMK_LEAN_WORDS_ (13 + (size_t)(PMUKIT_LEAN)*16)
+#else
+#define PMK_LEAN_WORDS_ (PMK_WORDS_(13, 26) + (size_t)(PMUKIT_LEAN)*17)
+#endif
 #define PMK_SET_WORDS(events, regions)                                                             \
-    (PMK_WORDS_(15, 26) + (size_t)(PMUKIT_LEAN)*17 + 0 * (size_t)(events) +                        \
+    (PMK_LEAN_WORDS_ + 0 * (size_t)(events) +                                                      \
      (size_t)(regions) * (PMK_WORDS_(9, 12) + (size_t)(PMUKIT_LEAN)*5))
 #else
 #define PMK_SET_WORDS(events, regions)                                                             \
@@ -210,16 +215,30 @@ PMK_API int pmk_open_codes(pmk_set **set, pmk_context *context, const uint32_t *
 #define PMK_IN_HYPERVISOR PMK_IN_HYPERVISOR_is_not_in_the_lean_build
 #define PMK_UNIT(n) PMK_UNIT_is_not_in_the_lean_build
 #define PMK_COUNTER(n) PMK_COUNTER_is_not_in_the_lean_build
-#ifdef __GNUC__
-PMK_LEAN_ERROR_("the set has more events than PMUKIT_LEAN")
-size_t pmk_more_events_than_PMUKIT_LEAN_(void);
-#define pmk_open_codes(set, context, events, count, memory, bytes)                                 \
-    pmk_open_codes(set, context, events,                                                           \
-                   __builtin_constant_p(count) && (count) > PMUKIT_LEAN                            \
-                       ? pmk_more_events_than_PMUKIT_LEAN_()                                       \
-                       : (size_t)(count),                                                          \
-                   memory, bytes)
 #endif
+
+/* Where the compiler can see the events, more of them than PMUKIT_LEAN do not build, and portable
+ * ones on a Cortex-M link nothing for the counters that have no portable name. */
+#if defined(__GNUC__) && !PMK_LINUX_ &&                                                            \
+    (defined(PMUKIT_LEAN) || (defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'))
+PMK_LEAN_ERROR_("the set has more events than PMUKIT_LEAN") int pmk_more_than_PMUKIT_LEAN_(void);
+int pmk_open_portable_(pmk_set **, pmk_context *, const uint32_t *, size_t, uint64_t *, size_t);
+#define PMK_KNOWN_(condition) (__builtin_constant_p(condition) && (condition))
+#define pmk_open_codes(...) pmk_open_known_(__VA_ARGS__)
+static inline __attribute__((always_inline)) int
+pmk_open_known_(pmk_set **set, pmk_context *context, const uint32_t *events, size_t count,
+                uint64_t *memory, size_t bytes)
+{
+#ifdef PMUKIT_LEAN
+    if (PMK_KNOWN_(count > PMUKIT_LEAN))
+        return pmk_more_than_PMUKIT_LEAN_();
+#else
+    if (PMK_KNOWN_(events != NULL && count - 1 < 3 &&
+                   (events[0] & events[count / 2] & events[count - 1] & PMK_CYCLES) != 0))
+        return pmk_open_portable_(set, context, events, count, memory, bytes);
+#endif
+    return (pmk_open_codes)(set, context, events, count, memory, bytes);
+}
 #endif
 
 /* Frees the counters and puts their registers back as found. The set's regions and tasks end with

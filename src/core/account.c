@@ -1,8 +1,6 @@
 /* Making accounts. */
 #include "core/account.h"
 
-#include "core/text.h"
-
 #define WORDS(bytes) (((bytes) + 7) / 8)
 #define ACCOUNT_WORDS(events) (PMK_SET_WORDS(events, 1) - PMK_SET_WORDS(events, 0))
 #define NAME_BYTES 32
@@ -20,7 +18,7 @@ PMK_STATIC_ASSERT(account_fits, ACCOUNT_FITS(PMUKIT_LEAN, PMK_BOUND_LANES));
 #define SET_WORDS(events, lanes)                                                                   \
     (WORDS(sizeof(pmk_set)) + WORDS(PMK_ACCOUNT_SIZE(lanes)) + WORDS(PMK_REGION_SIZE(lanes)) +     \
      (lanes)*WORDS(sizeof(pmk_lane)) + (events)*WORDS(sizeof(pmk_slot) + sizeof(pmk_count)) +      \
-     WORDS(2 * ((lanes) + 1) * sizeof(pmk_word) + (events) + 1))
+     WORDS(5 * ((lanes) + 1) * sizeof(pmk_word) + (events) + 1))
 #define FITS(events, lanes, context_words)                                                         \
     (SET_WORDS(events, lanes) + (context_words) <= PMK_SET_WORDS(events, 0) &&                     \
      ACCOUNT_FITS(events, lanes))
@@ -30,24 +28,36 @@ PMK_STATIC_ASSERT(many_events_fit, FITS((size_t)1000, (size_t)1000, PMK_CONTEXT_
 /* A chip with a binding has one unit. */
 PMK_STATIC_ASSERT(bound_lanes_fit,
                   FITS(2, PMK_BOUND_LANES, WORDS(sizeof(pmk_context) + sizeof(pmk_unit))));
+PMK_STATIC_ASSERT(one_bound_event_fits, ACCOUNT_FITS(1, 2));
+PMK_STATIC_ASSERT(its_set_fits, SET_WORDS(1, PMK_BOUND_LANES) -
+                                        WORDS(PMK_REGION_SIZE(PMK_BOUND_LANES)) +
+                                        WORDS(PMK_REGION_SIZE(2)) +
+                                        WORDS(sizeof(pmk_context) + sizeof(pmk_unit)) <=
+                                    PMK_SET_WORDS(1, 0));
 #endif
 #endif
 
-void pmk_account_start(pmk_region *account, pmk_set *set, unsigned kind)
+pmk_region *pmk_account_start(void *memory, pmk_set *set, unsigned kind, size_t room)
 {
+    pmk_region *account = (pmk_region *)(void *)((char *)memory + room);
     account->set = set;
     account->kind = (uint8_t)kind;
-    if (kind != PMK_ACCOUNT_REGION)
+    account->detour = true;
+    if (kind != PMK_ACCOUNT_REGION) {
         account->has.innermost = account;
+        account->passes = kind == PMK_ACCOUNT_TASK;
+    }
+#if PMK_HAS_UPPER_TALLIES
+    account->upper = &(set->lane_count > 2 ? account : set->other)->tallies[2];
+#endif
     for (size_t lane = 0; lane < PMK_LANES(set); lane++)
-        account->tallies[lane].live.low = PMK_HIGHEST_STEP;
+        pmk_forget_lowest(&account->tallies[lane]);
+    return account;
 }
 
 void pmk_accounts_start(pmk_set *set)
 {
-    pmk_region *other = PMK_OTHER(set);
-    other->set = set;
-    other->kind = PMK_ACCOUNT_TASK;
+    pmk_region *other = pmk_account_start(PMK_OTHER(set), set, PMK_ACCOUNT_TASK, 0);
     other->name = "(other)";
     set->accounts = set->charged = set->innermost = other;
     set->epoch = 1; /* unlike a new region's */
@@ -62,52 +72,38 @@ static bool is_called(const pmk_region *account, const char *name)
     return false;
 }
 
-/* A task's name is copied, as an RTOS frees it with the task. */
-static pmk_region *make(pmk_set *set, const char *name, unsigned kind)
-{
-    size_t room =
-        kind == PMK_ACCOUNT_REGION ? PMK_LANES(set) * sizeof(pmk_step) : pmk_length_of(name) + 1;
-    pmk_region *account = pmk_take(&set->spare, PMK_ACCOUNT_SIZE(PMK_LANES(set)) + room);
-    if (account == NULL)
-        return NULL;
-    pmk_account_start(account, set, kind);
-    account->name = name;
-    if (kind != PMK_ACCOUNT_REGION) {
-        char *copy = (char *)&account->tallies[PMK_LANES(set)];
-        account->name = copy;
-        while (room-- > 0)
-            ((volatile char *)copy)[room] = name[room];
-    }
-    return account;
-}
-
 /* The list only grows, in front of its last account, so it is searched with interrupts as they are.
  * Two accounts of one name would replace each other's records. */
-int pmk_account_add(pmk_region **account, pmk_set *set, const char *name, unsigned kind)
+int pmk_account_add(pmk_region **account, pmk_set *set, const char *name, unsigned kind,
+                    size_t room)
 {
-    pmk_region *made = NULL;
     if (account == NULL)
         return PMK_E_ARGUMENT;
     *account = NULL;
     int error = name == NULL ? PMK_E_ARGUMENT : pmk_set_check(set);
     if (error != 0)
         return error;
-    for (pmk_region **link = &set->accounts;;) {
-        pmk_region *each = *link;
-        if (each->kind == kind && is_called(each, name)) {
-            *account = each;
-            return 0;
-        }
+    pmk_region *made = NULL;
+    pmk_region *each;
+    for (pmk_region **link = &set->accounts;
+         (each = *link)->kind != kind || !is_called(each, name);) {
         if (each->next != NULL) {
             link = &each->next;
             continue;
         }
-        if (made == NULL && (made = make(set, name, kind)) == NULL)
-            return PMK_E_STORAGE;
+        if (made == NULL) {
+            made = pmk_take(&set->spare, room + PMK_ACCOUNT_SIZE(PMK_LANES(set)));
+            if (made == NULL)
+                return PMK_E_STORAGE;
+            made = pmk_account_start(made, set, kind, room);
+            made->name = name;
+            made->next = each;
+        }
         uintptr_t lock = pmk_lock();
-        made->next = each;
         if (*link == each)
             *link = made;
         pmk_unlock(lock);
     }
+    *account = each;
+    return 0;
 }

@@ -19,19 +19,25 @@ typedef struct pmk_tally {
      * its present run began. */
     uint64_t origin;
     union {
-        struct {
-            uint64_t hidden; /* the library's own cost within the open pass */
-#if PMK_STEP_IS_NARROW
-            uint32_t low_top, high_top; /* the upper halves of `low` and `high` */
-#endif
-        } pass;
-        pmk_sums frozen; /* a task or interrupt at the moment of a report */
+        uint64_t hidden; /* a region's: the library's own cost within the open pass */
+        uint64_t frozen; /* a task's or interrupt's: its sum at the moment of a report */
     } of;
+#if PMK_STEP_IS_NARROW
+    uint32_t low_top, high_top; /* the upper halves of a region's `low` and `high` */
+#endif
 #if !PMK_LEAN
     uint32_t dropped;
     int8_t doubt;
 #endif
 } pmk_tally;
+
+static inline void pmk_forget_lowest(pmk_tally *tally)
+{
+    tally->live.low = PMK_HIGHEST_STEP;
+#if PMK_STEP_IS_NARROW
+    tally->low_top = UINT32_MAX;
+#endif
+}
 
 enum pmk_account_kind {
     PMK_ACCOUNT_REGION,
@@ -42,15 +48,21 @@ enum pmk_account_kind {
 /* A region's `state`. */
 enum {
     PMK_REGION_WATCHED = 1,
-    PMK_REGION_WIDE = 2,  /* a pass has outgrown a pmk_step */
+    PMK_REGION_WIDE = 2,  /* its passes are recorded in full, as one has outgrown a pmk_step */
     PMK_REGION_RETRY = 4, /* from here up: how many readings its begin has had to repeat */
     PMK_REGION_LASTING = PMK_REGION_RETRY - 1
 };
 
 typedef struct pmk_watcher pmk_watcher;
 
-/* A region's tallies are followed by the reading that began its open pass, and those of a task or
- * interrupt by its name. */
+#if PMK_BOUND && !PMK_LEAN && PMK_BOUND_LANES == 4
+#define PMK_HAS_UPPER_TALLIES 1
+#else
+#define PMK_HAS_UPPER_TALLIES 0
+#endif
+
+/* In front of a region lies the reading that began its open pass, and in front of a task or
+ * interrupt its name. */
 struct pmk_region {
     pmk_set *set;
     /* What was innermost when the open pass began, and null between passes; or the account that an
@@ -58,7 +70,7 @@ struct pmk_region {
     pmk_region *parent;
     union {
         uint32_t epoch;          /* a region's: the set's, when its origins were taken */
-        uint32_t frozen_samples; /* an interrupt's; the low half */
+        uint32_t frozen_samples; /* a task's or interrupt's; the low half */
     } at;
     /* Nonzero if the open pass is more than one step of the lanes, or must be recorded in full. */
     uint8_t detour;
@@ -76,34 +88,38 @@ struct pmk_region {
         pmk_region *innermost; /* a task's or interrupt's, while it is not running */
         pmk_watcher *watcher;
     } has;
-    uint64_t passes;
+#if PMK_HAS_UPPER_TALLIES
+    pmk_tally *upper; /* see pmk_bound_tally() */
+#endif
+    uint64_t passes; /* a task has one, and an interrupt's runs count as they begin */
     pmk_tally tallies[];
 };
 
-/* In place of the count of a pass that was dropped. */
-#define PMK_DROPPED UINT64_MAX
-
 /* The part of a watch that the engine calls. */
 struct pmk_watcher {
-    /* Finds the pass's counts in the tallies' `hidden`, and zeroes those. Returns true if it has
-     * also left the region and unmasked interrupts, as it does to call back. */
-    bool (*record)(pmk_region *region, uintptr_t lock);
+    /* Finds the pass's counts in the tallies' `hidden`, and zeroes those. Returns 1, or 0 if it
+     * has also left the region and unmasked interrupts, as it does to call back. */
+    int (*record)(pmk_region *region, uintptr_t lock);
     /* A reset calls this first with interrupts as they are, and then `masked`. */
     void (*reset)(pmk_region *region, bool masked);
     /* For reports. Call the first with interrupts masked, and step through an event's figures with
      * the second: see watch.h. */
-    void (*capture)(pmk_region *region);
+    void (*capture)(const pmk_region *region, size_t lane);
     unsigned (*next_figure)(const pmk_region *region, size_t event, unsigned *position,
                             uint64_t *value);
+    const char *lead_ins; /* for each figure, what precedes it in a record: see pmk_nth_string() */
 };
 
 #define PMK_ACCOUNT_SIZE(lanes) (sizeof(pmk_region) + (lanes) * sizeof(pmk_tally))
-#define PMK_REGION_SIZE(lanes) ((PMK_ACCOUNT_SIZE(lanes) + (lanes) * sizeof(pmk_step) + 7) / 8 * 8)
 
-static inline pmk_step *pmk_start_of(pmk_region *region, size_t lanes)
-{
-    return (pmk_step *)(void *)&region->tallies[lanes];
-}
+/* The room in front of a region, and a lane's part of that. */
+#if PMK_BOUND && !PMK_LEAN
+#define PMK_START_SIZE(lanes) ((((lanes) + PMK_BOUND_LANES / 2) * sizeof(pmk_step) + 7) / 8 * 8)
+#else
+#define PMK_START_SIZE(lanes) (((lanes) * sizeof(pmk_step) + 7) / 8 * 8)
+#endif
+#define PMK_START(region, lane) (((pmk_step *)(void *)(region))[-1 - (ptrdiff_t)(lane)])
+#define PMK_REGION_SIZE(lanes) (PMK_START_SIZE(lanes) + PMK_ACCOUNT_SIZE(lanes))
 
 static inline bool pmk_is_region(const pmk_region *account)
 {
@@ -121,26 +137,32 @@ static inline bool pmk_is_reported(const pmk_region *account)
     return account->next != NULL || account->set->has_tasks;
 }
 
-/* Sets up zeroed memory as an account that is on no list. */
-void pmk_account_start(pmk_region *account, pmk_set *set, unsigned kind);
+/* Makes an account that is on no list, in zeroed memory of which `room` bytes go in front. */
+pmk_region *pmk_account_start(void *memory, pmk_set *set, unsigned kind, size_t room);
 
 /* Sets up the set's first account, and charges it from the last reading on. */
 void pmk_accounts_start(pmk_set *set);
 
-/* Finds the account of that kind and name, or adds it. */
-int pmk_account_add(pmk_region **account, pmk_set *set, const char *name, unsigned kind);
+/* Finds the account of that kind and name, or adds it with `room` bytes in front: a multiple of 8.
+ * Returns 0 or a code. */
+int pmk_account_add(pmk_region **account, pmk_set *set, const char *name, unsigned kind,
+                    size_t room);
 
 /* Forgets what has been counted. Call with interrupts masked. */
 void pmk_account_clear(pmk_region *account);
 
-/* Measures what edges cost, by passes of a region that has had none, around one that it makes in
- * `inner`: PMK_REGION_SIZE() zeroed bytes. Returns whether the passes could be made. */
-bool pmk_calibrate(pmk_set *set, pmk_region *outer, pmk_region *inner);
+/* Measures what edges cost, with two regions that it makes in `memory`: twice PMK_REGION_SIZE()
+ * zeroed bytes, which are free again afterwards. Returns whether the passes could be made. */
+bool pmk_calibrate(pmk_set *set, void *memory);
 
-/* One event's result as of the last reading: in an account, or in the totals if that is null. With
- * `frozen`, as of the last pmk_freeze(). Call with interrupts masked. */
-void pmk_event_count(pmk_set *set, pmk_region *account, size_t event, bool frozen,
-                     pmk_count *count);
+/* Optional in a read: changes a lane's raw figures, and returns whether they are the totals. */
+typedef bool (*pmk_view)(const pmk_region *account, size_t lane, pmk_count *count);
+
+/* Gives the set's totals in place of its PMK_OTHER(). */
+bool pmk_view_total(const pmk_region *other, size_t lane, pmk_count *count);
+
+/* One event's result as of the last reading. */
+void pmk_event_count(pmk_region *account, size_t event, pmk_view view, pmk_count *count);
 
 /* Drops a region's open pass, wherever it is nested, and counts that as misuse. */
 void pmk_region_abandon(pmk_region *region);

@@ -23,6 +23,7 @@ int pmk_add_unit(pmk_context *context, const pmk_kind *kind, const char *name,
             return PMK_E_STORAGE;
         unit->kind = kind;
     }
+    pmk_use_extras(context);
     unit->name = name;
     unit->base = (uintptr_t)registers;
     unit->route = &pmk_native_memory_route;

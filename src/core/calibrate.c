@@ -16,20 +16,24 @@ static PMK_NOINLINE void make_passes(pmk_region *outer, pmk_region *inner)
     PMK_BARRIER();
 }
 
-bool pmk_calibrate(pmk_set *set, pmk_region *outer, pmk_region *inner)
+bool pmk_calibrate(pmk_set *set, void *memory)
 {
-    pmk_account_start(inner, set, PMK_ACCOUNT_REGION);
+    size_t room = PMK_START_SIZE(PMK_LANES(set));
+    pmk_region *outer = pmk_account_start(memory, set, PMK_ACCOUNT_REGION, room);
+    pmk_region *inner =
+        pmk_account_start(&outer->tallies[PMK_LANES(set)], set, PMK_ACCOUNT_REGION, room);
     for (unsigned pass = 0; pass < PASSES; pass++)
         make_passes(outer, inner);
     for (size_t index = 0; index < PMK_LANES(set); index++) {
-        pmk_lane *lane = &set->lanes[index];
         pmk_step edge = inner->tallies[index].live.low;
         pmk_step both = outer->tallies[index].live.low;
-        /* With every pass dropped, the lane's counts are in doubt anyway. */
-        lane->edge = edge != PMK_HIGHEST_STEP || PMK_LEAN ? edge : 0;
-        lane->nesting = both > edge && (both != PMK_HIGHEST_STEP || PMK_LEAN) ? both - edge : 0;
+        /* Every pass was dropped, so the lane's counts are in doubt anyway. */
+        if (!PMK_LEAN && both == PMK_HIGHEST_STEP)
+            continue;
+        PMK_EDGE(set, index) = edge;
+        set->nesting[index] = both > edge ? both - edge : 0;
     }
-    return outer->passes >= PASSES;
+    return (uint32_t)outer->passes != 0;
 }
 
 #if PMK_LEAN
@@ -37,41 +41,46 @@ bool pmk_calibrate(pmk_set *set, pmk_region *outer, pmk_region *inner)
 /* Opening has calibrated. */
 int pmk_region_add(pmk_region **region, pmk_set *set, const char *name)
 {
-    return pmk_account_add(region, set, name, PMK_ACCOUNT_REGION);
+    return pmk_account_add(region, set, name, PMK_ACCOUNT_REGION, PMK_START_SIZE(PMK_LANES(set)));
 }
 
 #else
 
-/* The promise can change the path of an edge, so this waits for the first region. */
-static int calibrate_with(pmk_region *region)
+/* The promise can change the path of an edge, so this waits for the first region. It borrows the
+ * memory of that and one more, which the macros allow for. */
+static int calibrate_in_spare(pmk_set *set)
 {
-    pmk_set *set = region->set;
-    if (set->changing)
-        return PMK_E_STATE;
-    pmk_region *inner = pmk_take(&set->spare, PMK_REGION_SIZE(set->lane_count));
-    if (inner == NULL)
+    size_t words = 2 * PMK_REGION_SIZE(set->lane_count) / 8;
+    uint64_t *memory = pmk_take(&set->spare, 8 * words);
+    if (memory == NULL)
         return PMK_E_STORAGE;
-    bool made = pmk_calibrate(set, region, inner);
+    set->calibrated = pmk_calibrate(set, memory);
     uintptr_t lock = pmk_lock();
-    pmk_account_clear(region);
+    if (set->spare.next == memory + words) {
+        set->spare.next = memory;
+        set->spare.words += words;
+    }
     pmk_unlock(lock);
-    return made ? 0 : PMK_E_STATE;
+    return set->calibrated ? 0 : PMK_E_STATE;
 }
 
 int pmk_region_add(pmk_region **region, pmk_set *set, const char *name)
 {
-    int error = pmk_account_add(region, set, name, PMK_ACCOUNT_REGION);
-    if (error != 0)
-        return error;
-    uintptr_t lock = pmk_lock();
-    bool first = !set->calibrated;
-    set->calibrated = true;
-    pmk_unlock(lock);
-    if (first && (error = calibrate_with(*region)) != 0) {
-        set->calibrated = false;
-        *region = NULL;
-    }
-    return error;
+    if (region == NULL)
+        return PMK_E_ARGUMENT;
+    *region = NULL;
+    int error = set == NULL || name == NULL ? PMK_E_ARGUMENT : pmk_set_check(set);
+    if (error == 0 && !set->calibrated)
+        error = calibrate_in_spare(set);
+    return error != 0 ? error
+                      : pmk_account_add(region, set, name, PMK_ACCOUNT_REGION,
+                                        PMK_START_SIZE(set->lane_count));
+}
+
+static uint64_t own_base(const pmk_set *set, size_t lane)
+{
+    const pmk_tally *own = &set->charged->tallies[lane];
+    return own->live.sum - own->origin - set->since[lane];
 }
 
 int pmk_region_own_work(pmk_region *region)
@@ -80,6 +89,7 @@ int pmk_region_own_work(pmk_region *region)
         return PMK_E_ARGUMENT;
     if (region->parent != NULL || region->passes != 0 || pmk_set_check(region->set) != 0)
         return PMK_E_STATE;
+    region->set->own_base = own_base;
     region->own_work = true;
     region->at.epoch = 0;
     return 0;

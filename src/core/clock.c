@@ -59,25 +59,42 @@ uint64_t pmk_context_now(pmk_context *context)
 }
 
 /* With neither a promise nor the interrupt, only the time between two readings rules out a lap. */
-static pmk_word snapshot_with_time(pmk_set *set, pmk_word *values)
+static bool relies_on_clock(const pmk_slot *slot)
 {
-    pmk_word alarm = set->route_snapshot(set, values);
-    set->folded_at = set->read_at;
-    set->read_at = pmk_context_now(set->context);
-    return alarm | (set->read_at - set->folded_at >= set->safe_ticks);
+    return can_lap(slot) && !slot->promised &&
+           !(slot->flag == PMK_FLAG_OWNED && slot->unit->interrupts);
 }
 
-static pmk_snapshot choose_snapshot(pmk_set *set)
+static bool tune(pmk_set *set)
 {
-    bool needs_time = false;
-    PMK_EACH_SLOT (slot, set) {
-        needs_time |= can_lap(slot) && !slot->promised &&
-                      !(slot->flag == PMK_FLAG_OWNED && slot->unit->interrupts);
-    }
+    bool clocked = false;
+    PMK_EACH_SLOT (slot, set)
+        clocked |= relies_on_clock(slot);
     set->cycle_bits = (int8_t)find_cycle_bits(&set->context->config);
-    set->safe_ticks = pmk_safe_ticks(set) / 2;
-    return needs_time && set->context->config.clock != NULL ? snapshot_with_time
-                                                            : set->route_snapshot;
+    set->safe_bits = 0;
+    for (uint64_t safe = pmk_safe_ticks(set); safe > 1; safe >>= 1)
+        set->safe_bits++;
+    if (set->opened_at == 0 && !set->running)
+        set->opened_at = set->checked_at = set->read_at;
+    return clocked && set->context->config.clock != NULL;
+}
+
+/* A counter with a flag of its own is judged when that rises. */
+static void stamp(pmk_set *set)
+{
+    uint64_t now = pmk_context_now(set->context);
+    uint64_t passed = now - set->read_at;
+    /* After a reading that failed, the one before it is still the last. */
+    if (!set->missed)
+        set->folded_at = set->read_at;
+    set->read_at = now;
+    PMK_EACH_SLOT (slot, set) {
+        if (!set->clocked || set->careful || passed >> set->safe_bits == 0)
+            break;
+        if (slot->flag != PMK_FLAG_OWNED && relies_on_clock(slot) &&
+            passed >= ticks_per_lap(slot, set->cycle_bits))
+            pmk_slot_doubt(slot, PMK_WHY(MAY_HAVE_WRAPPED));
+    }
 }
 
 /* From before the last read to after this one, as a read over a probe takes time. */
@@ -97,6 +114,11 @@ static int judge(const pmk_slot *slot, pmk_raw steps, bool backwards)
     return 0;
 }
 
+static bool is_native(const pmk_unit *unit)
+{
+    return !PMK_HOSTED || unit->route->snapshot != NULL;
+}
+
 /* A core's counter that outran the clock was rewritten. The time spans the readings at both ends.
  */
 static void check(pmk_set *set)
@@ -113,14 +135,14 @@ static void check(pmk_set *set)
     if (!due)
         return;
     PMK_EACH_SLOT (slot, set) {
-        if (slot->dead != 0 || slot->unit->route->snapshot == NULL)
+        if (slot->dead != 0 || slot->unit != context->units || !is_native(slot->unit))
             continue;
         lock = pmk_lock();
         pmk_lane *lane = &set->lanes[slot->lane];
         uint64_t events = (uint32_t)pmk_position(set, slot->lane) - lane->checked;
         uint64_t passed = pmk_context_now(context) - since + SLACK_TICKS;
         pmk_unlock(lock);
-        int bits = set->cycle_bits + slot->rate + 1;
+        int bits = set->cycle_bits + slot->rate + 1 - slot->shift;
         lane->checked += (uint32_t)events;
         events = events > SLACK_EVENTS ? events - SLACK_EVENTS : 0;
         if (bits >= 0 ? events >> bits > passed : events > passed >> -bits) {
@@ -132,6 +154,6 @@ static void check(pmk_set *set)
     set->checking = false;
 }
 
-const pmk_timing pmk_clock_timing = {pmk_context_now, choose_snapshot, judge, check};
+const pmk_timing pmk_clock_timing = {pmk_context_now, tune, stamp, judge, check};
 
 #endif

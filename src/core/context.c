@@ -117,7 +117,8 @@ int pmk_context_seize(pmk_context *context)
     bool seized = context->seized;
     context->seized = true;
     pmk_unlock(lock);
-    return seized ? PMK_E_BUSY : 0;
+    /* A host has no interrupts, but may close its sets as it exits from within a route. */
+    return seized && !PMK_HOSTED ? PMK_E_BUSY : 0;
 }
 
 #endif

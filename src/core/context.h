@@ -34,18 +34,23 @@ struct pmk_follower {
 /* How a set uses the clock, without every image having to link that. */
 typedef struct pmk_timing {
     uint64_t (*now)(pmk_context *context);
-    /* The snapshot for a set whose counters or promise changed: its route's, or one around that. */
-    pmk_snapshot (*choose_snapshot)(pmk_set *set);
+    /* For a set whose counters or promise changed; returns whether it is `clocked`. */
+    bool (*tune)(pmk_set *set);
+    /* Notes the time of the reading that is about to be taken. Call with interrupts masked. */
+    void (*stamp)(pmk_set *set);
     /* 0 if the counter can have made these steps since the set's last reading, and no lap more;
      * otherwise MAY_HAVE_WRAPPED or STATE_LOST. */
     int (*judge)(const pmk_slot *slot, pmk_raw steps, bool backwards);
-    /* After a fold: holds what has been counted since the last one against the time. */
+    /* After a fold: holds what has been counted since the last against the time. */
     void (*check)(pmk_set *set);
 } pmk_timing;
 
 extern const pmk_timing pmk_clock_timing;
 
 struct pmk_context {
+    bool suspended;
+    bool seized;                     /* a set is being opened or closed, or the power changed */
+    const struct pmk_extras *extras; /* see set.h; null until something needs them */
     pmk_unit *units;
     pmk_set *sets;
     pmk_follower *followers;
@@ -53,8 +58,6 @@ struct pmk_context {
     pmk_arena spare;
     const pmk_timing *timing; /* null in a context that can have no clock */
     unsigned cpu;             /* what config.cpu gave when the context was made */
-    bool suspended;
-    bool seized; /* a set is being opened or closed, or the power changed */
 #if PMK_HOSTED
     unsigned thread; /* 0 for the main thread; the others are numbered as they make contexts */
 #endif

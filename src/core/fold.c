@@ -3,57 +3,41 @@
 
 #if !PMK_LEAN
 
-void pmk_slot_move(pmk_slot *slot, pmk_raw raw, uint64_t events)
+/* Of the accounts, only the running one and the passes that are open as this epoch begins. */
+PMK_INLINE void note_doubt(const pmk_set *set, pmk_lane *lane, pmk_tally *running, int reason)
 {
-    pmk_set *set = slot->set;
-    pmk_lane *lane = &set->lanes[slot->lane];
-    pmk_step last = set->last[slot->lane];
-    pmk_step now = (pmk_step)raw;
-    uint64_t shift = events + last - now;
-    set->charged->tallies[slot->lane].live.sum += events + (last - lane->since);
-    set->last[slot->lane] = lane->since = now;
-    if (sizeof raw > sizeof now)
-        slot->upper = raw - now;
-    if (shift != 0) {
-        lane->base += shift;
-        set->epoch++;
-    }
+    running->doubt = lane->doubt = (int8_t)reason;
+    lane->doubted_at = set->epoch;
 }
 
-static void doubt_accounts(pmk_slot *slot, int reason)
+PMK_INLINE void doubt_total(const pmk_set *set, pmk_slot *slot, int reason)
 {
-    pmk_set *set = slot->set;
-    pmk_lane *lane = &set->lanes[slot->lane];
-    pmk_tally *running = &set->charged->tallies[slot->lane];
-    if (running->doubt == 0)
-        running->doubt = (int8_t)reason;
-    lane->doubt = (int8_t)reason;
-    lane->doubted_at = ++set->epoch;
-    set->innermost->detour = true;
-}
-
-static void taint(pmk_slot *slot, int reason)
-{
-    pmk_lane *lane = &slot->set->lanes[slot->lane];
-    if (lane->taint != PMK_WHY(STATE_LOST))
-        lane->taint = (int8_t)reason;
-    slot->set->tainted = true;
+    if (set->running && slot->doubt != PMK_WHY(STATE_LOST))
+        slot->doubt = (int8_t)reason;
 }
 
 void pmk_slot_doubt(pmk_slot *slot, int reason)
 {
     pmk_set *set = slot->set;
+    pmk_lane *lane = &set->lanes[slot->lane];
     bool lost = reason == PMK_WHY(STATE_LOST);
-    if (slot->doubt != PMK_WHY(STATE_LOST) && (set->running || lost))
-        slot->doubt = (int8_t)reason;
+    set->epoch++;
+    note_doubt(set, lane, &set->charged->tallies[slot->lane], reason);
+    set->innermost->detour = true;
     set->peekable = 0;
-    doubt_accounts(slot, reason);
-    /* Whoever meddled may also have done what no reading showed. */
-    if (lost || pmk_doubts_every_count(reason))
-        taint(slot, reason);
+    /* The next reading makes up for one that failed, though not in the accounts. */
+    if (reason == PMK_WHY(NO_ANSWER))
+        slot->stale = (int8_t)reason;
+    else
+        doubt_total(set, slot, reason);
     if (lost) {
-        set->lanes[slot->lane].lost_at = set->epoch;
-        set->lanes[slot->lane].least = 0;
+        slot->doubt = (int8_t)reason;
+        set->least[slot->lane] = 0;
+    }
+    /* Whoever meddled may also have done what no reading showed. */
+    if (lost || (lane->taint == 0 && pmk_doubts_every_count(reason))) {
+        lane->taint = (int8_t)reason;
+        set->tainted = true;
     }
 }
 
@@ -65,25 +49,22 @@ static PMK_NOINLINE void lose_unit(pmk_set *set, const pmk_unit *unit)
     }
 }
 
-static int ask_clock(const pmk_slot *slot, pmk_raw steps, bool backwards)
+/* Returns 0, or why `steps`, the counter's movement within one lap to slot->raw, is in doubt. */
+static int judge(pmk_slot *slot, pmk_raw steps, bool backwards)
 {
-    const pmk_timing *timing = slot->set->context->timing;
-    return timing != NULL ? timing->judge(slot, steps, backwards) : PMK_WHY(MAY_HAVE_WRAPPED);
-}
-
-/* Returns 0, or why `steps`, the counter's movement within one lap, is in doubt. */
-PMK_INLINE int judge(pmk_slot *slot, const pmk_lane *lane, pmk_raw steps, bool backwards)
-{
+    pmk_set *set = slot->set;
     bool owned = slot->flag == PMK_FLAG_OWNED;
     bool lapped = owned && slot->wrapped && !backwards;
-    if (steps < lane->least && !lapped)
+    if (!lapped && (steps < set->least[slot->lane] || (owned && backwards && !slot->wrapped))) {
+        /* A unit's counters are stopped together, and those of events are zeroed together. */
+        if (steps == 0 || slot->rate != 0)
+            lose_unit(set, slot->unit);
         return PMK_WHY(STATE_LOST);
+    }
     if (sizeof steps == 8 && slot->width == 64)
         return steps > slot->top >> 1 ? PMK_WHY(STATE_LOST) : 0;
-    if (owned && backwards && !slot->wrapped)
-        return PMK_WHY(STATE_LOST);
     if (slot->promised) {
-        if (steps <= lane->limit && !lapped)
+        if (steps <= set->lanes[slot->lane].limit && !lapped)
             return 0;
         return backwards && !owned ? PMK_WHY(STATE_LOST) : PMK_WHY(GAP_EXCEEDED);
     }
@@ -91,71 +72,89 @@ PMK_INLINE int judge(pmk_slot *slot, const pmk_lane *lane, pmk_raw steps, bool b
         return 0;
     if (owned && slot->unit->interrupts && (slot->raw & slot->top) <= slot->top >> 1)
         return 0;
-    if (!owned && slot->set->context->config.clock == NULL) {
-        /* Edges cannot see a lap either, and somebody else's flag now stays up. */
-        taint(slot, PMK_WHY(MAY_HAVE_WRAPPED));
+    if (set->context->config.clock != NULL && !lapped)
+        return set->context->timing->judge(slot, steps, backwards && !owned);
+    if (slot->flag == PMK_FLAG_PEEKED) {
+        /* Somebody else's flag now stays up, and tells nothing more. */
         slot->flag = PMK_FLAG_NONE;
-        slot->set->flag_mask &= ~PMK_BIT(slot->counter);
+        slot->unguarded = true;
+        set->flag_mask &= ~PMK_BIT(slot->counter);
 #if PMK_BOUND
-        pmk_bound_watch(&slot->set->bound, slot->set->flag_mask);
+        pmk_bound_watch(&set->bound, set->flag_mask);
 #endif
     }
-    return lapped ? PMK_WHY(MAY_HAVE_WRAPPED) : ask_clock(slot, steps, backwards && !owned);
+    return PMK_WHY(MAY_HAVE_WRAPPED);
+}
+
+/* All the steps that the judged reading stands for. */
+PMK_INLINE uint64_t count_steps(pmk_slot *slot, pmk_raw steps, bool backwards, int doubt)
+{
+    bool lapped = slot->wrapped && slot->flag == PMK_FLAG_OWNED && !backwards;
+    slot->wrapped = false;
+    if (doubt == PMK_WHY(STATE_LOST))
+        return 0;
+    return lapped ? (uint64_t)steps + slot->top + 1 : steps;
+}
+
+/* Makes slot->raw the lane's last reading, `steps` after the one before, and charges those. */
+static PMK_NOINLINE void move_slot(pmk_slot *slot, uint64_t steps)
+{
+    pmk_set *set = slot->set;
+    size_t lane = slot->lane;
+    pmk_step now = (pmk_step)slot->raw;
+    uint64_t reached = set->last[lane] + steps;
+    if (sizeof slot->raw > sizeof now)
+        slot->upper = slot->raw - now;
+    set->charged->tallies[lane].live.sum += reached - set->since[lane];
+    set->last[lane] = set->since[lane] = now;
+    if (reached != now) {
+        set->lanes[lane].base += reached - now;
+        set->epoch++;
+    }
+}
+
+void pmk_slot_restart(pmk_slot *slot)
+{
+    pmk_lane *lane = &slot->set->lanes[slot->lane];
+    slot->wrapped = false;
+    move_slot(slot, 0);
+    /* After a power-down, a counter that is shared may come back without its owner's divider. */
+    if (lane->slot != NULL && lane->shift != slot->shift)
+        pmk_slot_doubt(slot, PMK_WHY(STATE_LOST));
+    lane->shift = slot->shift;
 }
 
 /* Accounts for the reading in slot->raw. `doubt` is 0, or what the driver found. */
-static void take_reading(pmk_slot *slot, int doubt)
+static PMK_NOINLINE void take_reading(pmk_slot *slot, int doubt)
 {
-    pmk_set *set = slot->set;
     pmk_raw last = pmk_slot_last(slot);
-    pmk_raw steps = (slot->raw - last) & slot->top;
+    pmk_raw within_lap = (slot->raw - last) & slot->top;
     bool backwards = slot->raw < last;
-    if (doubt == 0) {
-        doubt = judge(slot, &set->lanes[slot->lane], steps, backwards);
-        /* It was zeroed, and has caught up since. */
-        if (slot->went_back && (pmk_step)slot->raw >= (pmk_step)last && doubt == 0)
-            doubt = PMK_WHY(STATE_LOST);
-        /* A unit's counters are stopped together, and those of events are zeroed together. */
-        if (doubt == PMK_WHY(STATE_LOST) && (steps == 0 || slot->rate != 0) && set->lane_count > 1)
-            lose_unit(set, slot->unit);
-    }
-    uint64_t events = steps;
-    if (slot->wrapped && slot->flag == PMK_FLAG_OWNED && !backwards)
-        events += (uint64_t)slot->top + 1;
-    events *= doubt == PMK_WHY(STATE_LOST) ? 0 : PMK_BIT(slot->shift);
+    if (doubt == 0)
+        doubt = judge(slot, within_lap, backwards);
+    /* It was zeroed, and has caught up since. */
+    if (!PMK_BOUND_WHOLE && slot->went_back && (pmk_step)slot->raw >= (pmk_step)last && doubt == 0)
+        doubt = PMK_WHY(STATE_LOST);
+    uint64_t steps = count_steps(slot, within_lap, backwards, doubt);
 #if PMK_HOSTED
-    const pmk_route *route = slot->unit->route;
-    int route_doubt = route->discount != NULL ? route->discount(slot, &events) : 0;
-    doubt = doubt != 0 ? doubt : route_doubt;
+    if (slot->unit->route->discount != NULL) {
+        uint64_t events = steps << slot->shift;
+        int route_doubt = slot->unit->route->discount(slot, &events);
+        steps = events >> slot->shift;
+        doubt = doubt != 0 ? doubt : route_doubt;
+    }
 #endif
-    slot->wrapped = slot->went_back = false;
+    slot->went_back = false;
     slot->stale = 0;
-    pmk_slot_move(slot, slot->raw, events);
+    move_slot(slot, steps);
     if (doubt != 0)
         pmk_slot_doubt(slot, doubt);
 }
 
 /* ---- By the drivers ---- */
 
-/* Takes the unit's flags into the slots, and returns its health. */
-static int take_flags(pmk_set *set, pmk_unit *unit, uint32_t counters, bool read_again)
-{
-    uint32_t wrapped = 0;
-    int health = unit->type->driver->status(unit, counters, &wrapped);
-    PMK_EACH_SLOT (slot, set) {
-        if (wrapped == 0)
-            break;
-        if (pmk_slot_claims(slot, unit) && (wrapped & PMK_BIT(slot->counter_high)) != 0) {
-            slot->wrapped = true;
-            if (slot->flag == PMK_FLAG_OWNED && read_again)
-                slot->raw = (pmk_raw)unit->type->driver->read(slot);
-        }
-    }
-    return health;
-}
-
 /* Counters first and flags second, then a flagged counter again: a wrap between the two reads is
- * then neither lost nor counted twice. */
+ * then neither lost nor counted twice. Returns the unit's health. */
 static int read_unit(pmk_set *set, pmk_unit *unit)
 {
     uint32_t counters = 0;
@@ -175,7 +174,15 @@ static int read_unit(pmk_set *set, pmk_unit *unit)
             slot->raw = (pmk_raw)unit->type->driver->read(slot);
         }
     }
-    int health = counters != 0 ? take_flags(set, unit, counters, true) : 0;
+    uint32_t wrapped = 0;
+    int health = counters != 0 ? unit->type->driver->status(unit, counters, &wrapped) : 0;
+    PMK_EACH_SLOT (slot, set) {
+        if (pmk_slot_claims(slot, unit) && (wrapped & PMK_BIT(slot->counter_high)) != 0) {
+            slot->wrapped = true;
+            if (slot->flag == PMK_FLAG_OWNED)
+                slot->raw = (pmk_raw)unit->type->driver->read(slot);
+        }
+    }
 #if PMK_HOSTED
     PMK_EACH_SLOT (slot, set) {
         if (pmk_slot_is_on(slot, unit) && slot->foreign != NULL)
@@ -190,7 +197,6 @@ static int read_unit(pmk_set *set, pmk_unit *unit)
 static PMK_NOINLINE int fold_by_drivers(pmk_set *set)
 {
     pmk_context *context = set->context;
-    uint64_t started = context->timing != NULL ? context->timing->now(context) : 0;
     int error = 0;
     set->peekable = 0;
     set->innermost->detour = true;
@@ -201,8 +207,7 @@ static PMK_NOINLINE int fold_by_drivers(pmk_set *set)
             if (!pmk_slot_is_on(slot, unit) || set->changing)
                 continue;
             if (health == PMK_WHY(NO_ANSWER)) {
-                slot->stale = (int8_t)health;
-                set->epoch++;
+                pmk_slot_doubt(slot, health);
                 error = unit->fault != 0 ? unit->fault : health;
             } else {
                 const pmk_foreign *foreign = pmk_foreign_of(slot);
@@ -210,30 +215,25 @@ static PMK_NOINLINE int fold_by_drivers(pmk_set *set)
             }
         }
     }
-    if (error == 0)
-        set->folded_at = set->read_at = started;
+    set->missed = error != 0;
     return error;
 }
 
-static PMK_NOINLINE int settle_by_drivers(pmk_set *set, pmk_step flags, bool hides)
+int pmk_settle_unbound(pmk_set *set, pmk_step flags, bool hides)
 {
     pmk_region *inside = set->innermost;
-    PMK_EACH_SLOT (slot, set)
-        slot->went_back = flags == 0 && set->now[slot->lane] < set->last[slot->lane];
+    PMK_EACH_SLOT (slot, set) {
+        if (!PMK_BOUND_WHOLE)
+            slot->went_back = flags == 0 && set->now[slot->lane] < set->last[slot->lane];
+    }
     int error = fold_by_drivers(set);
-    for (size_t index = 0; index < set->lane_count; index++) {
-        pmk_lane *lane = &set->lanes[index];
-        pmk_slot *slot = lane->slot;
-        if (slot == NULL) {
-            set->last[index] = set->now[index];
-            continue;
-        }
-        if (hides && pmk_is_region(inside) && slot->stale == 0)
-            inside->tallies[index].of.pass.hidden +=
-                pmk_events_between(lane, set->now[index], set->last[index]);
+    for (size_t lane = 0; lane < set->lane_count; lane++) {
+        if (hides && error == 0 && pmk_is_region(inside))
+            inside->tallies[lane].of.hidden += pmk_steps_between(set, lane, true);
 #if PMK_HOSTED
-        const pmk_route *route = slot->unit->route;
-        int doubt = route->check_caller != NULL ? route->check_caller(slot) : 0;
+        pmk_slot *slot = set->lanes[lane].slot;
+        const pmk_route *route = slot != NULL ? slot->unit->route : NULL;
+        int doubt = route != NULL && route->check_caller != NULL ? route->check_caller(slot) : 0;
         if (doubt != 0)
             pmk_slot_doubt(slot, doubt);
 #endif
@@ -241,72 +241,110 @@ static PMK_NOINLINE int settle_by_drivers(pmk_set *set, pmk_step flags, bool hid
     return error;
 }
 
-void pmk_doubt_hand_over(pmk_set *set, pmk_region *next)
+#if PMK_BOUND
+
+/* ---- Bound ---- */
+
+/* Has the driver check the unit and take its flags, which it returns. */
+static PMK_NOINLINE uint32_t ask_driver(pmk_set *set)
 {
-    PMK_EACH_SLOT (slot, set) {
-        if (slot->stale != 0) {
-            doubt_accounts(slot, slot->stale);
-            next->tallies[slot->lane].doubt = slot->stale;
-        }
-    }
+    pmk_unit *unit = set->context->units;
+    uint32_t wrapped = 0;
+    if (set->bound_counters != 0 &&
+        unit->type->driver->status(unit, set->bound_counters, &wrapped) != 0)
+        lose_unit(set, unit);
+    return wrapped & set->flag_mask;
 }
 
-#if PMK_BOUND
+/* On an emulator the driver writes a counter that has wrapped, so another reading must follow. */
+static PMK_NOINLINE uint32_t read_after_driver(pmk_set *set, bool hides)
+{
+    uint32_t first[PMK_BOUND_LANES];
+    for (size_t lane = 0; lane < PMK_BOUND_LANES; lane++)
+        first[lane] = ((volatile uint32_t *)set->now)[lane];
+    uint32_t flags = ask_driver(set);
+    (void)pmk_sample_bound(set);
+    for (size_t lane = 0; hides && pmk_is_region(set->innermost) && lane < set->lane_count; lane++)
+        set->innermost->tallies[lane].of.hidden += (set->now[lane] - first[lane]) & INT32_MAX;
+    return flags;
+}
+
+/* A step or a wrap that is as it should be takes no call, as interrupts are waiting. */
+static PMK_NOINLINE void settle_bound(pmk_set *set, uint32_t flags)
+{
+    pmk_lane *lane = set->lanes;
+    pmk_tally *running = set->charged->tallies;
+    uint32_t *last = set->last;
+    uint32_t taken = 0;
+    set->innermost->detour = true;
+    set->peekable = 0;
+    /* Edges have not held the steps that are pending against the limit: see pmk_occasion. */
+    uint32_t cycles =
+        *PMK_ROW(set, last, least) != 0 ? *last - *PMK_ROW(set, last, since) : UINT32_MAX;
+    for (size_t index = 0; index < PMK_BOUND_LANES; index++, lane++, running++, last++) {
+        pmk_slot *slot = lane->slot;
+        uint32_t now = *PMK_ROW(set, last, now);
+        uint32_t pending = *last - *PMK_ROW(set, last, since);
+        if (slot != NULL) {
+            bool backwards = now < *last;
+            uint32_t step = (now - *last) & (uint32_t)slot->top;
+            uint32_t flag = pmk_bound_wrap(&set->bound, index, flags, backwards);
+            taken |= flag;
+            if (PMK_BOUND_HAS_WITNESS && PMK_UNLIKELY(pending > lane->limit) &&
+                (pending - lane->limit) >> slot->rate > cycles)
+                pmk_slot_doubt(slot, PMK_WHY(STATE_LOST));
+            bool is_odd =
+                backwards ? lane->wrap_doubt == PMK_TO_BE_JUDGED ||
+                                (PMK_BOUND_HAS_FLAGS && flag == 0 && slot->flag == PMK_FLAG_OWNED)
+                          : flag != 0;
+            if (PMK_UNLIKELY(is_odd || step - *PMK_ROW(set, last, least) > lane->limit)) {
+                slot->raw = now;
+                slot->wrapped = flag != 0;
+                take_reading(slot, 0);
+                continue;
+            }
+            running->live.sum = running->live.sum + pending + step;
+            if (backwards) {
+                lane->base += (uint64_t)slot->top + 1;
+                set->epoch++;
+                if (lane->wrap_doubt != 0) {
+                    note_doubt(set, lane, running, lane->wrap_doubt);
+                    doubt_total(set, slot, lane->wrap_doubt);
+                }
+            }
+        }
+        *last = *PMK_ROW(set, last, since) = now;
+    }
+    pmk_bound_clear(taken & set->flag_mask); /* which has lost any that is somebody else's */
+}
 
 int pmk_settle(pmk_set *set, pmk_step flags, bool hides)
 {
-    if (!set->is_bound || set->needs_drivers)
-        return settle_by_drivers(set, flags, hides);
-    uint32_t taken = 0;
-    set->innermost->detour = true;
-    for (size_t lane = 0; lane < PMK_BOUND_LANES; lane++) {
-        pmk_slot *slot = set->lanes[lane].slot;
-        uint32_t now = set->now[lane];
-        if (PMK_BOUND_LANES > 1 && slot == NULL) {
-            set->last[lane] = now;
-            continue;
-        }
-        uint32_t flag = pmk_bound_wrap(&set->bound, lane, flags, now < set->last[lane]);
-        taken |= flag;
-        slot->wrapped = flag != 0;
-        slot->raw = now;
-        take_reading(slot, 0);
-    }
-    pmk_bound_clear(taken);
+    if (!set->is_bound)
+        return PMK_EXTRA(set, settle_unbound)(set, flags, hides);
+    if (PMK_BOUND_HAS_FLAGS && set->needs_drivers && pmk_bound_flags(&set->bound) != 0)
+        flags = read_after_driver(set, hides);
+    settle_bound(set, flags);
     return 0;
 }
 
-/* A fold in short steps, for a set whose drivers have nothing to add but their checks. */
+/* A fold in short steps. */
 static void fold_bound(pmk_set *set)
 {
-    pmk_unit *unit = set->context->units;
-    uint32_t counters = 0;
-    uintptr_t lock = pmk_lock();
-    if (set->context->timing != NULL)
-        set->read_at = set->context->timing->now(set->context);
-    pmk_unlock(lock);
-    lock = pmk_lock();
-    if (set->is_bound)
-        (void)pmk_settle(set, pmk_sample_bound(set), false);
-    pmk_unlock(lock);
     PMK_EACH_SLOT (slot, set) {
-        lock = pmk_lock();
-        if (slot->dead == 0 && set->is_bound) {
-            counters |= PMK_BIT(slot->counter);
-            (void)unit->type->driver->read(slot); /* which is where a changed event shows */
-        }
+        if (PMK_BOUND_LANES > 1 && slot->dead == 0) /* where a changed event shows */
+            (void)slot->unit->type->driver->read(slot);
+    }
+    uintptr_t lock = pmk_lock();
+    uint32_t flags = set->is_bound ? ask_driver(set) : 0;
+    if (!PMK_BOUND_HAS_FLAGS) {
         pmk_unlock(lock);
+        lock = pmk_lock();
     }
-    lock = pmk_lock();
-    bool wrapped = false;
-    if (set->is_bound && take_flags(set, unit, counters, false) != 0)
-        lose_unit(set, unit);
-    for (size_t lane = 0; PMK_BOUND_HAS_FLAGS && lane < PMK_BOUND_LANES; lane++) {
-        const pmk_slot *slot = set->lanes[lane].slot;
-        wrapped |= slot != NULL && slot->wrapped && slot->flag == PMK_FLAG_OWNED;
+    if (set->is_bound) {
+        (void)pmk_sample_bound(set);
+        settle_bound(set, flags);
     }
-    if (wrapped) /* in the few instructions since the reading */
-        (void)fold_by_drivers(set);
     pmk_unlock(lock);
 }
 
@@ -314,7 +352,7 @@ static void fold_bound(pmk_set *set)
 
 int pmk_settle(pmk_set *set, pmk_step flags, bool hides)
 {
-    return settle_by_drivers(set, flags, hides);
+    return pmk_settle_unbound(set, flags, hides);
 }
 
 #endif
@@ -325,15 +363,27 @@ int pmk_fold(pmk_set *set)
     int error = 0;
     if (set->count == 0) /* never started: MON has such sets, which only keep time */
         return 0;
+    if (timing != NULL) {
+        uintptr_t lock = pmk_lock();
+        timing->stamp(set);
+        pmk_unlock(lock);
+    }
 #if PMK_BOUND
-    if (set->is_bound && !set->needs_drivers) {
+    if (set->is_bound) {
         fold_bound(set);
     } else
 #endif
     {
         uintptr_t lock = pmk_lock();
-        set->folded_at = set->read_at;
+#if PMK_BOUND_WHOLE
+        /* With no extras, it is changing, and only its flags are of concern. */
+        if (set->context->extras != NULL)
+            error = set->context->extras->settle_unbound(set, 1, false);
+        else if (set->context->units->acquired)
+            (void)ask_driver(set);
+#else
         error = fold_by_drivers(set);
+#endif
         pmk_unlock(lock);
     }
     if (timing != NULL && error == 0)

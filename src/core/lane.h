@@ -25,24 +25,27 @@ typedef pmk_word pmk_step;
 /* Added to a promised gap for the library's own instructions. */
 #define PMK_GAP_ALLOWANCE 0x10000U
 
+#define PMK_TO_BE_JUDGED 1
+
 /* What a counter must move between two readings at opening, to be relied on always to move. */
 #define PMK_CERTAIN_STEP 4U
 
+/* What edges and hooks use of each lane lies in rows of the set instead: see pmk_set.last. */
 struct pmk_lane {
-    /* The lane's position, in events since the set was opened, is this plus the last reading. */
+    /* The lane's position, in steps of its counter since the set was opened, is this plus the last
+     * reading. */
     uint64_t base;
-    pmk_step since;   /* the reading up to which the running task or interrupt has been charged */
-    pmk_step least;   /* 1 while the counter must move between any two readings, or else 0 */
-    pmk_step nesting; /* what a pass adds to an enclosing one, beyond what is measured each time */
-    pmk_step edge;    /* what an empty pass counts */
 #if !PMK_LEAN
-    pmk_step limit;               /* a usual step is from `least` to `least + limit` */
-    pmk_slot *slot;               /* null if it counts nothing of ours */
-    uint32_t doubted_at, lost_at; /* the set's epoch at the latest doubt, and the latest loss */
-    int8_t doubt;                 /* that doubt's reason */
-    int8_t taint;                 /* a reason that holds for all accounts, until a reset */
-    uint32_t checked; /* the position when it was last held against the clock; its low half */
-    uint64_t offset;  /* turns the position into what pmk_read() reports */
+    pmk_step edge;       /* what an empty pass counts */
+    pmk_step limit;      /* a usual step is from `least` to `least + limit` */
+    pmk_slot *slot;      /* null if it counts nothing of ours */
+    uint32_t doubted_at; /* the set's epoch at the latest doubt */
+    int8_t doubt;        /* that doubt's reason */
+    int8_t wrap_doubt;   /* what a wrap brings, or PMK_TO_BE_JUDGED */
+    uint8_t shift;       /* as in the slot, when the set was opened */
+    int8_t taint;        /* a reason that holds for all accounts, until a reset */
+    uint32_t checked;    /* the position when it was last held against the clock; its low half */
+    uint64_t offset;     /* turns the position into what pmk_read() reports */
 #endif
 };
 

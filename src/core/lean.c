@@ -28,6 +28,7 @@ int pmk_settle(pmk_set *set, pmk_step flags, bool hides)
 {
     bool promised = set->limit != PMK_BOUND_NO_LIMIT;
     uint32_t taken = 0;
+    uint32_t cycles = 0;
     (void)hides;
     if (set->failure != 0)
         return set->failure;
@@ -49,14 +50,21 @@ int pmk_settle(pmk_set *set, pmk_step flags, bool hides)
             continue;
         uint32_t flag = pmk_bound_wrap(&set->bound, index, flags, now < last);
         taken |= flag;
-        if (step < lane->least || (promised && step >> rate > set->limit) ||
+        uint32_t pending = last - set->since[index];
+        if (index == 0)
+            cycles = pending;
+        /* Edges have not held the steps that are pending against the limit: see pmk_occasion. */
+        uint32_t ahead =
+            PMK_BOUND_HAS_WITNESS && pending >> rate > cycles ? (pending >> rate) - cycles : 0;
+        bool too_far = step >> rate > set->limit || ahead > set->limit;
+        if (step < set->least[index] || (promised && too_far) ||
             (pmk_bound_has_flag(&set->bound, index) && (flag != 0) != (now < last))) {
             taint(set, now <= last ? PMK_WHY(STATE_LOST) : PMK_WHY(GAP_EXCEEDED));
-            lane->least = 0;
+            set->least[index] = 0;
         }
         pmk_sums *sums = &set->charged->tallies[index].live;
-        sums->sum += (uint64_t)(last - lane->since) + step;
-        lane->since = now;
+        sums->sum += (uint64_t)pending + step;
+        set->since[index] = now;
         if (now < last) {
             lane->base += (uint64_t)1 << 32;
             set->epoch++;
@@ -76,10 +84,11 @@ int pmk_fold(pmk_set *set)
     return 0;
 }
 
+/* Not on an emulator whose time is too coarse for every edge to cost something. */
 void pmk_expect_ticks(pmk_set *set)
 {
     for (size_t lane = 0; lane < PMK_BOUND_LANES; lane++)
-        set->lanes[lane].least = set->ticking >> lane & 1;
+        set->least[lane] = set->ticking >> lane & (PMK_EDGE(set, lane) >= PMK_CERTAIN_STEP);
 }
 
 static int decode(pmk_set *set, const uint32_t *events, size_t count)
@@ -87,7 +96,7 @@ static int decode(pmk_set *set, const uint32_t *events, size_t count)
     if (events == NULL || count - 1 >= PMUKIT_LEAN)
         return PMK_E_ARGUMENT;
     set->count = (uint8_t)count;
-    for (size_t index = 0; index < (PMUKIT_LEAN == 1 ? 1 : count); index++) {
+    for (size_t index = 0; index < PMK_EVENTS(set); index++) {
         uint32_t event = events[index];
         bool is_portable = event - PMK_CYCLES < PMK_PORTABLE_COUNT;
         if (!is_portable && event > UINT16_MAX)
@@ -98,29 +107,12 @@ static int decode(pmk_set *set, const uint32_t *events, size_t count)
     return 0;
 }
 
-/* Takes the first reading. A counter that must move has done so since the one before it. */
 static void start_lanes(pmk_set *set)
 {
-    uint32_t before[PMK_BOUND_LANES];
-    uintptr_t lock = pmk_lock();
-    (void)pmk_sample_bound(set);
-    for (size_t lane = 0; lane < PMK_BOUND_LANES; lane++)
-        before[lane] = ((volatile uint32_t *)set->now)[lane];
-    (void)pmk_sample_bound(set);
-    pmk_unlock(lock);
+    (void)pmk_fold(set); /* whose doubts and steps are about nothing yet */
     for (size_t index = 0; index < PMK_BOUND_LANES; index++) {
-        pmk_lane *lane = &set->lanes[index];
-        uint32_t now = set->last[index] = lane->since = set->now[index];
-        lane->base -= now;
-        lane->least = set->ticking >> index & 1;
-        if (now == before[index] && lane->least != 0) {
-            set->ticking ^= (uint8_t)PMK_BIT(index);
-            lane->least = 0;
-            for (size_t event = 0; event < PMUKIT_LEAN; event++) {
-                if (PMK_LANE_OF(set, event) == index && set->events[event].dead == 0)
-                    set->events[event].dead = PMK_WHY(STUCK);
-            }
-        }
+        set->lanes[index].base = 0 - (uint64_t)set->last[index];
+        PMK_OTHER(set)->tallies[index].live.sum = 0;
     }
 }
 
@@ -139,18 +131,17 @@ int(pmk_open_codes)(pmk_set **set, pmk_context *context, const uint32_t *events,
     if (error == 0)
         error = pmk_bound_start(made);
     made->failure = (int8_t)error;
-    pmk_accounts_start(made);
     if (error != 0)
         return error;
+    pmk_accounts_start(made);
     made->limit = PMK_BOUND_NO_LIMIT;
     made->running = true;
+    PMK_SEQUENCE(made) = 0;
     start_lanes(made);
     /* Now, while the memory for reports and accounts is free. With less, there can be no region. */
     if (bytes >= SET_SIZE + CALIBRATION_SIZE) {
-        pmk_region *outer = (pmk_region *)(void *)PMK_CAPTURED(made);
-        pmk_account_start(outer, made, PMK_ACCOUNT_REGION);
-        (void)pmk_calibrate(made, outer,
-                            (pmk_region *)(void *)((char *)outer + CALIBRATION_SIZE / 2));
+        (void)pmk_calibrate(made, PMK_CAPTURED(made));
+        pmk_expect_ticks(made);
         made->spare.next = memory + (SET_SIZE + CAPTURED_SIZE) / 8;
         made->spare.words = (bytes - SET_SIZE - CAPTURED_SIZE) / 8;
     }
@@ -165,8 +156,9 @@ int pmk_longest_gap(pmk_set *set, uint64_t cycles)
         return error;
     if (set->accounts != PMK_OTHER(set))
         return PMK_E_STATE;
-    set->limit = cycles - 1 < PMK_BOUND_LONGEST_GAP ? (uint32_t)cycles + PMK_GAP_ALLOWANCE
-                                                    : PMK_BOUND_NO_LIMIT;
+    set->limit = cycles >> 32 == 0 && (uint32_t)cycles - 1 < PMK_BOUND_LONGEST_GAP
+                     ? (uint32_t)cycles + PMK_GAP_ALLOWANCE
+                     : PMK_BOUND_NO_LIMIT;
     return 0;
 }
 
@@ -178,7 +170,7 @@ int pmk_close(pmk_set *set)
     set->failure = PMK_E_STATE;
     /* No reading is usual any more, so edges and hooks find that out. */
     set->limit = 0;
-    set->lanes[0].least = UINT32_MAX / 2;
+    set->least[0] = UINT32_MAX / 2;
     pmk_unlock(lock);
     /* Whoever reprogrammed the counters owns them now. */
     if (set->taint != PMK_WHY(STATE_LOST))

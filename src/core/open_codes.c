@@ -31,18 +31,35 @@ static int decode(pmk_slot *slot, uint32_t event)
     return counter != 0 ? pmk_request_pin(request, counter - 1) : 0;
 }
 
-int pmk_open_codes(pmk_set **set, pmk_context *context, const uint32_t *events, size_t count,
-                   uint64_t *memory, size_t bytes)
+static int open_codes(pmk_set *set, const uint32_t *events, size_t count)
+{
+    for (size_t index = 0; events != NULL && index < count; index++) {
+        pmk_slot *slot = pmk_set_append(set);
+        if (slot != NULL)
+            pmk_set_fail(set, slot, decode(slot, events[index]));
+    }
+    return pmk_set_start(set);
+}
+
+/* Of the chips that are bound as a whole, only a Cortex-M has events that are not: the DWT's 8-bit
+ * counters. pmukit.h calls the second function where it can see that there are none. */
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+int(pmk_open_codes)(pmk_set **set, pmk_context *context, const uint32_t *events, size_t count,
+                    uint64_t *memory, size_t bytes)
 {
     int error = pmk_set_make(set, context, memory, bytes);
-    if (error != 0)
-        return error;
-    for (size_t index = 0; events != NULL && index < count; index++) {
-        pmk_slot *slot = pmk_set_append(*set);
-        if (slot != NULL)
-            pmk_set_fail(*set, slot, decode(slot, events[index]));
-    }
-    return pmk_set_start(*set);
+    return error != 0 ? error : open_codes(*set, events, count);
+}
+
+int pmk_open_portable_(pmk_set **set, pmk_context *context, const uint32_t *events, size_t count,
+                       uint64_t *memory, size_t bytes)
+#else
+int(pmk_open_codes)(pmk_set **set, pmk_context *context, const uint32_t *events, size_t count,
+                    uint64_t *memory, size_t bytes)
+#endif
+{
+    int error = pmk_set_make_plain(set, context, memory, bytes);
+    return error != 0 ? error : open_codes(*set, events, count);
 }
 
 #endif

@@ -1,10 +1,6 @@
 /* The portable event names. */
 #include "core/names.h"
 
-static const char *const names[PMK_PORTABLE_COUNT] = {
-    "cycles",       "instructions", "branches",  "branch-misses", "l1i-misses",
-    "l1d-accesses", "l1d-misses",   "l2-misses", "itlb-misses",   "dtlb-misses"};
-
 static const char *const perf_spellings[PMK_PORTABLE_COUNT] = {
     [0] = "cpu-cycles",       [2] = "branch-instructions",   [4] = "L1-icache-load-misses",
     [5] = "L1-dcache-loads",  [6] = "L1-dcache-load-misses", [8] = "iTLB-load-misses",
@@ -13,13 +9,16 @@ static const char *const perf_spellings[PMK_PORTABLE_COUNT] = {
 
 const char *pmk_portable_name(unsigned index)
 {
-    return names[index];
+    return pmk_nth_string(
+        "cycles\0instructions\0branches\0branch-misses\0l1i-misses\0l1d-accesses\0"
+        "l1d-misses\0l2-misses\0itlb-misses\0dtlb-misses",
+        index);
 }
 
 int pmk_portable_index(pmk_text name)
 {
     for (int index = 0; index < PMK_PORTABLE_COUNT; index++) {
-        if (pmk_same_name(name, names[index]) ||
+        if (pmk_same_name(name, pmk_portable_name((unsigned)index)) ||
             (perf_spellings[index] != NULL && pmk_same_name(name, perf_spellings[index])))
             return index;
     }

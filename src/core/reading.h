@@ -24,10 +24,21 @@ PMK_INLINE void pmk_sums_spread(pmk_sums *sums, pmk_step sample)
         sums->high = sample;
 }
 
+/* For sums that have a sample already, so that this one cannot be both the lowest and the highest.
+ * The barriers keep these branches, which are shorter than the same work done by conditions. */
 PMK_INLINE void pmk_sums_add(pmk_sums *sums, pmk_step sample)
 {
     pmk_add_whole(&sums->sum, sample);
-    pmk_sums_spread(sums, sample);
+    pmk_step low = sums->low;
+    pmk_step high = sums->high;
+    PMK_OPAQUE(low);
+    PMK_OPAQUE(high);
+    if (sample > high) {
+        sums->high = sample;
+    } else if (sample < low) {
+        PMK_BARRIER();
+        sums->low = sample;
+    }
 }
 
 #if PMK_BOUND
@@ -38,39 +49,103 @@ PMK_INLINE void pmk_sums_add(pmk_sums *sums, pmk_step sample)
 /* The highest limit that a counter which stood still exceeds, in any lane. */
 #define PMK_BOUND_NO_LIMIT ((UINT32_MAX >> PMK_BOUND_RATE) - 1)
 
+/* The set's other rows, given its first. They follow at fixed distances, which spares loads. */
+#if PMK_LEAN
+#define PMK_ROW(set, last, name) ((set)->name)
+#else
+#define PMK_ROW(set, last, name) ((last) + PMK_ROW_##name * (PMK_BOUND_LANES + 1))
+enum {
+    PMK_ROW_least = 1,
+    PMK_ROW_since,
+    PMK_ROW_nesting,
+    PMK_ROW_now
+};
+#endif
+
 typedef struct pmk_reading {
     uint32_t now[PMK_BOUND_LANES], steps[PMK_BOUND_LANES];
     uint32_t flags;
 } pmk_reading;
 
+/* Fetches a row. Left to itself, the compiler takes each singly. */
+PMK_INLINE void pmk_load_row(uint32_t *words, const uint32_t *row)
+{
+    PMK_EACH_BOUND_LANE (lane) {
+#ifdef PMK_LOAD_PAIR
+        if (lane % 2 == 0 && lane + 1 < PMK_BOUND_LANES)
+            PMK_LOAD_PAIR(words[lane], words[lane + 1], &row[lane]);
+        if (lane % 2 != 0 || lane + 1 < PMK_BOUND_LANES)
+            continue;
+#endif
+        words[lane] = row[lane];
+    }
+}
+
+/* Where the first lane is sure to count cycles, edges leave the others' limits to the next hook or
+ * pmk_settle(), which holds what they have counted against those cycles. */
+enum pmk_occasion {
+    PMK_AT_BEGIN,
+    PMK_AT_END,
+    PMK_AT_PEEK, /* this and the next get the steps since the running account was charged */
+    PMK_AT_HOOK  /* which must then charge them */
+};
+
 /* Returns whether the reading is usual and there is no `objection`, and has then kept it. Otherwise
  * it is left in set->now, for pmk_settle(). */
-PMK_INLINE bool pmk_read_bound(pmk_set *set, pmk_reading *reading, bool objection)
+PMK_INLINE bool pmk_read_bound(pmk_set *set, pmk_reading *reading, enum pmk_occasion occasion,
+                               bool objection)
 {
     uint32_t *last = set->last;
-    uint32_t widest = 0;
+    uint32_t *steps = reading->steps;
     reading->flags = pmk_bound_read(&set->bound, reading->now);
     if (PMK_UNLIKELY(reading->flags != 0 || objection))
-        goto unusual;
-    PMK_EACH_BOUND_LANE(lane)
-    {
-        if (PMK_UNLIKELY(reading->now[lane] < last[lane]))
+        goto objected;
+    pmk_load_row(steps, last);
+    PMK_EACH_BOUND_LANE (lane) {
+        if (PMK_UNLIKELY(PMK_BORROWS(reading->now[lane], steps[lane], &steps[lane])))
             goto unusual;
-        uint32_t step = reading->steps[lane] = reading->now[lane] - last[lane];
-        if (lane < PMK_BOUND_TICKING_LANES)
-            step -= set->lanes[lane].least;
-        /* At least the widest step, which is cheaper than finding it. */
-        widest |= lane == 0 ? step : step >> PMK_BOUND_RATE;
+    }
+    /* At least the widest step, which is cheaper than finding it. */
+    uint32_t widest = steps[0] - PMK_ROW(set, last, least)[0];
+    PMK_OPAQUE(widest); /* now, while there are registers to spare */
+    if (occasion >= PMK_AT_PEEK) {
+        pmk_load_row(steps, PMK_ROW(set, last, since));
+        PMK_EACH_BOUND_LANE (lane)
+            steps[lane] = reading->now[lane] - steps[lane];
+    }
+    PMK_EACH_BOUND_LANE (lane) {
+        bool ticks = lane < PMK_BOUND_TICKING_LANES;
+        if (lane != 0 && (!PMK_BOUND_HAS_WITNESS || occasion >= PMK_AT_PEEK ||
+                          (ticks && occasion == PMK_AT_END)))
+            widest |=
+                (steps[lane] - (ticks ? PMK_ROW(set, last, least)[lane] : 0)) >> PMK_BOUND_RATE;
     }
     if (PMK_UNLIKELY(widest > set->limit))
         goto unusual;
-    PMK_EACH_BOUND_LANE(lane)
-    last[lane] = reading->now[lane];
+    PMK_EACH_BOUND_LANE (lane)
+        last[lane] = reading->now[lane];
+    PMK_EACH_BOUND_LANE (lane) {
+        if (occasion == PMK_AT_HOOK)
+            PMK_ROW(set, last, since)[lane] = reading->now[lane];
+    }
     return true;
 unusual:
-    PMK_EACH_BOUND_LANE(lane)
-    set->now[lane] = reading->now[lane];
+    reading->flags = 0;
+    PMK_OPAQUE(reading->flags); /* or the zero would hold a register all the way here */
+objected:
+    PMK_EACH_BOUND_LANE (lane)
+        PMK_ROW(set, last, now)[lane] = reading->now[lane];
     return false;
+}
+
+/* An account's tally. One of a set that leaves the last two lanes unused has no room for theirs. */
+PMK_INLINE pmk_tally *pmk_bound_tally(pmk_region *account, size_t lane)
+{
+#if PMK_HAS_UPPER_TALLIES
+    if (lane >= 2)
+        return &account->upper[lane - 2];
+#endif
+    return &account->tallies[lane];
 }
 
 /* pmk_bound_read() into set->now, out of line. */
@@ -80,20 +155,27 @@ uint32_t pmk_sample_bound(pmk_set *set);
 
 #if !PMK_LEAN
 
+pmk_word pmk_snapshot_by_drivers(pmk_set *set, pmk_word *values);
+
+PMK_INLINE pmk_word pmk_take_snapshot(pmk_set *set, pmk_word *values)
+{
+    return PMK_BOUND_WHOLE ? pmk_snapshot_by_drivers(set, values) : set->snapshot(set, values);
+}
+
 /* As pmk_read_bound(), for a set that is not bound. The snapshot's result is in set->alarm. After a
  * usual reading, set->now holds the one before. */
 PMK_INLINE bool pmk_check_unbound(pmk_set *set, bool objection)
 {
     pmk_step *now = set->now;
     pmk_step *last = set->last;
-    set->alarm = set->snapshot(set, now);
-    if (PMK_UNLIKELY((set->alarm | objection | set->careful) != 0))
+    set->alarm = pmk_take_snapshot(set, now);
+    if (PMK_BOUND_WHOLE || PMK_UNLIKELY((set->alarm | objection | set->careful) != 0))
         return false;
     const pmk_lane *lane = set->lanes;
     size_t index = 0;
     do {
         if (PMK_UNLIKELY(now[index] < last[index] ||
-                         now[index] - last[index] - lane->least > lane->limit) &&
+                         now[index] - last[index] - set->least[index] > lane->limit) &&
             lane->slot != NULL)
             return false;
         lane++;
@@ -106,11 +188,13 @@ PMK_INLINE bool pmk_check_unbound(pmk_set *set, bool objection)
 /* The same, out of line. */
 bool pmk_read_unbound(pmk_set *set, bool objection);
 
-/* The events between two readings of a counter that went less than once round. */
-static inline uint64_t pmk_events_between(const pmk_lane *lane, pmk_step from, pmk_step to)
+/* The steps from the last reading to the one in set->now, or with `backwards` the reverse, where
+ * the counter went less than once round. */
+static inline pmk_step pmk_steps_between(const pmk_set *set, size_t lane, bool backwards)
 {
-    const pmk_slot *slot = lane->slot;
-    return slot != NULL ? (uint64_t)((to - from) & (pmk_step)slot->top) * PMK_BIT(slot->shift) : 0;
+    const pmk_slot *slot = set->lanes[lane].slot;
+    pmk_step steps = set->now[lane] - set->last[lane];
+    return slot != NULL ? (backwards ? 0 - steps : steps) & (pmk_step)slot->top : 0;
 }
 
 #endif

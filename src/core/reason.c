@@ -62,17 +62,17 @@
     ROW(0, "no error") \
     ROW(PMK_E_ARGUMENT, "bad argument") \
     ROW(PMK_E_STORAGE, "memory too small") \
-    ROW(PMK_E_STATE, "closed or out of order") \
+    ROW(PMK_E_STATE, "wrong state") \
     ROW(PMK_E_EVENT, "no such event") \
     ROW(PMK_E_WRITE, "write failed") \
     ROW(PMK_WHY(IDENTITY), "wrong chip") \
     ROW(PMK_WHY(NO_EVENT), "no such event") \
-    ROW(PMK_WHY(STUCK), "the counter never moved") \
-    ROW(PMK_WHY(NO_PASS), "nothing was measured yet") \
+    ROW(PMK_WHY(STUCK), "never moved") \
+    ROW(PMK_WHY(NO_PASS), "no pass yet") \
     ROW(PMK_WHY(MAY_HAVE_WRAPPED), "may have wrapped: declare the gap") \
-    ROW(PMK_WHY(GAP_EXCEEDED), "gap exceeded, or other code rewrote the counter") \
-    ROW(PMK_WHY(STATE_LOST), "state lost: other code stopped or zeroed the counter") \
-    ROW(PMK_WHY(MISUSED), "calls came out of order") \
+    ROW(PMK_WHY(GAP_EXCEEDED), "gap exceeded, or other code wrote the counter") \
+    ROW(PMK_WHY(STATE_LOST), "other code stopped or zeroed the counter") \
+    ROW(PMK_WHY(MISUSED), "calls out of order") \
     ROW(PMK_WHY(LONG_RUN), "a run reached 2^32") \
     ONLY_SYSTICK(ROW(PMK_WHY(NO_COUNTER), "the core has no SysTick")) \
     ONLY_SYSTICK(ROW(PMK_WHY(TICK_UNSEEN), "call pmk_systick first thing in SysTick's handler, or promise half its period")) \
@@ -82,9 +82,9 @@
     ONLY_SYSTICK(ROW(PMK_WHY(SYSTICK_NOT_CYCLES), "set SysTick's CLKSOURCE")) \
     ONLY_MINSTRET(ROW(PMK_WHY(SILENT), "a known loop was miscounted: give QEMU -icount shift=0")) \
     ONLY_ESPRESSIF(ROW(PMK_E_BUSY, "the one counter has another event")) \
-    ONLY_ARM(ROW(PMK_E_BUSY, "the counters have another owner")) \
-    ONLY_ARM(ROW(PMK_WHY(PROHIBITED), "events are prohibited: enable NIDEN")) \
-    ONLY_ARM(ROW(PMK_WHY(SILENT), "a known event did not count: an emulator lacks it"))
+    ONLY_ARM(ROW(PMK_E_BUSY, "counters in use")) \
+    ONLY_ARM(ROW(PMK_WHY(PROHIBITED), "prohibited: enable NIDEN")) \
+    ONLY_ARM(ROW(PMK_WHY(SILENT), "the emulator lacks the event"))
 /* clang-format on */
 #define CODE(code, text) (code),
 #define TEXT(code, text) text "\0"
@@ -92,10 +92,10 @@
 const char *pmk_strerror(int code)
 {
     static const int8_t codes[] = {ROWS(CODE)};
-    const char *text = ROWS(TEXT) "unknown";
-    for (size_t row = 0; row < sizeof codes && codes[row] != code; row++)
-        text += pmk_length_of(text) + 1;
-    return text;
+    unsigned row = 0;
+    while (row < sizeof codes && codes[row] != code)
+        row++;
+    return pmk_nth_string(ROWS(TEXT) "unknown", row);
 }
 
 #else

@@ -2,8 +2,7 @@
 
 const char *pmk_status_name(int status)
 {
-    static const char *const names[] = {"ok", "estimated", "suspect", "unavailable"};
-    return names[status];
+    return pmk_nth_string("ok\0estimated\0suspect\0unavailable", (unsigned)status);
 }
 
 void pmk_json_key(pmk_writer *writer, const char *key)
@@ -52,6 +51,21 @@ size_t pmk_utf8_length(pmk_text text)
     return length;
 }
 
+#if PMK_LEAN
+/* Bytes above 0x7F go as they are, and the command reads those that are no UTF-8 as Latin-1. */
+void pmk_json_escape(pmk_writer *writer, pmk_text text)
+{
+    for (; text.length > 0; text.length--, text.at++) {
+        unsigned char byte = (unsigned char)*text.at;
+        if (byte < ' ' || byte == '"' || byte == '\\') {
+            pmk_write_bytes(writer, "\\u000", byte < 0x10 ? 5 : 4);
+            pmk_write_digits(writer, byte, 16);
+        } else {
+            pmk_write_bytes(writer, text.at, 1);
+        }
+    }
+}
+#else
 void pmk_json_escape(pmk_writer *writer, pmk_text text)
 {
     const char *plain = text.at;
@@ -79,6 +93,7 @@ void pmk_json_escape(pmk_writer *writer, pmk_text text)
     }
     pmk_write_bytes(writer, plain, (size_t)(text.at - plain));
 }
+#endif
 
 void pmk_json_text(pmk_writer *writer, const char *key, pmk_text text)
 {
@@ -106,13 +121,15 @@ void pmk_json_literal(pmk_writer *writer, const char *key, const char *literal)
     pmk_write_string(writer, literal);
 }
 
+#define QUOTED_(number) #number
+#define QUOTED(number) QUOTED_(number)
+
 void pmk_record_begin(pmk_writer *writer, const char *scope, const char *name)
 {
-    writer->fresh = true;
-    pmk_json_open(writer, NULL, '{');
-    pmk_json_unsigned(writer, "pmukit", PMK_RECORD_VERSION);
-    pmk_json_string(writer, "scope", scope);
-    pmk_json_string(writer, "name", name);
+    pmk_write_string(writer, "{\"pmukit\":" QUOTED(PMK_RECORD_VERSION));
+    pmk_record_string(writer, "scope", scope);
+    pmk_record_string(writer, "name", name);
+    writer->fresh = false;
 }
 
 void pmk_record_end(pmk_writer *writer)
@@ -120,31 +137,58 @@ void pmk_record_end(pmk_writer *writer)
     pmk_write_string(writer, "}\n");
 }
 
+static void write_key(pmk_writer *writer, const char *key)
+{
+    pmk_write_string(writer, ",\"");
+    pmk_write_string(writer, key);
+    pmk_write_string(writer, "\":");
+}
+
+void pmk_record_string(pmk_writer *writer, const char *key, const char *string)
+{
+    if (string == NULL)
+        return;
+    write_key(writer, key);
+    pmk_write_string(writer, "\"");
+    pmk_json_escape(writer, pmk_text_of(string));
+    pmk_write_string(writer, "\"");
+}
+
+void pmk_record_number(pmk_writer *writer, const char *key, uint64_t value)
+{
+    write_key(writer, key);
+    pmk_write_digits(writer, value, 10);
+}
+
 void pmk_record_end_checked(pmk_writer *writer)
 {
-    pmk_write_string(writer, ",\"check\":");
+    write_key(writer, "check"); /* whose comma ends the last piece */
     pmk_write_digits(writer, writer->check, 10);
-    pmk_write_string(writer, "}\n");
+    pmk_record_end(writer);
     writer->check = writer->piece = 0;
 }
 
 void pmk_record_count(pmk_writer *writer, const pmk_count *count, const char *reason, bool spread)
 {
-    pmk_json_string(writer, "status", pmk_status_name(count->status));
+    /* In the order of a pmk_count's figures. */
+    static const char keys[] = "value\0samples\0min\0max\0overhead\0dropped";
+    enum {
+        SAMPLES = 1,
+        OVERHEAD = 4,
+        DROPPED
+    };
+    unsigned index = 0;
+    pmk_record_string(writer, "status", pmk_status_name(count->status));
     if (count->status == PMK_UNAVAILABLE) {
-        pmk_json_literal(writer, "value", "null");
-    } else {
-        pmk_json_unsigned(writer, "value", count->value);
-        if (spread || count->samples != 1)
-            pmk_json_unsigned(writer, "samples", count->samples);
-        if (spread) {
-            pmk_json_unsigned(writer, "min", count->min);
-            pmk_json_unsigned(writer, "max", count->max);
-        }
-        if (count->overhead != 0)
-            pmk_json_unsigned(writer, "overhead", count->overhead);
+        pmk_write_string(writer, ",\"value\":null");
+        index = DROPPED;
     }
-    if (count->dropped != 0)
-        pmk_json_unsigned(writer, "dropped", count->dropped);
-    pmk_json_string(writer, "reason", reason);
+    for (; index <= DROPPED; index++) {
+        uint64_t figure =
+            *(const uint64_t *)(const void *)((const char *)count + 8 * (size_t)index);
+        if (index >= OVERHEAD ? figure != 0
+                              : spread || index == 0 || (index == SAMPLES && figure != 1))
+            pmk_record_number(writer, pmk_nth_string(keys, index), figure);
+    }
+    pmk_record_string(writer, "reason", reason);
 }

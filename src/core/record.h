@@ -28,7 +28,12 @@ void pmk_record_end(pmk_writer *writer);
  * such end. That holds only if numbers were in their shortest form: see docs/results.md. */
 void pmk_record_end_checked(pmk_writer *writer);
 
-/* A count's status and numbers, inside its open object. `spread` adds samples, min and max. */
+/* A further member of the open object. A null string writes nothing. */
+void pmk_record_string(pmk_writer *writer, const char *key, const char *string);
+void pmk_record_number(pmk_writer *writer, const char *key, uint64_t value);
+
+/* A count's status and numbers, after the first member of its object. `spread` adds samples, min
+ * and max. */
 void pmk_record_count(pmk_writer *writer, const pmk_count *count, const char *reason, bool spread);
 
 const char *pmk_status_name(int status);

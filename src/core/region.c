@@ -9,23 +9,89 @@ enum {
     MOST_RETRIES = 5
 };
 
-/* Passes the hidden costs on to the enclosing region, and returns where the pass counts from. A
- * begin that was repeated has left its first reading there, which its last one now completes. */
-static uint64_t hand_up(pmk_region *region, size_t lane)
+PMK_INLINE uint64_t base_for(const pmk_region *region, const pmk_set *set, size_t lane)
 {
-    pmk_tally *tally = &region->tallies[lane];
-    uint64_t hidden = tally->of.pass.hidden;
-    uint64_t from = tally->origin + pmk_start_of(region, PMK_LANES(region->set))[lane] + hidden;
-    tally->of.pass.hidden = 0;
-    if (pmk_is_region(region->parent))
-        region->parent->tallies[lane].of.pass.hidden +=
-            region->state >= PMK_REGION_RETRY ? from : hidden;
-    return from;
+#if !PMK_LEAN
+    if (region->own_work)
+        return set->own_base(set, lane);
+#else
+    (void)region;
+#endif
+    return set->lanes[lane].base;
 }
 
-static void forget_detours(pmk_region *region)
+PMK_INLINE void add_sample(pmk_region *region, pmk_tally *tally, uint64_t value)
 {
-    region->detour = region->state &= PMK_REGION_LASTING;
+    tally->live.sum += value;
+#if PMK_STEP_IS_NARROW
+    uint32_t top = (uint32_t)(value >> 32);
+    if (value < ((uint64_t)tally->low_top << 32 | tally->live.low)) {
+        tally->live.low = (uint32_t)value;
+        tally->low_top = top;
+    }
+    if (value > ((uint64_t)tally->high_top << 32 | tally->live.high)) {
+        tally->live.high = (uint32_t)value;
+        tally->high_top = top;
+        if (top != 0)
+            region->state |= PMK_REGION_WIDE;
+    }
+#else
+    (void)region;
+    pmk_sums_spread(&tally->live, value);
+#endif
+}
+
+/* Takes on a doubt that fell in the pass. Returns whether its count is lost. */
+PMK_INLINE bool is_spoiled(const pmk_region *region, const pmk_set *set, size_t index,
+                           pmk_tally *tally)
+{
+#if !PMK_LEAN
+    const pmk_lane *lane = &set->lanes[index];
+    if (lane->doubted_at - region->at.epoch - 1 >= set->epoch - region->at.epoch)
+        return false;
+    tally->doubt = lane->doubt;
+    if (lane->doubt == PMK_WHY(STATE_LOST) || lane->slot->stale != 0) {
+        tally->dropped++;
+        return true;
+    }
+#else
+    (void)region;
+    (void)set;
+    (void)index;
+    (void)tally;
+#endif
+    return false;
+}
+
+/* Passes the hidden costs on to the enclosing region and, if it `counts`, records the pass in 64
+ * bits. A begin that was repeated has left its first reading there, which its last completes. */
+static PMK_NOINLINE void wind_up(pmk_region *region, bool counts)
+{
+    const pmk_set *set = region->set;
+    pmk_tally *outer = pmk_is_region(region->parent) ? region->parent->tallies : NULL;
+    pmk_tally *tally = region->tallies;
+    for (size_t lane = 0; lane < PMK_LANES(set); lane++, tally++) {
+        uint64_t from = tally->origin + PMK_START(region, lane) + tally->of.hidden;
+        if (outer != NULL)
+            outer++->of.hidden += region->state >= PMK_REGION_RETRY ? from : tally->of.hidden;
+        tally->of.hidden = 0;
+        if (!counts)
+            continue;
+        uint64_t value = base_for(region, set, lane) + set->last[lane] - from;
+        /* On a real core, the inner regions may have cost less than they were found to. */
+        if (value >> 63 != 0)
+            value = 0;
+        if (is_spoiled(region, set, lane, tally)) {
+            value = 0;
+            region->state |= PMK_REGION_WIDE; /* it may still have no first sample */
+        } else {
+            add_sample(region, tally, value);
+        }
+        if (region->has.watcher != NULL)
+            tally->of.hidden = value;
+    }
+    region->state &= PMK_REGION_LASTING;
+    region->detour = region->state | !counts;
 #if !PMK_LEAN
     if (region->own_work)
         region->at.epoch = 0;
@@ -48,12 +114,10 @@ static pmk_region **find_link(pmk_region *region)
 void pmk_region_abandon(pmk_region *region)
 {
     if (region->parent != NULL) {
-        for (size_t lane = 0; lane < PMK_LANES(region->set); lane++)
-            (void)hand_up(region, lane);
+        wind_up(region, false);
         *find_link(region) = region->parent;
         region->parent->detour = true;
         region->parent = NULL;
-        forget_detours(region);
     }
 #if !PMK_LEAN
     region->strayed = false;
@@ -61,26 +125,6 @@ void pmk_region_abandon(pmk_region *region)
     region->misused++;
     region->doubt = PMK_WHY(MISUSED);
 }
-
-/* The lane's base. For own work it leaves out what other accounts were charged. */
-PMK_INLINE uint64_t base_for(const pmk_region *region, size_t index)
-{
-    const pmk_set *set = region->set;
-#if !PMK_LEAN
-    if (region->own_work) {
-        const pmk_tally *own = &set->charged->tallies[index];
-        return own->live.sum - own->origin - set->lanes[index].since;
-    }
-#endif
-    return set->lanes[index].base;
-}
-
-#if !PMK_LEAN
-static PMK_NOINLINE int check_gate(const pmk_set *set)
-{
-    return set->changing ? PMK_E_STATE : pmk_set_check(set);
-}
-#endif
 
 /* ---- Begin ---- */
 
@@ -111,70 +155,74 @@ static PMK_NOINLINE int prepare(pmk_region *region, pmk_step flags)
         pmk_region_abandon(region);
         return PMK_E_STATE;
     }
-    pmk_region *parent = set->innermost;
+    if (error != 0 && (PMK_LEAN || first))
+        return error;
+    pmk_tally *outer = first && pmk_is_region(set->innermost) ? set->innermost->tallies : NULL;
     for (size_t lane = 0; lane < PMK_LANES(set); lane++) {
-        uint64_t origin = region->tallies[lane].origin = base_for(region, lane);
-        pmk_step start = pmk_start_of(region, PMK_LANES(set))[lane] = set->last[lane];
-        if (first && pmk_is_region(parent))
-            parent->tallies[lane].of.pass.hidden -= origin + start;
+        uint64_t origin = region->tallies[lane].origin = base_for(region, set, lane);
+        pmk_step start = set->last[lane];
+        if (!PMK_LEAN)
+            PMK_START(region, lane) = start;
+        if (outer != NULL)
+            outer++->of.hidden -= origin + start;
     }
     region->at.epoch = set->epoch;
-    region->detour = region->state += PMK_REGION_RETRY;
-    if (error == 0 && region->state < MOST_RETRIES * PMK_REGION_RETRY)
-        return 1;
-    /* No usual reading is to be had, so the pass begins at the last one, and shares its doubt. */
-    enter(set, region);
-    region->at.epoch--;
-    region->doubt = PMK_WHY(GAP_EXCEEDED);
-    if (error != 0)
-        pmk_region_abandon(region);
-    return error;
+    region->detour = region->state |= PMK_REGION_RETRY;
+#if !PMK_LEAN
+    /* A driver's alarm may last. Then the pass begins at the last reading, and shares its doubt. */
+    region->state += PMK_REGION_RETRY * 2;
+    if (region->state >= MOST_RETRIES * 2 * PMK_REGION_RETRY || set->careful) {
+        enter(set, region);
+        if (set->careful)
+            return 2;
+        region->at.epoch--;
+        region->doubt = PMK_WHY(GAP_EXCEEDED);
+        return 0;
+    }
+#endif
+    return 1;
 }
 
 #if !PMK_LEAN
 
-/* A careful set's pass begins at a snapshot just after the drivers' reading. */
-static PMK_NOINLINE void begin_carefully(pmk_set *set, pmk_region *region)
+#if PMK_BOUND && !PMK_BOUND_WHOLE
+#define READ_UNBOUND pmk_read_unbound
+#else
+#define READ_UNBOUND pmk_check_unbound
+#endif
+
+int pmk_begin_unbound(pmk_region *region)
 {
-    (void)set->route_snapshot(set, set->now);
-    for (size_t lane = 0; lane < set->lane_count; lane++)
-        region->tallies[lane].origin +=
-            pmk_events_between(&set->lanes[lane], set->last[lane], set->now[lane]);
+    pmk_set *set = region->set;
+    while (!READ_UNBOUND(set, needs_preparing(set, region))) {
+        int result = prepare(region, set->alarm);
+        if (result <= 0)
+            return result;
+        if (PMK_BOUND_WHOLE || result == 2) {
+            /* A careful set's pass begins at a snapshot just after the drivers' reading. */
+            (void)pmk_take_snapshot(set, set->now);
+            for (size_t lane = 0; lane < set->lane_count; lane++)
+                region->tallies[lane].origin += pmk_steps_between(set, lane, false);
+            return 0;
+        }
+    }
+    size_t lane = 0;
+    do
+        PMK_START(region, lane) = ((volatile pmk_step *)set->last)[lane];
+    while (++lane != set->lane_count);
+    enter(set, region);
+    return 0;
 }
 
 #if PMK_BOUND
-#define READ_UNBOUND pmk_read_unbound
-static PMK_NOINLINE int begin_unbound(pmk_region *region, uintptr_t lock)
-#else
-#define READ_UNBOUND pmk_check_unbound
-PMK_INLINE int begin_unbound(pmk_region *region, uintptr_t lock)
-#endif
+/* Returns pmk_begin()'s result, or 1 if the bound reading is still to be taken. */
+static PMK_NOINLINE int begin_gated(pmk_region *region)
 {
     pmk_set *set = region->set;
-    int result = PMK_UNLIKELY(set->gated) ? check_gate(set) : 0;
-    while (result == 0) {
-        if (READ_UNBOUND(set, needs_preparing(set, region))) {
-            size_t lane = set->lane_count;
-            pmk_step *start = pmk_start_of(region, lane);
-            do
-                start[lane - 1] = ((volatile pmk_step *)set->last)[lane - 1];
-            while (--lane != 0);
-        } else if ((result = prepare(region, set->alarm)) <= 0) {
-            break;
-        } else if (set->careful) {
-            begin_carefully(set, region);
-        } else {
-            result = 0;
-            PMK_OPAQUE(result); /* or the compiler may copy the reading, at another length */
-            continue;
-        }
-        enter(set, region);
-        result = 0;
-        break;
-    }
-    pmk_unlock(lock);
-    return result;
+    int error = pmk_pass_gate(set);
+    return error != 0 ? error : set->is_bound ? 1 : PMK_EXTRA(set, begin_unbound)(region);
 }
+#endif
 
 #endif
 
@@ -183,96 +231,34 @@ PMK_NOINLINE int pmk_begin(pmk_region *region)
     if (region == NULL)
         return PMK_E_ARGUMENT;
     uintptr_t lock = pmk_lock();
+    int result;
 #if PMK_BOUND
     pmk_set *set = region->set;
     pmk_reading reading;
 #if !PMK_LEAN
-    if (PMK_UNLIKELY(!set->is_bound))
-        return begin_unbound(region, lock);
+    if (PMK_UNLIKELY(set->gated) && (result = begin_gated(region)) <= 0)
+        goto done;
 #endif
-    while (PMK_UNLIKELY(!pmk_read_bound(set, &reading, needs_preparing(set, region)))) {
-        int result = prepare(region, reading.flags);
-        if (result <= 0) {
-            pmk_unlock(lock);
-            return result;
-        }
+    while (
+        PMK_UNLIKELY(!pmk_read_bound(set, &reading, PMK_AT_BEGIN, needs_preparing(set, region)))) {
+        if ((result = prepare(region, reading.flags)) <= 0)
+            goto done;
     }
-    PMK_EACH_BOUND_LANE(lane)
-    pmk_start_of(region, PMK_BOUND_LANES)[lane] = reading.now[lane];
+    PMK_EACH_BOUND_LANE (lane)
+        PMK_START(region, lane) = reading.now[lane];
     enter(set, region);
-    pmk_unlock(lock);
-    return 0;
+    result = 0;
+done:
 #else
-    return begin_unbound(region, lock);
+    result = PMK_UNLIKELY(region->set->gated) ? pmk_pass_gate(region->set) : 0;
+    if (result == 0)
+        result = pmk_begin_unbound(region);
 #endif
+    pmk_unlock(lock);
+    return result;
 }
 
 /* ---- End ---- */
-
-static void add_sample(pmk_region *region, pmk_tally *tally, uint64_t value)
-{
-    tally->live.sum += value;
-#if PMK_STEP_IS_NARROW
-    uint64_t low = (uint64_t)tally->of.pass.low_top << 32 | tally->live.low;
-    uint64_t high = (uint64_t)tally->of.pass.high_top << 32 | tally->live.high;
-    if (value < low || low > high) {
-        tally->live.low = (uint32_t)value;
-        tally->of.pass.low_top = (uint32_t)(value >> 32);
-    }
-    if (value > high) {
-        tally->live.high = (uint32_t)value;
-        tally->of.pass.high_top = (uint32_t)(value >> 32);
-    }
-    if (value >> 32 != 0)
-        region->state |= PMK_REGION_WIDE;
-#else
-    (void)region;
-    pmk_sums_spread(&tally->live, value);
-#endif
-}
-
-#if !PMK_LEAN
-/* Takes on the doubts that fell in the pass. Returns whether its count is lost. */
-PMK_INLINE bool is_spoiled(const pmk_region *region, const pmk_lane *lane, pmk_tally *tally)
-{
-    uint32_t began = region->at.epoch;
-    uint32_t epochs = region->set->epoch - began;
-    if (epochs == 0 || lane->slot == NULL)
-        return false;
-    bool spoiled = lane->lost_at - began - 1 < epochs;
-    if (lane->doubted_at - began - 1 < epochs && tally->doubt == 0)
-        tally->doubt = lane->doubt;
-    if (lane->slot->stale != 0) {
-        tally->doubt = lane->slot->stale;
-        spoiled = true;
-    }
-    tally->dropped += spoiled;
-    return spoiled;
-}
-#endif
-
-/* Records the pass in 64 bits. */
-static void record(pmk_region *region)
-{
-    const pmk_set *set = region->set;
-    for (size_t lane = 0; lane < PMK_LANES(set); lane++) {
-        pmk_tally *tally = &region->tallies[lane];
-        uint64_t value = 0 - hand_up(region, lane);
-        value += base_for(region, lane) + set->last[lane];
-        /* On a real core, the inner regions may have cost less than they were found to. */
-        if (value >> 63 != 0)
-            value = 0;
-#if !PMK_LEAN
-        if (is_spoiled(region, &set->lanes[lane], tally))
-            value = PMK_DROPPED;
-        else
-#endif
-            add_sample(region, tally, value);
-        if (region->has.watcher != NULL)
-            tally->of.pass.hidden = value;
-    }
-    forget_detours(region);
-}
 
 /* All of an end but its last steps, for any pass that is more than one usual step. Returns 1 if
  * those steps are still due, and otherwise pmk_end()'s result with interrupts unmasked. */
@@ -289,8 +275,8 @@ static PMK_NOINLINE int conclude(pmk_region *region, uintptr_t lock)
         pmk_unlock(lock);
         return PMK_E_STATE;
     }
-    record(region);
-    return region->has.watcher == NULL || !region->has.watcher->record(region, lock);
+    wind_up(region, true);
+    return region->has.watcher != NULL ? region->has.watcher->record(region, lock) : 1;
 }
 
 /* Returns the enclosing region, from which the rest of the end must be hidden, or null. */
@@ -302,49 +288,47 @@ PMK_INLINE pmk_region *leave(pmk_set *set, pmk_region *region)
     return pmk_is_region(parent) ? parent : NULL;
 }
 
-static void hide_from(pmk_region *parent)
+#if PMK_BOUND
+PMK_INLINE void leave_bound(pmk_set *set, pmk_region *region)
 {
-    pmk_set *set = parent->set;
+    uint32_t later[PMK_BOUND_LANES];
+    uint32_t row[PMK_BOUND_LANES];
+    pmk_region *parent = leave(set, region);
+    if (parent == NULL)
+        return;
     parent->detour = true;
-#if PMK_LEAN
-    (void)pmk_sample_bound(set);
-    for (size_t lane = 0; lane < PMK_LANES(set); lane++)
-        parent->tallies[lane].of.pass.hidden +=
-            set->now[lane] - set->last[lane] + set->lanes[lane].nesting;
-#else
-    (void)set->route_snapshot(set, set->now);
-    for (size_t index = 0; index < set->lane_count; index++) {
-        const pmk_lane *lane = &set->lanes[index];
-        parent->tallies[index].of.pass.hidden +=
-            pmk_events_between(lane, set->last[index], set->now[index]) + lane->nesting;
-    }
+    pmk_bound_count(&set->bound, later);
+    const uint32_t *last = set->last;
+    pmk_load_row(row, last);
+    PMK_EACH_BOUND_LANE (lane)
+        later[lane] -= row[lane];
+    pmk_load_row(row, PMK_ROW(set, last, nesting));
+    PMK_EACH_BOUND_LANE (lane)
+        later[lane] += row[lane];
+    PMK_EACH_BOUND_LANE (lane)
+        pmk_add_whole(&pmk_bound_tally(parent, lane)->of.hidden, later[lane]);
+}
 #endif
-}
-
-void pmk_region_leave(pmk_region *region, uintptr_t lock)
-{
-    pmk_region *parent = leave(region->set, region);
-    if (parent != NULL)
-        hide_from(parent);
-    pmk_unlock(lock);
-}
 
 #if !PMK_LEAN
-#if PMK_BOUND
-static PMK_NOINLINE int end_unbound(pmk_region *region, uintptr_t lock)
-#else
-PMK_INLINE int end_unbound(pmk_region *region, uintptr_t lock)
-#endif
+
+PMK_INLINE void leave_unbound(pmk_set *set, pmk_region *region)
+{
+    pmk_region *parent = leave(set, region);
+    if (parent == NULL)
+        return;
+    parent->detour = true;
+    (void)pmk_take_snapshot(set, set->now);
+    for (size_t lane = 0; lane < set->lane_count; lane++)
+        parent->tallies[lane].of.hidden += pmk_steps_between(set, lane, false) + set->nesting[lane];
+}
+
+int pmk_end_unbound(pmk_region *region, uintptr_t lock)
 {
     pmk_set *set = region->set;
-    if (PMK_UNLIKELY(set->gated) && check_gate(set) != 0) {
-        region->strayed = true;
-        pmk_unlock(lock);
-        return PMK_E_STATE;
-    }
     if (PMK_UNLIKELY(!READ_UNBOUND(set, false)))
         (void)pmk_settle(set, set->alarm, true);
-    if (PMK_UNLIKELY(set->innermost != region || region->detour)) {
+    if (PMK_BOUND_WHOLE || PMK_UNLIKELY(set->innermost != region || region->detour)) {
         int result = conclude(region, lock);
         if (result <= 0)
             return result;
@@ -354,10 +338,39 @@ PMK_INLINE int end_unbound(pmk_region *region, uintptr_t lock)
             pmk_sums_add(&region->tallies[lane].live, set->last[lane] - set->now[lane]);
         while (++lane != set->lane_count);
     }
-    pmk_region_leave(region, lock);
+    leave_unbound(set, region);
+    pmk_unlock(lock);
     return 0;
 }
+
+/* Returns pmk_end()'s result with interrupts unmasked, or 1 if the bound reading is to be taken. */
+static PMK_NOINLINE int end_gated(pmk_region *region, uintptr_t lock)
+{
+    pmk_set *set = region->set;
+    if (pmk_pass_gate(set) == 0)
+        return PMK_BOUND && set->is_bound ? 1 : PMK_EXTRA(set, end_unbound)(region, lock);
+    region->strayed = true;
+    pmk_unlock(lock);
+    return PMK_E_STATE;
+}
+
 #endif
+
+void pmk_region_leave(pmk_region *region, uintptr_t lock)
+{
+    pmk_set *set = region->set;
+#if PMK_LEAN
+    leave_bound(set, region);
+#else
+#if PMK_BOUND
+    if (set->is_bound)
+        leave_bound(set, region);
+    else
+#endif
+        leave_unbound(set, region);
+#endif
+    pmk_unlock(lock);
+}
 
 PMK_NOINLINE int pmk_end(pmk_region *region)
 {
@@ -367,32 +380,26 @@ PMK_NOINLINE int pmk_end(pmk_region *region)
 #if PMK_BOUND
     pmk_set *set = region->set;
     pmk_reading reading;
+    int result;
 #if !PMK_LEAN
-    if (PMK_UNLIKELY(!set->is_bound))
-        return end_unbound(region, lock);
+    if (PMK_UNLIKELY(set->gated) && (result = end_gated(region, lock)) <= 0)
+        return result;
 #endif
-    bool usual = pmk_read_bound(set, &reading, false);
+    bool usual = pmk_read_bound(set, &reading, PMK_AT_END, false);
     if (PMK_UNLIKELY(!usual || set->innermost != region || region->detour)) {
         if (!usual)
             (void)pmk_settle(set, reading.flags, true);
-        int result = conclude(region, lock);
-        if (result <= 0)
+        if ((result = conclude(region, lock)) <= 0)
             return result;
     } else {
-        PMK_EACH_BOUND_LANE(lane)
-        pmk_sums_add(&region->tallies[lane].live, reading.steps[lane]);
+        PMK_EACH_BOUND_LANE (lane)
+            pmk_sums_add(&pmk_bound_tally(region, lane)->live, reading.steps[lane]);
     }
-    pmk_region *parent = leave(set, region);
-    if (parent != NULL) {
-        parent->detour = true;
-        pmk_bound_count(&set->bound, reading.now);
-        PMK_EACH_BOUND_LANE(lane)
-        pmk_add_whole(&parent->tallies[lane].of.pass.hidden,
-                      reading.now[lane] - set->last[lane] + set->lanes[lane].nesting);
-    }
+    leave_bound(set, region);
     pmk_unlock(lock);
     return 0;
 #else
-    return end_unbound(region, lock);
+    return PMK_UNLIKELY(region->set->gated) ? end_gated(region, lock)
+                                            : pmk_end_unbound(region, lock);
 #endif
 }

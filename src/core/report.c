@@ -4,9 +4,7 @@
 
 const char *pmk_scope_of(const pmk_region *account)
 {
-    return pmk_is_region(account)              ? "region"
-           : account->kind == PMK_ACCOUNT_TASK ? "task"
-                                               : "interrupt";
+    return pmk_nth_string("region\0task\0interrupt", account->kind);
 }
 
 /* It copies the count, as another report may interrupt this one and capture others. */
@@ -22,8 +20,8 @@ void pmk_report_count(pmk_reporter *reporter, size_t event)
         if (due)
             pmk_capture(set, reporter->account);
         const volatile unsigned char *from = (const unsigned char *)&PMK_CAPTURED(set)[event];
-        for (size_t at = 0; at < sizeof reporter->count; at++)
-            ((unsigned char *)&reporter->count)[at] = from[at];
+        for (size_t at = 0; at < sizeof reporter->at.count; at++)
+            ((unsigned char *)&reporter->at.count)[at] = from[at];
         PMK_BARRIER();
     } while (set->reader != reporter);
 }

@@ -9,7 +9,13 @@ typedef struct pmk_reporter {
     pmk_writer writer;
     pmk_set *set;
     pmk_region *account; /* the one that is being written; null for the totals */
-    pmk_count count;     /* one of its events */
+    union {
+        pmk_count count; /* one of its events */
+        struct {
+            pmk_writer writer;
+            pmk_text rest;
+        } inner; /* before that, for writing the event's name */
+    } at;
 } pmk_reporter;
 
 /* Folds and freezes the set, and returns 0; or writes why the set failed, and returns that. */
@@ -18,7 +24,8 @@ int pmk_report_begin(pmk_reporter *reporter, pmk_set *set, pmk_write write, void
 /* Writes the context's followers, and returns the report's result. */
 int pmk_report_end(pmk_reporter *reporter, bool records);
 
-/* Fills reporter->count. An account's events are of the instant at which its first is asked for. */
+/* Fills reporter->at.count. An account's events are of the instant at which its first is asked for.
+ */
 void pmk_report_count(pmk_reporter *reporter, size_t event);
 
 /* The event's label, or else its id. */

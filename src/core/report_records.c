@@ -3,34 +3,25 @@
 #include "core/report.h"
 #include "core/watch.h"
 
-static PMK_NOINLINE void write_watch(pmk_reporter *reporter, size_t event)
+static void write_watch(pmk_reporter *reporter, size_t event)
 {
-    static const char keys[][9] = {"worst", "budget", "overruns", "p50", "p90", "p99"};
-    pmk_writer *writer = &reporter->writer;
-    const pmk_region *region = reporter->account;
-    const char *opening = ",\"histogram\":[[";
-    const char *closing = "";
+    const pmk_watcher *watcher = reporter->account->has.watcher;
     unsigned position = 0;
     unsigned figure;
-    uint64_t *value = &reporter->count.value;
-    while ((figure = region->has.watcher->next_figure(region, event, &position, value)) != 0) {
-        if (figure == PMK_FIGURE_BUCKET_LIMIT) {
-            pmk_write_string(writer, opening);
-            opening = "],[";
-            closing = "]]";
-        } else {
-            pmk_json_key(writer, figure < PMK_FIGURE_BUCKET_LIMIT ? keys[figure - 1] : NULL);
-        }
-        pmk_write_digits(writer, *value, 10);
-    }
-    pmk_write_string(writer, closing);
+    do {
+        figure =
+            watcher->next_figure(reporter->account, event, &position, &reporter->at.count.value);
+        pmk_write_string(&reporter->writer, pmk_nth_string(watcher->lead_ins, figure));
+        if (figure > PMK_FIGURE_END_OF_BUCKETS)
+            pmk_write_digits(&reporter->writer, reporter->at.count.value, 10);
+    } while (figure > PMK_FIGURE_END_OF_BUCKETS);
 }
 
 #if PMK_LEAN
 
 static void write_names(pmk_reporter *reporter, size_t event)
 {
-    pmk_write_string(&reporter->writer, event == 0 ? "{\"event\":\"" : ",{\"event\":\"");
+    pmk_write_string(&reporter->writer, &",{\"event\":\""[event == 0]);
     pmk_report_label(&reporter->writer, reporter->set, event);
     pmk_write_string(&reporter->writer, "\"");
 }
@@ -54,12 +45,10 @@ static int write_escaped(void *writer, const char *bytes, size_t length)
 static int expect(void *expected, const char *bytes, size_t length)
 {
     pmk_text *rest = expected;
-    pmk_text front = {rest->at, length};
-    pmk_text text = {bytes, length};
-    if (length > rest->length || !pmk_same_text(front, text))
-        return 1;
-    rest->at += length;
-    rest->length -= length;
+    for (; length > 0; length--, rest->length--) {
+        if (rest->length == 0 || pmk_name_letter(*rest->at++) != pmk_name_letter(*bytes++))
+            return 1;
+    }
     return 0;
 }
 
@@ -68,22 +57,26 @@ static PMK_NOINLINE void write_names(pmk_reporter *reporter, size_t event)
 {
     const pmk_slot *slot = &reporter->set->slots[event];
     pmk_writer *writer = &reporter->writer;
-    pmk_text label = pmk_slot_label(slot);
-    pmk_writer inner;
-    pmk_json_open(writer, NULL, '{');
-    inner.failed = true;
+    pmk_writer *inner = &reporter->at.inner.writer;
+    pmk_text *rest = &reporter->at.inner.rest;
+    bool has_id = true;
+    pmk_write_string(writer, &",{\"event\":\""[event == 0]);
     if (slot->label != NULL) {
-        pmk_json_text(writer, "event", label);
-        pmk_writer_start(&inner, expect, &label);
-        pmk_write_event_id(&inner, slot);
+        *rest = pmk_slot_label(slot);
+        pmk_json_escape(writer, *rest);
+        pmk_writer_start(inner, expect, rest);
+        pmk_write_event_id(inner, slot);
+        has_id = inner->failed || rest->length != 0;
+        if (has_id)
+            pmk_write_string(writer, "\",\"id\":\"");
     }
-    if (inner.failed || label.length != 0) {
-        pmk_json_literal(writer, slot->label != NULL ? "id" : "event", "\"");
-        pmk_writer_start(&inner, write_escaped, writer);
-        pmk_write_event_id(&inner, slot);
-        pmk_write_char(writer, '"');
-    }
-    pmk_json_string(writer, "pmu", slot->unit->name);
+    /* On the core's own unit it is all from our tables, and needs no escaping. */
+    pmk_writer_start(inner, write_escaped, writer);
+    if (has_id)
+        pmk_write_event_id(PMK_HOSTED || slot->unit != slot->unit->context->units ? inner : writer,
+                           slot);
+    pmk_write_string(writer, "\"");
+    pmk_record_string(writer, "pmu", slot->unit->name);
 #if PMK_HOSTED
     if (slot->unit->kind != NULL && slot->unit->kind->write_unit != NULL)
         slot->unit->kind->write_unit(slot, writer);
@@ -99,18 +92,18 @@ static void write_origin(pmk_writer *writer, const pmk_set *set)
     const pmk_config *config = &context->config;
     if (context->chip != NULL) {
         /* A build spells the chip as a C name. */
-        pmk_json_literal(writer, "chip", "\"");
+        pmk_write_string(writer, ",\"chip\":\"");
         for (const char *at = context->chip; *at != '\0'; at++)
             pmk_write_char(writer, pmk_name_letter(*at));
         pmk_write_char(writer, '"');
     }
     if (config->cpu != NULL)
-        pmk_json_unsigned(writer, "cpu", context->cpu);
+        pmk_record_number(writer, "cpu", context->cpu);
     if (config->emulated != 0)
-        pmk_json_literal(writer, "emulated", "true");
+        pmk_write_string(writer, ",\"emulated\":true");
     if (config->cycles_hz != 0)
-        pmk_json_unsigned(writer, "clock_hz", config->cycles_hz);
-    pmk_json_string(writer, "build", config->build);
+        pmk_record_number(writer, "clock_hz", config->cycles_hz);
+    pmk_record_string(writer, "build", config->build);
 }
 
 #endif
@@ -140,16 +133,15 @@ static void write_record(pmk_reporter *reporter)
 {
     pmk_writer *writer = &reporter->writer;
     const pmk_region *account = reporter->account;
-    const pmk_count *count = &reporter->count;
+    const pmk_count *count = &reporter->at.count;
     begin_record(writer, reporter->set, account);
     write_origin(writer, reporter->set);
     pmk_write_string(writer, ",\"cumulative\":true,\"sequence\":");
-    pmk_write_digits(writer, reporter->set->sequence, 10);
+    pmk_write_digits(writer, PMK_SEQUENCE(reporter->set), 10);
     pmk_write_string(writer, ",\"counts\":[");
-    writer->fresh = !PMK_LEAN;
-    for (size_t event = 0; event < reporter->set->count; event++) {
-        pmk_report_count(reporter, event);
+    for (size_t event = 0; event < PMK_EVENTS(reporter->set); event++) {
         write_names(reporter, event);
+        pmk_report_count(reporter, event);
         pmk_record_count(writer, count, count->reason != 0 ? pmk_strerror(count->reason) : NULL,
                          account != NULL && account->kind != PMK_ACCOUNT_TASK);
         if (pmk_is_watched(account) && count->status != PMK_UNAVAILABLE)
@@ -166,7 +158,7 @@ int pmk_report_records(pmk_set *set, pmk_write write, void *user)
     int error = pmk_report_begin(&reporter, set, write, user);
     if (error != 0)
         return error;
-    set->sequence++;
+    PMK_SEQUENCE(set)++;
     do {
         write_record(&reporter);
         reporter.account = reporter.account != NULL ? reporter.account->next : set->accounts;

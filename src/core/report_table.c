@@ -111,7 +111,7 @@ static void end_watched_row(pmk_reporter *reporter, size_t event)
         figures[figure] = figures[0];
     } while (figure != PMK_FIGURE_END && figure != PMK_FIGURE_P99);
     write_number(writer, figures[PMK_FIGURE_WORST]);
-    end_row(writer, &reporter->count);
+    end_row(writer, &reporter->at.count);
     if (figure == PMK_FIGURE_END)
         return;
     write_fact(writer, "    p50 ", figures[PMK_FIGURE_P50]);
@@ -127,7 +127,7 @@ static void end_watched_row(pmk_reporter *reporter, size_t event)
 static void write_events(pmk_reporter *reporter)
 {
     pmk_writer *writer = &reporter->writer;
-    const pmk_count *count = &reporter->count;
+    const pmk_count *count = &reporter->at.count;
     pmk_write_char(writer, '\n');
     for (size_t event = 0; event < reporter->set->count; event++) {
         size_t line_start = writer->written;
@@ -172,7 +172,7 @@ static void write_region(pmk_reporter *reporter)
 static void write_task(pmk_reporter *reporter, pmk_region *account, size_t event)
 {
     pmk_writer *writer = &reporter->writer;
-    pmk_count *count = &reporter->count;
+    pmk_count *count = &reporter->at.count;
     uint64_t whole;
     reporter->account = account;
     do {

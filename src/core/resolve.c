@@ -151,7 +151,7 @@ int pmk_resolve_slot(pmk_slot *slot, const pmk_spec *spec)
     int error = spec->unit.length != 0 ? PMK_WHY(NO_UNIT) : PMK_E_EVENT;
     bool tied = false;
     slot->label = spec->whole.at;
-    slot->label_length = spec->whole.length;
+    slot->label_length = (pmk_label_length)spec->whole.length;
     for (pmk_unit *unit = slot->set->context->units; unit != NULL; unit = unit->next) {
         int found;
         clear_request(&slot->request);
@@ -197,7 +197,7 @@ int pmk_open(pmk_set **set, pmk_context *context, const char *events, uint64_t *
         if (slot == NULL)
             break;
         slot->label = spec.whole.at;
-        slot->label_length = spec.whole.length;
+        slot->label_length = (pmk_label_length)spec.whole.length;
         pmk_set_fail(*set, slot, error < 0 ? error : pmk_resolve_slot(slot, &spec));
     }
     return pmk_set_start(*set);

@@ -3,6 +3,10 @@
 
 #if !PMK_LEAN
 
+enum {
+    CERTAIN_STEP = 16 /* between two reads by a driver */
+};
+
 PMK_STATIC_ASSERT(slots_are_adjacent, sizeof(pmk_slot) % 8 == 0);
 
 int pmk_set_fail(pmk_set *set, const pmk_slot *culprit, int error)
@@ -21,7 +25,7 @@ int pmk_set_check(const pmk_set *set)
     return set->failure == 0 && pmk_is_foreign_core(set->context) ? PMK_E_STATE : set->failure;
 }
 
-int pmk_set_make(pmk_set **set, pmk_context *context, uint64_t *memory, size_t bytes)
+int pmk_set_make_plain(pmk_set **set, pmk_context *context, uint64_t *memory, size_t bytes)
 {
     pmk_arena arena = {memory, bytes / 8};
     if (set == NULL)
@@ -48,6 +52,23 @@ int pmk_set_make(pmk_set **set, pmk_context *context, uint64_t *memory, size_t b
     made->spare = arena;
     *set = made;
     return 0;
+}
+
+#if PMK_BOUND_WHOLE
+void pmk_use_extras(pmk_context *context)
+{
+    static const struct pmk_extras extras = {pmk_place, pmk_set_withdraw, pmk_begin_unbound,
+                                             pmk_end_unbound, pmk_settle_unbound};
+    context->extras = &extras;
+}
+#endif
+
+int pmk_set_make(pmk_set **set, pmk_context *context, uint64_t *memory, size_t bytes)
+{
+    int error = pmk_set_make_plain(set, context, memory, bytes);
+    if (error == 0)
+        pmk_use_extras((*set)->context);
+    return error;
 }
 
 pmk_slot *pmk_set_append(pmk_set *set)
@@ -113,6 +134,34 @@ static int plan_slot(pmk_slot *slot, bool *probed)
     return 0;
 }
 
+#if PMK_BOUND_WHOLE
+/* On the chip's own unit an event takes one counter or any, and the cycles may prefer one. So it is
+ * enough to place them in that order, and only an image with the extras links pmk_place(). */
+static PMK_NOINLINE pmk_slot *place(pmk_set *set, const pmk_unit *unit, uint32_t taken)
+{
+    if (set->context->extras != NULL)
+        return set->context->extras->place(set, unit, taken);
+    for (unsigned round = 0; round < 3; round++) {
+        PMK_EACH_SLOT (slot, set) {
+            uint32_t free = slot->allowed & ~taken;
+            bool has_choice = (slot->allowed & (slot->allowed - 1)) != 0;
+            if (slot->dead != 0 || round != (has_choice ? 1U + (slot->preferred != 0) : 0U))
+                continue;
+            if ((free & slot->preferred) != 0)
+                free &= slot->preferred;
+            if (free == 0)
+                return slot;
+            free &= 0 - free;
+            taken |= free;
+            slot->counter = slot->counter_high = (uint8_t)PMK_TOP_BIT(free);
+        }
+    }
+    return NULL;
+}
+#else
+#define place pmk_place
+#endif
+
 static void plan_unit(pmk_set *set, pmk_unit *unit)
 {
     uint32_t setting = unit->setting;
@@ -135,9 +184,9 @@ static void plan_unit(pmk_set *set, pmk_unit *unit)
             mask |= slot->setting_mask;
         }
     }
-    const pmk_slot *unplaced = pmk_place(set, unit, unit->busy | unit->claimed);
+    const pmk_slot *unplaced = place(set, unit, unit->busy | unit->claimed);
     if (unplaced != NULL)
-        pmk_set_fail(set, unplaced, pmk_place(set, unit, 0) ? PMK_WHY(COLLISION) : PMK_E_BUSY);
+        pmk_set_fail(set, unplaced, place(set, unit, 0) ? PMK_WHY(COLLISION) : PMK_E_BUSY);
 }
 
 int pmk_set_plan(pmk_set *set)
@@ -198,28 +247,48 @@ static int program_slot(pmk_slot *slot)
     return leave_driver(unit, lock);
 }
 
+/* Takes the first reading, and finds out whether the counter moves between any two. Over a probe or
+ * a bus, or on an emulator with coarse time, it may stand still with nobody at fault. */
+static int start_slot(pmk_slot *slot)
+{
+    pmk_unit *unit = slot->unit;
+    bool is_own = !PMK_HOSTED && unit == slot->set->context->units && slot->shift == 0;
+    slot->top = (pmk_raw)-1 >> (8 * sizeof(pmk_raw) - slot->width);
+    pmk_raw before = is_own ? (pmk_raw)unit->type->driver->read(slot) : 0;
+    uintptr_t lock = pmk_lock();
+    slot->raw = (pmk_raw)unit->type->driver->read(slot);
+    slot->ticks = is_own && slot->must_move && (pmk_step)(slot->raw - before) >= CERTAIN_STEP;
+    pmk_slot_restart(slot);
+    pmk_unlock(lock);
+    return unit->fault;
+}
+
 int pmk_set_program(pmk_set *set)
 {
     int error = 0;
-    uintptr_t lock = pmk_lock();
-    if (set->context->timing != NULL)
+    if (set->context->timing != NULL) {
+        uintptr_t lock = pmk_lock();
         set->folded_at = set->read_at = set->context->timing->now(set->context);
-    pmk_unlock(lock);
+        pmk_unlock(lock);
+    }
     PMK_EACH_SLOT (slot, set) {
         if (slot->dead == 0 && error == 0 && pmk_foreign_of(slot) == NULL)
             error = program_slot(slot);
     }
     /* Only now, or one event's count would take in the known-answer checks of the next. */
     PMK_EACH_SLOT (slot, set) {
+        pmk_lane *lane = &set->lanes[slot->lane];
         if (slot->dead == 0 && error == 0) {
-            slot->top = (pmk_raw)-1 >> (8 * sizeof(pmk_raw) - slot->width);
-            lock = pmk_lock();
-            slot->wrapped = false;
-            pmk_slot_move(slot, (pmk_raw)slot->unit->type->driver->read(slot), 0);
-            pmk_unlock(lock);
-            error = slot->unit->fault;
+            error = start_slot(slot);
+            lane->slot = slot;
+            set->least[slot->lane] = slot->ticks;
+        } else if (lane->slot == slot) {
+            lane->slot = NULL;
         }
     }
+#if !PMK_BOUND_WHOLE
+    pmk_set_map_counters(set);
+#endif
     int releasing = update_claims(set->context);
     return error != 0 ? error : releasing;
 }
@@ -247,7 +316,7 @@ int pmk_set_unprogram(pmk_set *set)
     return error != 0 ? error : releasing;
 }
 
-static int withdraw(pmk_set *set)
+int pmk_set_withdraw(pmk_set *set)
 {
     int error = pmk_set_unprogram(set);
     pmk_set **link = &set->context->sets;
@@ -264,14 +333,30 @@ static int begin_counting(pmk_set *set)
     pmk_set_tune(set);
     int error = pmk_fold(set);
     uintptr_t lock = pmk_lock();
+    for (size_t index = 0; index < set->lane_count; index++) {
+        pmk_lane *lane = &set->lanes[index];
+        pmk_tally *tally = &set->other->tallies[index];
+        /* It has been charged with all that the lane has counted. */
+        lane->offset = 0 - tally->live.sum;
+        tally->live.sum = 0;
+        lane->taint = tally->doubt = 0;
+    }
     set->running = true;
-    pmk_set_rebase(set);
-    pmk_account_clear(set->other);
-    for (size_t lane = 0; lane < set->lane_count; lane++)
-        set->lanes[lane].taint = 0;
-    pmk_expect_ticks(set);
     pmk_unlock(lock);
     return error;
+}
+
+static void give_up(pmk_set *set, int error)
+{
+#if PMK_BOUND_WHOLE
+    /* The core's own unit was silent only for a moment, as its counts will say. */
+    if (set->context->extras == NULL)
+        return;
+    (void)set->context->extras->withdraw(set);
+#else
+    (void)pmk_set_withdraw(set);
+#endif
+    pmk_set_fail(set, NULL, error);
 }
 
 int pmk_set_start(pmk_set *set)
@@ -284,13 +369,10 @@ int pmk_set_start(pmk_set *set)
         PMK_BARRIER();
         context->sets = set;
         int error = pmk_set_program(set);
-        set->opened_at = set->checked_at = set->folded_at;
         if (error == 0)
             error = begin_counting(set);
-        if (error != 0) {
-            withdraw(set);
-            pmk_set_fail(set, NULL, error);
-        }
+        if (error != 0)
+            give_up(set, error);
     }
     pmk_context_release(context);
     return set->failure;
@@ -303,7 +385,7 @@ int pmk_close(pmk_set *set)
     int error = pmk_set_check(set) != 0 ? PMK_E_STATE : pmk_context_seize(set->context);
     if (error != 0)
         return error;
-    error = withdraw(set);
+    error = pmk_set_withdraw(set);
     set->failure = PMK_E_STATE;
     pmk_context_release(set->context);
     return error;

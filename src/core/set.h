@@ -18,22 +18,16 @@ typedef struct pmk_lean_event {
     uint8_t lane : 7, is_portable : 1;
 } pmk_lean_event;
 
+/* What is used most comes first, as that makes for shorter instructions. */
 struct pmk_set {
     /* ---- The accounting engine's ---- */
 
+#if PMK_LEAN
+    pmk_step last[PMK_BOUND_LANES]; /* this and the other rows are described below */
+#endif
     /* The open region that must end first, or with none the account that is charged. */
     pmk_region *innermost;
     uint32_t epoch; /* rises when a lane's base changes or a doubt arises */
-#if PMK_LEAN
-    pmk_step last[PMK_BOUND_LANES];
-#else
-    pmk_step *last; /* each lane's latest reading */
-    pmk_lane *lanes;
-    bool is_bound; /* edges and hooks use the bound reading */
-    bool gated;    /* closed, suspended or tied to a core */
-    bool changing; /* being programmed or restored, so that there is nothing to count */
-    bool calibrated;
-#endif
     bool running;
     bool paused; /* or reset during a run, so that the accounts hold more than the totals */
     bool has_tasks;
@@ -42,7 +36,20 @@ struct pmk_set {
 #if PMK_LEAN
     int8_t taint; /* a reason that holds for every count, until a reset */
     uint8_t count;
-    uint8_t ticking; /* bit n: lane n moves between any two readings */
+    uint8_t ticking; /* bit n: lane n counts an event that occurs all the time */
+#else
+    bool gated; /* edges and hooks have more to do than the shortest reading: see pmk_pass_gate() */
+    bool changing; /* being programmed or restored, so that there is nothing to count */
+    bool calibrated;
+    bool bindable;      /* its lanes are laid out for the bound reading */
+    bool is_bound;      /* and edges and hooks use that */
+    bool careful;       /* no reading is usual: the drivers are asked at every edge */
+    bool needs_drivers; /* though bound, to deal with a flag */
+    bool clocked;       /* only the time between two readings rules out a lap */
+    bool missed;        /* the latest fold failed */
+    bool checking;      /* the counts are being held against the clock */
+    uint8_t safe_bits;  /* no counter laps in 2^safe_bits ticks of the clock */
+    int8_t cycle_bits;  /* a tick of the clock is at most 2^cycle_bits cycles */
 #endif
 #if PMK_BOUND
     uint32_t limit; /* of a usual step in the first lane, as in pmk_lane */
@@ -51,69 +58,82 @@ struct pmk_set {
     pmk_region *charged;  /* the task or interrupt that is running */
     pmk_region *accounts; /* every region, task and interrupt */
     const void *reader;   /* the report whose figures are in PMK_CAPTURED() */
-    uint32_t sequence;    /* how often records were written since opening or the latest reset */
     pmk_arena spare;
 #if PMK_LEAN
-    pmk_step now[PMK_BOUND_LANES];
+    pmk_step least[PMK_BOUND_LANES], since[PMK_BOUND_LANES];
+    pmk_step nesting[PMK_BOUND_LANES], now[PMK_BOUND_LANES];
     pmk_lean_event events[PMUKIT_LEAN];
     pmk_lane lanes[PMK_BOUND_LANES];
     /* A lean set ends here. Its first account follows, and then PMK_CAPTURED(). */
 #else
-    pmk_step *now;  /* an unusual reading, for pmk_settle() */
+    /* Rows, with a word for each lane. */
+    pmk_step *last;    /* the latest reading */
+    pmk_step *least;   /* 1 while the counter must move between any two readings, or else 0 */
+    pmk_step *since;   /* the reading up to which the running task or interrupt has been charged */
+    pmk_step *nesting; /* what a pass adds to an enclosing one, beyond what is measured each time */
+    pmk_step *now;     /* an unusual reading, for pmk_settle() */
+    pmk_lane *lanes;
     pmk_word alarm; /* what the snapshot of that reading returned */
     size_t count, lane_count;
     pmk_region *other; /* the account of tasks that have none; the last in the list */
     pmk_count *captured;
+    uint32_t sequence; /* how often records were written since opening or the latest reset */
 #endif
 
     /* ---- Slots on units ---- */
 
-    uint64_t folded_at; /* in clock ticks; no later than the last reading */
     pmk_slot *slots;
     pmk_context *context;
     pmk_set *next;
     const pmk_slot *culprit; /* the event that `failure` is about, or null */
+    /* A lane's base without what other accounts were charged; there once a region needs it. */
+    uint64_t (*own_base)(const pmk_set *set, size_t lane);
 
     /* How the set is read: see snapshot.c. */
-    pmk_snapshot snapshot, route_snapshot;
+    pmk_snapshot snapshot;
+    uint32_t bound_counters; /* those of its live slots */
+    size_t peekable;         /* how many leading slots are known to be ok, until the next fold */
+    uint32_t flag_mask;      /* the counters whose overflow flags a snapshot must look at */
+    uint64_t gap;            /* the promise, in cycles */
+    /* In clock ticks. The first is no later than the last reading; for the rest, see clock.c. */
+    uint64_t folded_at, read_at, checked_at, opened_at;
 #if PMK_HOSTED
     /* Optional, from choose_snapshot(): all of pmk_peek() for the first slot, while peekable. */
     int (*peek_first)(pmk_set *set, uint64_t *value);
 #endif
     uint8_t *counters;      /* each slot's counter, then PMK_END_OF_COUNTERS */
-    uint32_t flag_mask;     /* the counters whose overflow flags a snapshot must look at */
     uint32_t counter_limit; /* above the highest counter in use, counter 31 aside */
-    size_t peekable;        /* how many leading slots are known to be ok, until the next fold */
-    bool bindable;          /* its lanes are laid out for the bound reading */
-    bool needs_drivers;     /* though bound, it cannot settle a reading without them */
-    bool checking;          /* the counts are being held against the clock */
-    int8_t cycle_bits;      /* a tick of the clock is at most 2^cycle_bits cycles */
-    bool careful;           /* no reading is usual: the drivers are asked at every edge */
     /* Where in a snapshot each counter's value goes. For a counter
      * that is not in use, that is a spare word after the last lane's. */
     uint8_t cells[PMK_MAX_COUNTERS];
-
-    uint64_t gap; /* the promise, in cycles */
-    /* In clock ticks: see clock.c. */
-    uint64_t opened_at, read_at, checked_at, safe_ticks;
 };
 
 #if PMK_LEAN
-#define PMK_LEAN_SET_SIZE offsetof(pmk_set, folded_at)
+#define PMK_LEAN_SET_SIZE offsetof(pmk_set, slots)
+static inline pmk_region *pmk_other_of(const pmk_set *set)
+{
+    return (pmk_region *)((uintptr_t)set + PMK_LEAN_SET_SIZE);
+}
+#define PMK_EVENTS(set) ((size_t)(PMUKIT_LEAN == 1 ? 1 : (set)->count))
 #define PMK_LANES(set) ((size_t)PMK_BOUND_LANES)
 #define PMK_LANE_OF(set, event) ((size_t)(PMK_BOUND_LANES > 1 ? (set)->events[event].lane : 0))
 #define PMK_DEAD(set, event) ((set)->events[event].dead)
-#define PMK_OTHER(set) ((pmk_region *)(void *)&(set)->folded_at)
+#define PMK_OTHER(set) pmk_other_of(set)
 #define PMK_CAPTURED(set) ((pmk_count *)(void *)&PMK_OTHER(set)->tallies[PMK_BOUND_LANES])
-/* The first account has no runs, so it lends their field. */
+/* The first account has no runs, so it lends their fields. */
+#define PMK_EDGE(set, lane) (PMK_OTHER(set)->tallies[lane].high_top)
 #define PMK_OFFSET(set, lane) (PMK_OTHER(set)->tallies[lane].origin)
+#define PMK_SEQUENCE(set) (PMK_OTHER(set)->tallies[0].low_top)
 #else
+#define PMK_EVENTS(set) ((set)->count)
 #define PMK_LANES(set) ((set)->lane_count)
 #define PMK_LANE_OF(set, event) ((size_t)(set)->slots[event].lane)
 #define PMK_DEAD(set, event) ((set)->slots[event].dead)
 #define PMK_OTHER(set) ((set)->other)
 #define PMK_CAPTURED(set) ((set)->captured)
+#define PMK_EDGE(set, lane) ((set)->lanes[lane].edge)
 #define PMK_OFFSET(set, lane) ((set)->lanes[lane].offset)
+#define PMK_SEQUENCE(set) ((set)->sequence)
 #endif
 
 static inline uint64_t pmk_position(const pmk_set *set, size_t lane)
@@ -151,6 +171,31 @@ int pmk_set_check(const pmk_set *set);
 
 /* ---- The full build ---- */
 
+/* What a set needs that is not bound. Where the chip's own events all are, an image that opens only
+ * those leaves it out. */
+struct pmk_extras {
+    pmk_slot *(*place)(pmk_set *set, const pmk_unit *unit, uint32_t taken);
+    int (*withdraw)(pmk_set *set);
+    int (*begin_unbound)(pmk_region *region);
+    int (*end_unbound)(pmk_region *region, uintptr_t lock);
+    int (*settle_unbound)(pmk_set *set, pmk_step flags, bool hides);
+};
+
+int pmk_begin_unbound(pmk_region *region);
+int pmk_end_unbound(pmk_region *region, uintptr_t lock); /* unmasks interrupts */
+int pmk_settle_unbound(pmk_set *set, pmk_step flags, bool hides);
+
+#if PMK_BOUND_WHOLE
+#define PMK_EXTRA(set, name) ((set)->context->extras->name)
+void pmk_use_extras(pmk_context *context);
+#else
+#define PMK_EXTRA(set, name) pmk_##name
+#define pmk_use_extras(context) ((void)0)
+#endif
+
+/* As pmk_set_make(), but links no extras. */
+int pmk_set_make_plain(pmk_set **set, pmk_context *context, uint64_t *memory, size_t bytes);
+
 /* Opening takes three steps: make, append each event with its unit and request (or the reason it
  * is dead), and start. A failure in any of them stays in set->failure. */
 int pmk_set_make(pmk_set **set, pmk_context *context, uint64_t *memory, size_t bytes);
@@ -186,24 +231,29 @@ static inline int pmk_request_pin(pmk_request *request, uint64_t counter)
  * placed, or null. An assignment is found whenever one exists. */
 pmk_slot *pmk_place(pmk_set *set, const pmk_unit *unit, uint32_t taken);
 
+/* Undoes a start. */
+int pmk_set_withdraw(pmk_set *set);
+
 /* Gives the placed slots their lanes, and the set the rest of its memory. Returns 0 or a code. */
 int pmk_set_lay_out(pmk_set *set);
 
-/* Makes `raw` the slot's last reading, `events` after the one before. Call with interrupts masked.
- */
-void pmk_slot_move(pmk_slot *slot, pmk_raw raw, uint64_t events);
+/* Goes on from the counter in slot->raw, which has just been programmed. Call with interrupts
+ * masked. */
+void pmk_slot_restart(pmk_slot *slot);
 
 /* Puts in doubt what the slot's latest step fed; after a loss, everything that it has counted. */
 void pmk_slot_doubt(pmk_slot *slot, int reason);
 
-/* After a failed reading, events that belong to the running account will go to `next`. */
-void pmk_doubt_hand_over(pmk_set *set, pmk_region *next);
-
-/* Chooses how the set is read, after its counters were programmed, and lets it count. */
+/* Chooses how the set is read and what a usual reading is, and lets it count. Call it after the
+ * counters were programmed, and again when the promise changes. */
 void pmk_set_tune(pmk_set *set);
 
-/* The part of that which says what a usual reading is. It may be repeated while the set counts. */
-void pmk_set_limits(pmk_set *set);
+/* Tells a route's snapshot where each counter's value goes. */
+void pmk_set_map_counters(pmk_set *set);
+
+/* Before the reading of a gated set, with interrupts masked. Returns 0 if it may be taken, or the
+ * code that the edge must return. */
+int pmk_pass_gate(pmk_set *set);
 
 /* Whether this is another core than the context's own, whose registers are then out of reach. */
 static inline bool pmk_is_foreign_core(const pmk_context *context)

@@ -17,8 +17,7 @@ enum {
     /* A counter that is narrower could wrap at each of a begin's readings. */
     NARROWEST_USUAL_COUNTER = 16,
     /* Above that, there is room for PMK_GAP_ALLOWANCE. */
-    NARROWEST_WITH_ALLOWANCE = 24,
-    TICK_TRIALS = 3
+    NARROWEST_WITH_ALLOWANCE = 24
 };
 
 bool pmk_read_unbound(pmk_set *set, bool objection)
@@ -27,52 +26,66 @@ bool pmk_read_unbound(pmk_set *set, bool objection)
 }
 
 #if PMK_BOUND
-/* Gives the slots the lanes of the bound reading. A single event has no room for further lanes. */
-static bool bind(pmk_set *set)
+/* Gives the slots the lanes of the bound reading. Returns how many of those are used, or 0. */
+static size_t bind(pmk_set *set)
 {
-    uint32_t lanes = 0;
+    size_t used = 0;
     /* Those that always move come first, as only the first lanes are checked for that. */
-    for (int moving = 1; moving >= 0; moving--) {
+    for (int moving = 1; moving >= (PMK_BOUND_LANES == 1); moving--) {
         PMK_EACH_SLOT (slot, set) {
-            if (slot->dead != 0 || slot->must_move != moving)
+            if (slot->dead != 0 || (PMK_BOUND_LANES > 1 && slot->must_move != moving))
                 continue;
             int lane = pmk_bound_place(&set->bound, slot->counter);
-            if (lane < 0 || slot->unit != set->context->units || slot->chain != PMK_CHAIN_NONE)
-                return false;
+            if (lane < 0 || slot->unit != set->context->units ||
+                (!PMK_BOUND_WHOLE && slot->chain != PMK_CHAIN_NONE))
+                return 0;
             slot->lane = (uint16_t)lane;
-            lanes |= PMK_BIT(lane);
+            used |= PMK_BOUND_LANES == 1 ? 1 : lane < 2 ? 2 : 6;
         }
     }
-    return (lanes & 1) != 0 && (PMK_BOUND_LANES == 1 || lanes > 1) &&
-           set->context->units->route->snapshot != NULL;
+    if (PMK_BOUND_WHOLE && used == 0)
+        return PMK_BOUND_LANES == 1 ? 1 : 2;
+    if (!PMK_BOUND_WHOLE && (set->context->units->counters & 1) == 0)
+        return 0;
+    return used > PMK_BOUND_LANES ? PMK_BOUND_LANES : used;
 }
 #endif
 
 int pmk_set_lay_out(pmk_set *set)
 {
-    size_t count = set->count;
+    size_t tallies = set->count;
+    size_t lanes = tallies;
 #if PMK_BOUND
-    set->bindable = bind(set);
-    count = set->bindable ? PMK_BOUND_LANES : count;
+    size_t used = bind(set);
+    set->bindable = used != 0;
+    if (set->bindable) {
+        tallies = used;
+        lanes = PMK_BOUND_LANES;
+    }
 #endif
-    set->lanes = pmk_take(&set->spare,
-                          count * sizeof *set->lanes + set->count * (sizeof *set->captured + 1) +
-                              1 + PMK_ACCOUNT_SIZE(count) + 2 * (count + 1) * sizeof *set->now);
+    set->lanes = pmk_take(
+        &set->spare, sizeof(pmk_region) + 5 * sizeof(pmk_step) + 1 +
+                         lanes * (sizeof(pmk_lane) + sizeof(pmk_tally) + 5 * sizeof(pmk_step)) +
+                         set->count * (sizeof(pmk_count) + 1));
     if (set->lanes == NULL)
         return PMK_E_STORAGE;
-    set->lane_count = count;
-    set->captured = (pmk_count *)(void *)(set->lanes + count);
+    set->lane_count = tallies;
+    set->captured = (pmk_count *)(void *)(set->lanes + lanes);
     set->other = (pmk_region *)(void *)(set->captured + set->count);
-    set->last = pmk_start_of(set->other, count);
-    set->now = set->last + count + 1;
-    set->counters = (uint8_t *)(set->now + count + 1);
+    set->last = (pmk_step *)(void *)&set->other->tallies[lanes];
+    set->least = set->last + lanes + 1;
+    set->since = set->least + lanes + 1;
+    set->nesting = set->since + lanes + 1;
+    set->now = set->nesting + lanes + 1;
+    if (!PMK_BOUND_WHOLE)
+        set->counters = (uint8_t *)(set->now + lanes + 1);
     pmk_accounts_start(set);
-    for (size_t index = 0; !set->bindable && index < count; index++)
+    for (size_t index = 0; !set->bindable && index < lanes; index++)
         set->slots[index].lane = (uint16_t)index;
     return 0;
 }
 
-static pmk_word snapshot_by_driver(pmk_set *set, pmk_word *values)
+pmk_word pmk_snapshot_by_drivers(pmk_set *set, pmk_word *values)
 {
     PMK_EACH_SLOT (slot, set) {
         if (slot->dead == 0) {
@@ -83,78 +96,8 @@ static pmk_word snapshot_by_driver(pmk_set *set, pmk_word *values)
     return 1;
 }
 
-/* Sets what a usual step of the slot's counter is. */
-static void set_limit(pmk_slot *slot)
-{
-    const pmk_set *set = slot->set;
-    pmk_lane *lane = &set->lanes[slot->lane];
-    pmk_step half = (pmk_step)slot->top >> 1;
-    /* The other half of the range is what tells a counter that went back. */
-    uint64_t gap = set->gap >> slot->shift;
-    bool promised = set->gap != 0 && gap < half >> slot->rate;
-    pmk_step steps = (pmk_step)gap + 1;
-    if (slot->width >= NARROWEST_WITH_ALLOWANCE)
-        steps += PMK_GAP_ALLOWANCE;
-    lane->limit = promised ? steps << slot->rate : PMK_NO_LIMIT;
-    if (slot->width == 64 && !PMK_STEP_IS_NARROW)
-        lane->limit = half;
-    slot->promised = promised;
-}
-
-/* Whether a reading must look at the slot's overflow flag. Somebody else's may stay up. */
-static bool needs_flag(const pmk_slot *slot)
-{
-    if (slot->flag == PMK_FLAG_PEEKED)
-        return !slot->promised && slot->set->context->config.clock == NULL;
-    return slot->flag == PMK_FLAG_OWNED && slot->width <= 8 * sizeof(pmk_word) && slot->width < 64;
-}
-
-void pmk_set_limits(pmk_set *set)
-{
-    bool careful = set->route_snapshot == snapshot_by_driver;
-    bool needs_drivers = false;
-    uint32_t flags = 0;
-#if PMK_BOUND
-    uint32_t limit = PMK_BOUND_NO_LIMIT;
-#endif
-    PMK_EACH_SLOT (slot, set) {
-        if (slot->dead != 0)
-            continue;
-        set_limit(slot);
-        if (needs_flag(slot)) {
-            flags |= PMK_BIT(slot->counter);
-            needs_drivers |= slot->flag == PMK_FLAG_PEEKED;
-        }
-        needs_drivers |= slot->width != 32;
-        careful |= slot->width < NARROWEST_USUAL_COUNTER || slot->shift != 0;
-        /* Nothing would tell that the half which a snapshot holds has gone round. */
-        careful |= slot->width > 8 * sizeof(pmk_word) && !slot->promised;
-#if PMK_BOUND
-        pmk_step own = set->lanes[slot->lane].limit >> (slot->lane == 0 ? 0 : PMK_BOUND_RATE);
-        limit = own < limit ? own : limit;
-#endif
-    }
-    pmk_snapshot snapshot = set->route_snapshot;
-    if (set->context->timing != NULL)
-        snapshot = set->context->timing->choose_snapshot(set);
-    uintptr_t lock = pmk_lock();
-    set->snapshot = snapshot;
-    set->careful = careful;
-    set->needs_drivers = needs_drivers;
-    set->flag_mask = flags;
-    set->changing = set->context->suspended;
-    set->gated = set->changing || set->context->config.cpu != NULL;
-#if PMK_BOUND
-    set->limit = limit;
-    pmk_bound_watch(&set->bound, flags);
-    set->is_bound = set->bindable && !careful && !set->gated && snapshot == set->route_snapshot &&
-                    set->lanes[0].slot != NULL;
-#endif
-    pmk_unlock(lock);
-}
-
-/* Returns the unit whose snapshot can read all live slots, or null. */
-static const pmk_unit *map_counters(pmk_set *set)
+#if !PMK_BOUND_WHOLE
+void pmk_set_map_counters(pmk_set *set)
 {
     const pmk_unit *only = NULL;
     uint8_t *counter = set->counters;
@@ -163,14 +106,9 @@ static const pmk_unit *map_counters(pmk_set *set)
     for (unsigned index = 0; index < PMK_MAX_COUNTERS; index++)
         ((volatile uint8_t *)set->cells)[index] = (uint8_t)set->lane_count;
     PMK_EACH_SLOT (slot, set) {
-        pmk_lane *lane = &set->lanes[slot->lane];
         *counter++ = slot->dead == 0 ? slot->counter : PMK_DEAD_COUNTER;
-        if (slot->dead != 0) {
-            if (lane->slot == slot)
-                lane->slot = NULL;
+        if (slot->dead != 0)
             continue;
-        }
-        lane->slot = slot;
         direct &= (only == NULL || only == slot->unit) && slot->chain == PMK_CHAIN_NONE;
         only = slot->unit;
         set->cells[slot->counter] = (uint8_t)slot->lane;
@@ -178,53 +116,108 @@ static const pmk_unit *map_counters(pmk_set *set)
             set->counter_limit = slot->counter + 1U;
     }
     *counter = PMK_END_OF_COUNTERS;
-    return direct ? only : NULL;
-}
-
-/* Whether the counter moves between any two readings. Over a probe or a bus, or on an emulator with
- * coarse time, it may stand still with nobody at fault. */
-static bool is_ticking(pmk_slot *slot)
-{
-    pmk_set *set = slot->set;
-    if (slot->dead != 0 || !slot->must_move || slot->shift != 0 ||
-        set->route_snapshot != slot->unit->route->snapshot)
-        return false;
-    pmk_step before = 0;
-    for (unsigned trial = 0; trial <= TICK_TRIALS; trial++) {
-        uintptr_t lock = pmk_lock();
-        (void)set->route_snapshot(set, set->now);
-        pmk_unlock(lock);
-        if (trial != 0 && set->now[slot->lane] - before < PMK_CERTAIN_STEP)
-            return false;
-        before = set->now[slot->lane];
-    }
-    return true;
-}
-
-/* While `changing`, no edge or hook touches the lanes, so this need not mask interrupts. */
-void pmk_set_tune(pmk_set *set)
-{
-    const pmk_unit *only = map_counters(set);
-    set->route_snapshot = only != NULL ? only->route->snapshot : NULL;
+    set->snapshot = only != NULL && direct ? only->route->snapshot : NULL;
 #if PMK_HOSTED
     set->peek_first = NULL;
-    if (only != NULL && only->route->choose_snapshot != NULL)
-        set->route_snapshot = only->route->choose_snapshot(set);
+    if (only != NULL && direct && only->route->choose_snapshot != NULL)
+        set->snapshot = only->route->choose_snapshot(set);
 #endif
-    if (set->route_snapshot == NULL)
-        set->route_snapshot = snapshot_by_driver;
-    PMK_EACH_SLOT (slot, set)
-        slot->ticks = is_ticking(slot);
-    pmk_expect_ticks(set);
+    if (set->snapshot == NULL)
+        set->snapshot = pmk_snapshot_by_drivers;
+}
+#endif
+
+/* Returns the longest usual step of the slot's counter. */
+static pmk_step find_limit(pmk_slot *slot)
+{
+    /* The other half of the range is what tells a counter that went back. */
+    pmk_step half = (pmk_step)slot->top >> 1;
+    uint64_t gap = slot->set->gap >> slot->shift;
+    slot->promised = slot->set->gap != 0 && gap < half >> slot->rate;
+    if (slot->width == 64 && !PMK_STEP_IS_NARROW)
+        return half;
+    pmk_step allowance = slot->width >= NARROWEST_WITH_ALLOWANCE ? PMK_GAP_ALLOWANCE : 1;
+    return slot->promised ? ((pmk_step)gap + allowance) << slot->rate : PMK_NO_LIMIT;
+}
+
+/* Whether a reading must look at the slot's overflow flag. Somebody else's may stay up. */
+static bool needs_flag(const pmk_slot *slot)
+{
+    if (slot->flag == PMK_FLAG_PEEKED)
+        return !slot->promised && slot->set->context->config.clock == NULL;
+    return slot->flag == PMK_FLAG_OWNED &&
+           (PMK_BOUND_WHOLE || (slot->width <= 8 * sizeof(pmk_word) && slot->width < 64));
+}
+
+void pmk_set_tune(pmk_set *set)
+{
+    const pmk_context *context = set->context;
+    bool careful = PMK_BOUND_WHOLE ? !set->bindable : set->snapshot == pmk_snapshot_by_drivers;
+    uint32_t flags = 0;
+#if PMK_BOUND
+    uint32_t lowest = PMK_BOUND_NO_LIMIT;
+    uint32_t counters = 0;
+#endif
+    PMK_EACH_SLOT (slot, set) {
+        if (slot->dead != 0)
+            continue;
+        pmk_step limit = set->lanes[slot->lane].limit = find_limit(slot);
+        if ((!PMK_BOUND_WHOLE || PMK_BOUND_HAS_FLAGS) && needs_flag(slot))
+            flags |= PMK_BIT(slot->counter);
+        slot->unguarded = slot->flag == PMK_FLAG_NONE && !slot->promised && slot->width < 64 &&
+                          context->config.clock == NULL;
+        /* In the second case, nothing would tell that the half in a snapshot has gone round. */
+        if (!PMK_BOUND_WHOLE)
+            careful |= slot->width < NARROWEST_USUAL_COUNTER ||
+                       (slot->width > 8 * sizeof(pmk_word) && !slot->promised);
+#if PMK_BOUND
+        if (PMK_BOUND_HAS_FLAGS)
+            set->needs_drivers |= slot->width != 32;
+        /* A flag alone cannot tell one wrap from two. */
+        set->lanes[slot->lane].wrap_doubt = slot->promised ? 0
+                                            : context->config.clock != NULL ||
+                                                    slot->unit->interrupts ||
+                                                    slot->flag == PMK_FLAG_PEEKED
+                                                ? PMK_TO_BE_JUDGED
+                                                : PMK_WHY(MAY_HAVE_WRAPPED);
+        limit >>= slot->lane == 0 ? 0 : PMK_BOUND_RATE;
+        counters |= PMK_BIT(slot->counter);
+        lowest = limit < lowest ? limit : lowest;
+#else
+        (void)limit;
+#endif
+    }
+    bool clocked = context->timing != NULL && context->timing->tune(set);
+    uintptr_t lock = pmk_lock();
+    set->careful = careful;
+    set->clocked = clocked;
+    set->flag_mask = flags;
+    set->changing = context->suspended;
     set->epoch++;
-    pmk_set_limits(set);
+#if PMK_BOUND
+    set->limit = lowest;
+    set->bound_counters = counters;
+    pmk_bound_watch(&set->bound, flags);
+    set->is_bound = set->bindable && !careful && !set->changing;
+#endif
+    set->gated =
+        (PMK_BOUND ? !set->is_bound : set->changing) || clocked || context->config.cpu != NULL;
+    pmk_unlock(lock);
+}
+
+int pmk_pass_gate(pmk_set *set)
+{
+    int error = set->changing ? PMK_E_STATE : pmk_set_check(set);
+    if (error == 0 && set->clocked)
+        set->context->timing->stamp(set);
+    return error;
 }
 
 void pmk_expect_ticks(pmk_set *set)
 {
     for (size_t index = 0; index < set->lane_count; index++) {
         pmk_lane *lane = &set->lanes[index];
-        lane->least = lane->slot != NULL && lane->slot->ticks;
+        set->least[index] = lane->slot != NULL && lane->slot->ticks;
     }
 }
 
@@ -237,10 +230,7 @@ int pmk_longest_gap(pmk_set *set, uint64_t cycles)
     if (set->accounts != set->other)
         return PMK_E_STATE;
     set->gap = cycles;
-    pmk_set_limits(set);
-    /* The accounts that are yet to come owe nothing to earlier readings. */
-    for (size_t lane = 0; lane < set->lane_count; lane++)
-        set->lanes[lane].taint = 0;
+    pmk_set_tune(set);
     return 0;
 }
 

@@ -1,6 +1,7 @@
 /* Counts per task and per interrupt. Each hook takes a reading, charges the account that was
  * running, and then changes accounts. */
 #include "core/reading.h"
+#include "core/text.h"
 
 /* A task is an account under another name, so that the compiler keeps handles apart. */
 static pmk_region *account_of(pmk_task *task)
@@ -16,69 +17,61 @@ PMK_INLINE void change_to(pmk_set *set, pmk_region *next)
     set->charged = next;
 }
 
-/* Returns 0, or the failure of a lean set that is closed. */
 static PMK_NOINLINE int settle(pmk_set *set, pmk_region *next, pmk_step flags)
 {
     int error = pmk_settle(set, flags, false);
-#if !PMK_LEAN
+    if (PMK_LEAN && error != 0)
+        return error;
+    /* After a failed reading, events that belong to the running account will go to the next. */
     if (error != 0)
-        pmk_doubt_hand_over(set, next);
-    error = 0;
-#endif
+        next->doubt = PMK_WHY(NO_ANSWER);
     change_to(set, next);
-    return error;
-}
-
-PMK_INLINE void charge(pmk_tally *tally, pmk_lane *lane, pmk_step now)
-{
-    pmk_add_whole(&tally->live.sum, now - lane->since);
-    lane->since = now;
+    return 0;
 }
 
 #if !PMK_LEAN
-static PMK_NOINLINE int hand_over_unbound(pmk_set *set, pmk_region *next)
+/* Returns as hand_over() does, or 1 if the bound reading is still to be taken. */
+static PMK_NOINLINE int hand_over_gated(pmk_set *set, pmk_region *next)
 {
-    if (!set->changing) {
-        if (!pmk_read_unbound(set, false))
+    int error = set->gated ? pmk_set_check(set) : 0;
+    if (error != 0)
+        return error;
+    if (!set->gated || pmk_pass_gate(set) == 0) {
+        if (PMK_BOUND && set->is_bound)
+            return 1;
+        if (PMK_BOUND_WHOLE || !pmk_check_unbound(set, false))
             return settle(set, next, set->alarm);
-        for (size_t lane = 0; lane < set->lane_count; lane++)
-            charge(&set->charged->tallies[lane], &set->lanes[lane], set->last[lane]);
+        for (size_t lane = 0; lane < set->lane_count; lane++) {
+            set->charged->tallies[lane].live.sum += set->last[lane] - set->since[lane];
+            set->since[lane] = set->last[lane];
+        }
     }
     change_to(set, next);
     return 0;
 }
 #endif
 
-/* Charges the running account up to now, and lets `next` take over. */
+/* Charges the running account up to now, and lets `next` take over. Returns 0, or with nothing
+ * changed the code for a set that is closed or another core's. */
 static PMK_NOINLINE int hand_over(pmk_set *set, pmk_region *next)
 {
-#if PMK_BOUND
+#if !PMK_BOUND
+    return hand_over_gated(set, next);
+#else
     pmk_reading reading;
 #if !PMK_LEAN
-    if (PMK_UNLIKELY(!set->is_bound))
-        return hand_over_unbound(set, next);
+    int result;
+    if (PMK_UNLIKELY(set->gated) && (result = hand_over_gated(set, next)) <= 0)
+        return result;
 #endif
-    if (!pmk_read_bound(set, &reading, false))
+    if (!pmk_read_bound(set, &reading, PMK_AT_HOOK, false))
         return settle(set, next, reading.flags);
-    pmk_tally *tallies = set->charged->tallies;
-    pmk_lane *lanes = set->lanes;
-    PMK_EACH_BOUND_LANE(lane)
-    charge(&tallies[lane], &lanes[lane], reading.now[lane]);
+    pmk_region *running = set->charged;
+    PMK_BARRIER(); /* which frees their registers */
+    PMK_EACH_BOUND_LANE (lane)
+        pmk_add_whole(&pmk_bound_tally(running, lane)->live.sum, reading.steps[lane]);
     change_to(set, next);
     return 0;
-#else
-    return hand_over_unbound(set, next);
-#endif
-}
-
-/* A lean set that is closed finds that out by its reading. */
-PMK_INLINE int check(const pmk_set *set)
-{
-#if PMK_LEAN
-    (void)set;
-    return 0;
-#else
-    return PMK_UNLIKELY(set->gated) ? pmk_set_check(set) : 0;
 #endif
 }
 
@@ -100,11 +93,20 @@ static int add(pmk_task **task, pmk_set *set, const char *name, unsigned kind)
     pmk_region *account;
     if (task == NULL)
         return PMK_E_ARGUMENT;
-    int error = pmk_account_add(&account, set, name, kind);
-    if (error == 0)
-        set->has_tasks = true;
+    size_t size = name != NULL ? pmk_length_of(name) + 1 : 0;
+    int error = pmk_account_add(&account, set, name, kind, (size + 7) / 8 * 8);
     *task = (pmk_task *)(void *)account;
-    return error;
+    if (error != 0)
+        return error;
+    set->has_tasks = true;
+    /* A new account gets a copy of the name, as an RTOS frees that with the task. */
+    if (account->name == name && account->next != NULL) {
+        volatile char *copy = (char *)account;
+        while (size > 0)
+            *--copy = name[--size];
+        account->name = (const char *)copy;
+    }
+    return 0;
 }
 
 int pmk_task_add(pmk_task **task, pmk_set *set, const char *name)
@@ -120,140 +122,131 @@ int pmk_interrupt_add(pmk_task **handler, pmk_set *set, const char *name)
 int pmk_task_switch(pmk_set *set, pmk_task *next)
 {
     pmk_region *account = account_of(next);
-    int error = set != NULL ? check(set) : PMK_E_ARGUMENT;
-    if (error != 0)
-        return error;
-    if (account == NULL)
-        account = PMK_OTHER(set);
-    else if (account->set != set || account->kind != PMK_ACCOUNT_TASK)
+    if (set == NULL ||
+        (account != NULL && (account->set != set || account->kind != PMK_ACCOUNT_TASK)))
         return PMK_E_ARGUMENT;
+    if (account == NULL) {
+        if (set->failure != 0) /* one that failed to open has no accounts */
+            return set->failure;
+        account = PMK_OTHER(set);
+    }
     uintptr_t lock = pmk_lock();
     pmk_region *running = set->charged;
-    if (running->kind == PMK_ACCOUNT_INTERRUPT) {
-        pmk_region *outermost = running;
-        while (outermost->parent->kind == PMK_ACCOUNT_INTERRUPT)
-            outermost = outermost->parent;
-        outermost->parent = account;
-        account = running;
-    }
+    bool must_wait = running->kind == PMK_ACCOUNT_INTERRUPT;
     /* Also to the same account, since the reading may be what keeps the promised gap. */
-    error = hand_over(set, account);
+    int error = hand_over(set, must_wait ? running : account);
+    if (must_wait && error == 0) {
+        while (running->parent->kind == PMK_ACCOUNT_INTERRUPT)
+            running = running->parent;
+        running->parent = account;
+    }
     pmk_unlock(lock);
     return error;
 }
 
-PMK_INLINE int check_interrupt(const pmk_region *account)
-{
-    if (account == NULL || account->kind != PMK_ACCOUNT_INTERRUPT)
-        return PMK_E_ARGUMENT;
-    return check(account->set);
-}
-
 /* Events that belong to one of the two accounts have gone to the other. */
-static void doubt_order(pmk_region *one, pmk_region *other)
+PMK_INLINE void doubt_order(pmk_region *one, pmk_region *other)
 {
     one->doubt = other->doubt = PMK_WHY(MISUSED);
+}
+
+/* An account that handlers share may be entered again before it exits: that is one run. With
+ * another interrupt in between, that one is charged for it. Unmasks interrupts. */
+static PMK_NOINLINE int enter_again(pmk_region *account, uintptr_t lock)
+{
+    pmk_region *running = account->set->charged;
+    int error = hand_over(account->set, running);
+    /* No handler nests that deeply, so its exits are missing. */
+    if (error == 0 && account->state == UINT8_MAX) {
+        running = account->parent;
+        error = PMK_E_STATE;
+    }
+    if (running != account)
+        doubt_order(account, running);
+    if (error == 0)
+        account->state++;
+    pmk_unlock(lock);
+    return error;
 }
 
 int pmk_interrupt_enter(pmk_task *handler)
 {
     pmk_region *account = account_of(handler);
-    int error = check_interrupt(account);
-    if (error != 0)
-        return error;
-    pmk_set *set = account->set;
+    if (account == NULL || account->kind != PMK_ACCOUNT_INTERRUPT)
+        return PMK_E_ARGUMENT;
     uintptr_t lock = pmk_lock();
-    pmk_region *next = set->charged;
-    bool starts = account->state == 0;
-    if (starts) {
-        account->parent = next;
-        next = account;
-    } else if (next != account) {
-        /* An account that handlers share may be entered again before it exits: that is one run.
-         * With another interrupt in between, that one is charged for it. */
-        doubt_order(account, next);
-    }
-    if (PMK_UNLIKELY(account->state == UINT8_MAX)) {
-        /* No handler nests that deeply, so its exits are missing. */
-        doubt_order(account, account->parent);
-        error = PMK_E_STATE;
-    } else {
-        account->state++;
-        error = hand_over(set, next);
+    if (PMK_UNLIKELY(account->state != 0))
+        return enter_again(account, lock);
+    pmk_set *set = account->set;
+    account->parent = set->charged;
+    int error = hand_over(set, account);
+    if (error == 0) {
+        account->state = 1;
+        pmk_add_whole(&account->passes, 1);
     }
     pmk_unlock(lock);
-    if (starts)
+    if (error == 0)
         tell_followers(set, true);
     return error;
 }
 
-PMK_INLINE uint32_t record_run(pmk_tally *tally)
+/* Records the run of an interrupt that has just been charged for the last time. */
+PMK_INLINE void record_run(const pmk_set *set, pmk_region *account)
 {
-    uint64_t sum = tally->live.sum;
-    uint64_t run = sum - tally->origin;
-    tally->origin = sum;
-    pmk_sums_spread(&tally->live, (pmk_step)run);
-    return PMK_STEP_IS_NARROW ? (uint32_t)(run >> 32) : 0;
+    pmk_tally *tally = account->tallies;
+    size_t left = PMK_LANES(set);
+    (void)set;
+    account->state = 0;
+    do {
+        uint64_t sum = tally->live.sum;
+        uint64_t run = sum - tally->origin;
+        tally->origin = sum;
+        if (PMK_UNLIKELY(run > PMK_HIGHEST_STEP))
+            account->doubt = PMK_WHY(LONG_RUN);
+        pmk_sums_spread(&tally->live, (pmk_step)run);
+        tally++;
+    } while (--left != 0);
 }
 
-/* Ends the run of the interrupt that is being charged. */
-PMK_INLINE int finish_run(pmk_set *set, pmk_region *account)
+/* An exit that ends no run, or more than one. Unmasks interrupts. */
+static PMK_NOINLINE int exit_oddly(pmk_region *account, uintptr_t lock)
 {
-    uint32_t beyond = 0;
-    int error = hand_over(set, account->parent);
-#if PMK_LEAN
-    PMK_EACH_BOUND_LANE(lane)
-    beyond |= record_run(&account->tallies[lane]);
-#else
-    pmk_tally *tally = account->tallies;
-    const pmk_tally *end = tally + set->lane_count;
-    do
-        beyond |= record_run(tally);
-    while (++tally != end);
-#endif
-    if (PMK_UNLIKELY(beyond != 0))
-        account->doubt = PMK_WHY(LONG_RUN);
-    account->passes++;
-    account->state = 0;
-    return error;
+    pmk_region *running = account->set->charged;
+    int error = hand_over(account->set, running);
+    bool ends_others = error == 0 && account->state == 1;
+    if (ends_others) {
+        /* An inner run that missed its exit ends too, or no task would ever be charged again. */
+        doubt_order(account, running);
+        running->state = 1;
+    } else if (error == 0 && account->state != 0) {
+        account->state--;
+    } else if (error == 0) {
+        account->misused++;
+        account->doubt = PMK_WHY(MISUSED);
+        error = PMK_E_STATE;
+    }
+    pmk_unlock(lock);
+    if (!ends_others)
+        return error;
+    (void)pmk_interrupt_exit((pmk_task *)(void *)running);
+    (void)pmk_interrupt_exit((pmk_task *)(void *)account);
+    return PMK_E_STATE;
 }
 
 int pmk_interrupt_exit(pmk_task *handler)
 {
     pmk_region *account = account_of(handler);
-    int error = check_interrupt(account);
-    if (error != 0)
-        return error;
+    if (account == NULL || account->kind != PMK_ACCOUNT_INTERRUPT)
+        return PMK_E_ARGUMENT;
     pmk_set *set = account->set;
-    pmk_region *ended;
-    do {
-        uintptr_t lock = pmk_lock();
-        ended = set->charged;
-        if (PMK_UNLIKELY(account->state != 1)) {
-            if (account->state != 0) {
-                account->state--;
-                error = hand_over(set, ended);
-            } else {
-                account->misused++;
-                account->doubt = PMK_WHY(MISUSED);
-                error = PMK_E_STATE;
-            }
-            pmk_unlock(lock);
-            break;
-        }
-        int closed = finish_run(set, ended);
-        /* Inner runs that missed their exits end too, or no task would ever be charged again. */
-        if (PMK_UNLIKELY(ended != account || closed != 0)) {
-            doubt_order(account, ended);
-            error = PMK_E_STATE;
-        }
-        pmk_unlock(lock);
+    uintptr_t lock = pmk_lock();
+    if (PMK_UNLIKELY(account->state != 1 || set->charged != account))
+        return exit_oddly(account, lock);
+    int error = hand_over(set, account->parent);
+    if (error == 0)
+        record_run(set, account);
+    pmk_unlock(lock);
+    if (error == 0)
         tell_followers(set, false);
-    } while (ended != account);
     return error;
-}
-
-int pmk_task_read(pmk_task *task, pmk_count *counts, size_t count)
-{
-    return pmk_region_read(account_of(task), counts, count);
 }

@@ -9,6 +9,13 @@ size_t pmk_length_of(const char *string)
     return length;
 }
 
+const char *pmk_nth_string(const char *strings, unsigned index)
+{
+    while (index > 0)
+        index -= *strings++ == '\0';
+    return strings;
+}
+
 pmk_text pmk_text_of(const char *string)
 {
     pmk_text text = {string, pmk_length_of(string)};

@@ -12,6 +12,9 @@ typedef struct PMK_PAIR pmk_text {
 size_t pmk_length_of(const char *string);
 pmk_text pmk_text_of(const char *string);
 
+/* One of the strings in "first\0second\0...", which take less flash than a table of pointers. */
+const char *pmk_nth_string(const char *strings, unsigned index);
+
 /* Letter case does not matter, and '-', '_' and '.' are one character. */
 char pmk_name_letter(char letter);
 bool pmk_same_text(pmk_text one, pmk_text other);

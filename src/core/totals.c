@@ -48,7 +48,9 @@ void pmk_account_clear(pmk_region *account)
     bool is_region = pmk_is_region(account);
     /* A pass or run that is under way is kept whole, and with it any doubt that may be about it. */
     bool goes_on = is_region ? account->parent != NULL : account->state != 0;
-    account->passes = account->misused = 0;
+    account->passes = account->kind == PMK_ACCOUNT_TASK || (!is_region && goes_on);
+    account->misused = 0;
+    account->detour = true; /* for its first sample */
     if (!goes_on || account->doubt == PMK_WHY(LONG_RUN) ||
         (is_region && account->doubt == PMK_WHY(MISUSED)))
         account->doubt = 0;
@@ -62,14 +64,14 @@ void pmk_account_clear(pmk_region *account)
         pmk_tally *tally = &account->tallies[lane];
         uint64_t gone = account->kind == PMK_ACCOUNT_INTERRUPT ? tally->origin : tally->live.sum;
         tally->live.sum -= gone;
-        tally->live.low = PMK_HIGHEST_STEP;
+        pmk_forget_lowest(tally);
         tally->live.high = 0;
         /* Own work counts from the origin. The lean build has none, and other uses for it. */
         if (account->kind == PMK_ACCOUNT_INTERRUPT || (!PMK_LEAN && !is_region))
             tally->origin -= gone;
 #if PMK_STEP_IS_NARROW
         if (is_region)
-            tally->of.pass.low_top = tally->of.pass.high_top = 0;
+            tally->high_top = 0;
 #endif
 #if !PMK_LEAN
         tally->dropped = 0;
@@ -99,6 +101,7 @@ static bool lift_taints(pmk_set *set)
     }
 #endif
     set->reader = NULL;
+    PMK_SEQUENCE(set) = 0;
     pmk_unlock(lock);
     return any != 0;
 }
@@ -114,7 +117,6 @@ int pmk_reset(pmk_set *set)
     pmk_set_rebase(set);
     pmk_expect_ticks(set);
     set->tainted = false;
-    set->sequence = 0;
     pmk_unlock(lock);
     for (pmk_region *account = set->accounts; account != NULL; account = account->next) {
         const pmk_watcher *watcher = pmk_is_watched(account) ? account->has.watcher : NULL;
@@ -141,17 +143,23 @@ static PMK_NOINLINE int peek_by_folding(pmk_set *set, uint64_t *values, size_t c
         return PMK_E_ARGUMENT;
     int worst = PMK_OK;
     error = pmk_fold(set);
-    uintptr_t lock = pmk_lock();
+    uint32_t epoch = set->epoch;
     for (size_t event = 0; event < count; event++) {
         pmk_count total;
-        pmk_event_count(set, NULL, event, false, &total);
+        pmk_event_count(PMK_OTHER(set), event, pmk_view_total, &total);
         values[event] = total.value;
         worst = total.status > worst ? total.status : worst;
     }
-#if !PMK_LEAN
-    set->peekable = worst == PMK_OK && set->running && !set->gated && !set->careful ? count : 0;
-#endif
+#if PMK_LEAN
+    (void)epoch;
+#else
+    uintptr_t lock = pmk_lock();
+    set->peekable = worst == PMK_OK && epoch == set->epoch && set->running && !set->careful &&
+                            !set->clocked && !set->changing && set->context->config.cpu == NULL
+                        ? count
+                        : 0;
     pmk_unlock(lock);
+#endif
     return error != 0 ? error : worst;
 }
 
@@ -171,12 +179,14 @@ static bool advance(pmk_set *set)
 #if PMK_BOUND
     if (set->is_bound) {
         pmk_reading reading;
-        if (pmk_read_bound(set, &reading, false))
+        if (pmk_read_bound(set, &reading, PMK_AT_PEEK, false))
             return true;
         (void)pmk_settle(set, reading.flags, false);
         return false;
     }
 #endif
+    if (PMK_BOUND_WHOLE)
+        return false;
     if (pmk_read_unbound(set, false))
         return true;
     /* An alarm lasts until the fold, and on Linux it may be only another thread looking on. */
@@ -192,7 +202,8 @@ static PMK_NOINLINE int peek_by_reading(pmk_set *set, uint64_t *values, size_t c
         bool ok = count - 1 < set->peekable && advance(set);
         for (size_t event = 0; ok && event < count; event++) {
             size_t lane = PMK_LANE_OF(set, event);
-            values[event] = set->lanes[lane].offset + pmk_position(set, lane);
+            values[event] = (set->lanes[lane].offset + pmk_position(set, lane))
+                            << set->lanes[lane].shift;
         }
         pmk_unlock(lock);
         if (ok)

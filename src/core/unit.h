@@ -104,6 +104,12 @@ typedef struct pmk_foreign {
     int health; /* what that returned last */
 } pmk_foreign;
 
+#if PMK_HOSTED
+typedef size_t pmk_label_length;
+#else
+typedef uint16_t pmk_label_length;
+#endif
+
 struct pmk_slot {
     pmk_unit *unit;
     pmk_set *set;
@@ -131,22 +137,23 @@ struct pmk_slot {
     bool wrapped;   /* a flag was taken from the hardware and not yet accounted for */
     bool ticks;     /* it moves between any two readings */
     bool went_back; /* the snapshot before a fold was below the reading before it */
+    bool unguarded; /* nothing tells of a lap, or rules one out */
     bool promised;  /* the promised gap is short enough to rule out an unseen wrap */
 #if PMK_HOSTED
     bool modes_unwritten; /* the label lacks request.modes: they are its group's, or were imposed */
     bool examined, counts_in_halt; /* for the route's discount() */
 #endif
+    pmk_label_length label_length;
 
     /* From plan(). */
     uint32_t allowed, allowed_high;
     uint32_t preferred;             /* tried first, such as a dedicated cycle counter */
     uint32_t setting, setting_mask; /* unit-wide bits, on which all its events must agree */
 
+    const char *label; /* as typed, not terminated; null for a constant */
     pmk_raw top;       /* the counter's highest value */
     pmk_raw upper;     /* the part of its last reading that the lane has no room for */
     pmk_raw raw;       /* the counter, during a fold */
-    const char *label; /* as typed, not terminated; null for a constant */
-    size_t label_length;
     pmk_word saved[6]; /* the driver's, from program() to restore() */
 
 #if PMK_HOSTED

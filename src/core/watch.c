@@ -6,19 +6,22 @@
 enum {
     /* Four to an octave, up to 2^41; the last takes whatever is higher. */
     BUCKETS = 160,
-    /* PMK_WATCH_WORDS has room for a second copy of this many events' worst pass. */
-    MOST_COPIED = 7
+    /* PMK_WATCH_WORDS has room for a second copy of this many lanes' worst pass. */
+    MOST_COPIED = 4
 };
 
 typedef struct watch_state {
     pmk_watcher watcher;
     pmk_watch_options options;
     bool clearing;
-    uint64_t passes, overruns, shown_overruns;
+    uint16_t lane;
+    uint64_t limit;       /* the budget, or else the highest value */
+    uint64_t above_worst; /* the least gross count that makes a new worst pass */
+    uint64_t overruns, shown_overruns;
     /* 48 bits a bucket: 32 would overflow within a week in a 10 kHz loop. */
     uint32_t low[BUCKETS];
     uint16_t high[BUCKETS];
-    uint64_t worst[]; /* for each event; then, if there is room, as a report captured them */
+    uint64_t worst[]; /* gross, for each lane; then, if there is room, as a report captured them */
 } watch_state;
 
 PMK_STATIC_ASSERT(watch_fits, sizeof(watch_state) + 8 * MOST_COPIED <= 8 * PMK_WATCH_WORDS(0));
@@ -28,12 +31,13 @@ static watch_state *watch_of(const pmk_region *region)
     return (watch_state *)(void *)region->has.watcher;
 }
 
-static size_t copied_events(const pmk_set *set)
+static size_t copied_lanes(const pmk_set *set)
 {
-    return set->count <= MOST_COPIED ? set->count : 0;
+    (void)set;
+    return PMK_LANES(set) <= MOST_COPIED ? PMK_LANES(set) : 0;
 }
 
-static unsigned bucket_of(uint64_t value)
+PMK_INLINE unsigned bucket_of(uint64_t value)
 {
     uint32_t word = (uint32_t)value;
     unsigned octaves = 0;
@@ -45,41 +49,67 @@ static unsigned bucket_of(uint64_t value)
     return 4 * (octaves + shift) + (word >> shift);
 }
 
-/* The count of the pass that has just been recorded, or 0 if that was dropped. */
-PMK_INLINE uint64_t count_of(const pmk_region *region, size_t event)
+/* A pass's events without the overhead. */
+PMK_INLINE uint64_t net(uint64_t gross, const pmk_set *set, size_t lane)
 {
-    size_t lane = PMK_LANE_OF(region->set, event);
-    uint64_t gross = region->tallies[lane].of.pass.hidden;
-    pmk_step edge = region->set->lanes[lane].edge;
-    return gross > edge && (PMK_LEAN || gross != PMK_DROPPED) ? gross - edge : 0;
+    if (gross <= PMK_EDGE(set, lane))
+        return 0;
+#if !PMK_LEAN
+    if (PMK_UNLIKELY(set->lanes[lane].shift != 0))
+        return (gross - PMK_EDGE(set, lane)) * PMK_BIT(set->lanes[lane].shift);
+#endif
+    return gross - PMK_EDGE(set, lane);
 }
 
-static bool record(pmk_region *region, uintptr_t lock)
+/* A pass that was dropped has a count of 0. */
+PMK_INLINE bool may_be_dropped(const pmk_region *region, size_t lane, uint64_t gross)
+{
+#if PMK_LEAN
+    (void)region;
+    (void)lane;
+    (void)gross;
+    return false;
+#else
+    return gross == 0 && region->tallies[lane].dropped != 0;
+#endif
+}
+
+static PMK_NOINLINE int overrun(pmk_region *region, uintptr_t lock, uint64_t value)
+{
+    watch_state *watch = watch_of(region);
+    watch->overruns += !watch->clearing;
+    if (watch->options.on_overrun == NULL)
+        return 1;
+    pmk_region_leave(region, lock);
+    watch->options.on_overrun(region, value, watch->options.user);
+    return 0;
+}
+
+static int record(pmk_region *region, uintptr_t lock)
 {
     watch_state *watch = watch_of(region);
     const pmk_set *set = region->set;
-    size_t watched = watch->options.event;
-    uint64_t value = count_of(region, watched);
-    bool overrun = watch->options.budget != 0 && value > watch->options.budget;
-    if (!watch->clearing &&
-        (PMK_LEAN || region->tallies[PMK_LANE_OF(set, watched)].of.pass.hidden != PMK_DROPPED)) {
+    size_t watched = PMK_LANES(set) == 1 && PMK_LEAN ? 0 : watch->lane;
+    uint64_t gross = region->tallies[watched].of.hidden;
+    uint64_t value = net(gross, set, watched);
+    uint64_t *worst = NULL;
+    if (!watch->clearing && !may_be_dropped(region, watched, gross)) {
         unsigned bucket = bucket_of(value);
         if (++watch->low[bucket] == 0)
             watch->high[bucket]++;
-        if (watch->passes++ == 0 || value > watch->worst[watched]) {
-            for (size_t event = 0; event < set->count; event++)
-                watch->worst[event] = count_of(region, event);
+        if (gross >= watch->above_worst) {
+            watch->above_worst = gross + 1;
+            worst = watch->worst;
         }
-        if (overrun)
-            watch->overruns++;
     }
-    for (size_t lane = 0; lane < PMK_LANES(set); lane++)
-        region->tallies[lane].of.pass.hidden = 0;
-    if (!overrun || watch->options.on_overrun == NULL)
-        return false;
-    pmk_region_leave(region, lock);
-    watch->options.on_overrun(region, value, watch->options.user);
-    return true;
+    pmk_tally *tally = region->tallies;
+    const pmk_tally *end = tally + PMK_LANES(set);
+    do {
+        if (worst != NULL)
+            *worst++ = tally->of.hidden;
+        tally->of.hidden = 0;
+    } while (++tally != end);
+    return value > watch->limit ? overrun(region, lock, value) : 1;
 }
 
 static void reset(pmk_region *region, bool masked)
@@ -88,7 +118,8 @@ static void reset(pmk_region *region, bool masked)
     watch->clearing = !masked;
     PMK_BARRIER();
     if (!masked)
-        pmk_zero(&watch->passes, offsetof(watch_state, worst) - offsetof(watch_state, passes));
+        pmk_zero(&watch->above_worst,
+                 offsetof(watch_state, worst) - offsetof(watch_state, above_worst));
 }
 
 /* Reads a figure whole, whatever an interrupt does. */
@@ -115,10 +146,19 @@ static uint64_t limit_of(unsigned bucket, uint64_t highest)
     return limit < highest && bucket < BUCKETS - 1 ? limit : highest;
 }
 
+/* The event's count in the worst pass, from the copy at that distance. */
+static uint64_t worst_of(const pmk_region *region, size_t event, size_t copy)
+{
+    size_t lane = PMK_LANE_OF(region->set, event);
+    return net(whole(&watch_of(region)->worst[copy + lane]), region->set, lane);
+}
+
 static unsigned find_percentile(const watch_state *watch, unsigned per_mille)
 {
-    uint64_t wanted = whole(&watch->passes) * per_mille;
+    uint64_t wanted = 0;
     uint64_t below = 0;
+    for (unsigned bucket = 0; bucket < BUCKETS; bucket++)
+        wanted += passes_in(watch, bucket) * per_mille;
     unsigned bucket = 0;
     for (; bucket < BUCKETS - 1; bucket++) {
         below += passes_in(watch, bucket) * 1000;
@@ -128,13 +168,11 @@ static unsigned find_percentile(const watch_state *watch, unsigned per_mille)
     return bucket;
 }
 
-static void capture(pmk_region *region)
+static void capture(const pmk_region *region, size_t lane)
 {
     watch_state *watch = watch_of(region);
-    size_t copied = copied_events(region->set);
     watch->shown_overruns = watch->overruns;
-    for (size_t event = 0; event < copied; event++)
-        ((volatile uint64_t *)watch->worst)[copied + event] = watch->worst[event];
+    watch->worst[copied_lanes(region->set) + lane] = watch->worst[lane];
 }
 
 static unsigned next_figure(const pmk_region *region, size_t event, unsigned *position,
@@ -142,37 +180,38 @@ static unsigned next_figure(const pmk_region *region, size_t event, unsigned *po
 {
     static const uint16_t per_mille[] = {500, 900, 990};
     const watch_state *watch = watch_of(region);
-    const uint64_t *worst = &watch->worst[copied_events(region->set) + event];
-    unsigned figure = ++*position;
+    uint64_t worst = worst_of(region, event, copied_lanes(region->set));
+    unsigned figure = *position = *position == 0 ? PMK_FIGURE_WORST : *position + 1;
     if (figure == PMK_FIGURE_BUDGET && watch->options.budget == 0)
         figure = *position = PMK_FIGURE_P50;
     if (figure != PMK_FIGURE_WORST && event != watch->options.event)
         return PMK_FIGURE_END;
     if (figure < PMK_FIGURE_P50) {
-        *value = whole(figure == PMK_FIGURE_WORST    ? worst
-                       : figure == PMK_FIGURE_BUDGET ? &watch->options.budget
-                                                     : &watch->shown_overruns);
+        *value = figure == PMK_FIGURE_WORST    ? worst
+                 : figure == PMK_FIGURE_BUDGET ? watch->options.budget
+                                               : watch->shown_overruns;
         return figure;
     }
     unsigned bucket;
     if (figure <= PMK_FIGURE_P99) {
         bucket = find_percentile(watch, per_mille[figure - PMK_FIGURE_P50]);
     } else {
-        bucket = (figure - PMK_FIGURE_BUCKET_LIMIT) / 2;
-        if ((figure - PMK_FIGURE_BUCKET_LIMIT) % 2 != 0) {
+        bucket = (figure - PMK_FIGURE_FIRST_LIMIT) / 2;
+        if ((figure - PMK_FIGURE_FIRST_LIMIT) % 2 != 0) {
             *value = passes_in(watch, bucket);
-            return PMK_FIGURE_BUCKET_PASSES;
+            return PMK_FIGURE_PASSES;
         }
         /* Buckets above the worst pass that was captured hold only later passes. */
-        unsigned last = bucket_of(whole(worst));
+        unsigned last = bucket_of(worst);
         while (bucket <= last && passes_in(watch, bucket) == 0)
             bucket++;
         if (bucket > last)
-            return PMK_FIGURE_END;
-        figure = PMK_FIGURE_BUCKET_LIMIT;
-        *position = figure + 2 * bucket;
+            return figure == PMK_FIGURE_FIRST_LIMIT ? PMK_FIGURE_END : PMK_FIGURE_END_OF_BUCKETS;
+        *position = PMK_FIGURE_FIRST_LIMIT + 2 * bucket;
+        if (figure != PMK_FIGURE_FIRST_LIMIT)
+            figure = PMK_FIGURE_LATER_LIMIT;
     }
-    *value = limit_of(bucket, whole(worst));
+    *value = limit_of(bucket, worst);
     return figure;
 }
 
@@ -191,11 +230,16 @@ int pmk_region_watch(pmk_region *region, const pmk_watch_options *options)
     /* A budget on a dead counter would never be overrun. */
     if (PMK_DEAD(set, given.event) != 0)
         return PMK_DEAD(set, given.event);
-    watch_state *watch =
-        pmk_take(&set->spare, sizeof *watch + (set->count + copied_events(set)) * sizeof(uint64_t));
+    watch_state *watch = pmk_take(
+        &set->spare, sizeof *watch + (PMK_LANES(set) + copied_lanes(set)) * sizeof(uint64_t));
     if (watch == NULL)
         return PMK_E_STORAGE;
     (void)pmk_copy_options(&watch->options, sizeof given, &given);
+    watch->lane = (uint16_t)PMK_LANE_OF(set, given.event);
+    watch->limit = given.budget != 0 ? given.budget : UINT64_MAX;
+    watch->watcher.lead_ins =
+        "\0]]\0,\"worst\":\0,\"budget\":\0,\"overruns\":\0,\"p50\":\0,\"p90\":\0"
+        ",\"p99\":\0,\"histogram\":[[\0,\0],[";
     watch->watcher.record = record;
     watch->watcher.reset = reset;
     watch->watcher.capture = capture;
@@ -210,9 +254,7 @@ int pmk_region_watch(pmk_region *region, const pmk_watch_options *options)
 static int status_of(pmk_region *region, size_t event)
 {
     pmk_count count;
-    uintptr_t lock = pmk_lock();
-    pmk_event_count(region->set, region, event, false, &count);
-    pmk_unlock(lock);
+    pmk_event_count(region, event, NULL, &count);
     return count.status;
 }
 
@@ -244,7 +286,8 @@ int pmk_region_percentile(pmk_region *region, unsigned per_mille, uint64_t *valu
         return error;
     const watch_state *watch = watch_of(region);
     unsigned bucket = find_percentile(watch, per_mille);
-    *value = watch->passes != 0 ? limit_of(bucket, whole(&watch->worst[watch->options.event])) : 0;
+    *value =
+        watch->above_worst != 0 ? limit_of(bucket, worst_of(region, watch->options.event, 0)) : 0;
     return status_of(region, watch->options.event);
 }
 
@@ -255,7 +298,7 @@ int pmk_region_worst(pmk_region *region, uint64_t *values, size_t count)
         return worst != 0 ? worst : PMK_E_ARGUMENT;
     uintptr_t lock = pmk_lock();
     for (size_t event = 0; event < count; event++)
-        ((volatile uint64_t *)values)[event] = watch_of(region)->worst[event];
+        values[event] = worst_of(region, event, 0);
     pmk_unlock(lock);
     worst = status_of(region, watch_of(region)->options.event);
     for (size_t event = 0; event < count; event++) {

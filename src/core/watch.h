@@ -5,16 +5,18 @@
 /* What pmk_watcher.next_figure() returns, in this order, for a position that starts at 0. Every
  * event has the first, and the watched one the rest. The live area uses these numbers. */
 enum pmk_watch_figure {
-    PMK_FIGURE_END,
+    PMK_FIGURE_END, /* one of these two comes last, and has no value */
+    PMK_FIGURE_END_OF_BUCKETS,
     PMK_FIGURE_WORST,
     PMK_FIGURE_BUDGET, /* with the next, only if there is a budget */
     PMK_FIGURE_OVERRUNS,
     PMK_FIGURE_P50,
     PMK_FIGURE_P90,
     PMK_FIGURE_P99,
-    /* These two repeat, for each bucket of the histogram that is not empty. */
-    PMK_FIGURE_BUCKET_LIMIT,
-    PMK_FIGURE_BUCKET_PASSES
+    /* A limit and its passes, for each bucket of the histogram that is not empty. */
+    PMK_FIGURE_FIRST_LIMIT,
+    PMK_FIGURE_PASSES,
+    PMK_FIGURE_LATER_LIMIT
 };
 
 #endif

@@ -74,8 +74,21 @@ void pmk_write_digits(pmk_writer *writer, uint64_t value, unsigned base)
     char digits[20];
     size_t at = sizeof digits;
     do {
-        uint64_t digit;
-        value = pmk_divide(value, base, &digit);
+#if PMK_HOSTED || UINTPTR_MAX > 0xFFFFFFFFU
+        unsigned digit = (unsigned)(value % base);
+        value /= base;
+#else
+        /* As pmk_divide(), with less flash and stack for so small a divisor. */
+        unsigned digit = 0;
+        for (unsigned bit = 0; bit < 64; bit++) {
+            digit = digit << 1 | (unsigned)(value >> 63);
+            value <<= 1;
+            if (digit >= base) {
+                digit -= base;
+                value |= 1;
+            }
+        }
+#endif
         digits[--at] = (char)(digit < 10 ? '0' + digit : 'a' + digit - 10);
     } while (value != 0);
     pmk_write_bytes(writer, digits + at, sizeof digits - at);

@@ -6,11 +6,11 @@
  *   PMK_BOUND_TICKING_LANES  how many of the first are checked at each edge for standing still
  *   PMK_BOUND_RATE           the others count at most 2^PMK_BOUND_RATE events in a cycle
  *   PMK_BOUND_HAS_FLAGS      whether its counters can have overflow flags
- *   pmk_bound                its state
- *   pmk_bound_count()        fills now[] with values that count up through 32 bits
- *   pmk_bound_read()         the same, but first reads the flags, and returns those that are up
- *   pmk_bound_wrap()         a lane's flag if it rose before a reading, or else 0
- *   pmk_bound_clear()        lowers flags
+ *   PMK_BOUND_HAS_WITNESS    optional: 1 if the first of several lanes always reads the cycle
+ * counter pmk_bound                its state pmk_bound_count()        fills now[] with values that
+ * count up through 32 bits pmk_bound_read()         the same, but first reads the flags, and
+ * returns those that are up pmk_bound_wrap()         a lane's flag if it rose before a reading, or
+ * else 0 pmk_bound_clear()        lowers flags
  *
  * The lean build cannot do without one. It also needs the functions of core/lean.h, and:
  *
@@ -22,8 +22,9 @@
  *
  * The full build uses a binding that defines PMK_BOUND_IN_FULL, and with it:
  *
- *   pmk_bound_place()        the lane that will read a counter, or -1
- *   pmk_bound_watch()        which counters' flags a reading looks at */
+ *   PMK_BOUND_WHOLE          1 if it reads all that is worth a snapshot, so that the image needs
+ * none pmk_bound_flags()        the flags that are up pmk_bound_place()        the lane that will
+ * read a counter, or -1 pmk_bound_watch()        which counters' flags a reading looks at */
 #ifndef PMK_PORT_BOUND_H
 #define PMK_PORT_BOUND_H
 
@@ -65,6 +66,16 @@
 #error "this PMUKIT_CHIP has no lean build: leave out PMUKIT_LEAN (docs/lean.md lists the chips)"
 #else
 #define PMK_BOUND 0
+#endif
+
+#ifndef PMK_BOUND_HAS_FLAGS
+#define PMK_BOUND_HAS_FLAGS 0
+#endif
+#ifndef PMK_BOUND_HAS_WITNESS
+#define PMK_BOUND_HAS_WITNESS 0
+#endif
+#ifndef PMK_BOUND_WHOLE
+#define PMK_BOUND_WHOLE 0
 #endif
 
 #endif

@@ -13,11 +13,16 @@
 #define PMK_HAS_3_COUNTERS_cortex_r4 1
 #define PMK_HAS_3_COUNTERS_cortex_r5 1
 
+#if PMK_JOIN(PMK_HAS_3_COUNTERS_, PMUKIT_CHIP)
+#define PMK_BOUND_WHOLE 1
+#endif
+
 /* With fewer lanes than the core has counters, the first may have to be an event counter. */
 #if !PMK_LEAN || (PMK_JOIN(PMK_HAS_3_COUNTERS_, PMUKIT_CHIP) && PMUKIT_LEAN > 3)
 #define PMK_BOUND_IN_FULL
 #define PMK_BOUND_LANES 4
 #define PMK_BOUND_CYCLES_FIRST true
+#define PMK_BOUND_HAS_WITNESS 1
 #else
 #define PMK_BOUND_LANES PMUKIT_LEAN
 #define PMK_BOUND_CYCLES_FIRST false
@@ -39,9 +44,14 @@
 
 #if PMK_JOIN(PMK_HAS_3_COUNTERS_, PMUKIT_CHIP)
 #define PMK_BOUND_LONGEST_GAP 0xFFFFFFEU
-typedef uint8_t pmk_bound_type;
 #else
 #define PMK_BOUND_LONGEST_GAP 0x7FFFFFEU
+#endif
+
+/* What a type register holds: on Armv7-R, only an event. */
+#if __ARM_ARCH == 7 && __ARM_ARCH_PROFILE == 'R'
+typedef uint8_t pmk_bound_type;
+#else
 typedef uint32_t pmk_bound_type;
 #endif
 
@@ -100,7 +110,7 @@ PMK_INLINE uint32_t pmk_bound_read(const pmk_bound *unit, uint32_t *now)
 PMK_INLINE uint32_t pmk_bound_wrap(const pmk_bound *unit, size_t lane, uint32_t flags,
                                    bool backwards)
 {
-    return (backwards ? pmk_bound_flags(unit) : flags) & PMK_BIT(unit->counters[lane]);
+    return (backwards ? flags | pmk_bound_flags(unit) : flags) & PMK_BIT(unit->counters[lane]);
 }
 
 PMK_INLINE void pmk_bound_clear(uint32_t flags)
@@ -120,15 +130,14 @@ PMK_INLINE int pmk_bound_rate(const pmk_bound *unit, size_t lane)
                                                              : PMK_BOUND_RATE;
 }
 #else
-/* Lanes that are left over read the last counter again. */
+/* Lanes that are left over read counter 0, to no purpose. */
 PMK_INLINE int pmk_bound_place(pmk_bound *unit, unsigned counter)
 {
-    unit->counters[0] = PMK_BOUND_CYCLE_COUNTER;
-    if (counter == PMK_BOUND_CYCLE_COUNTER)
-        return 0;
-    for (unsigned lane = ++unit->used; lane < PMK_BOUND_LANES; lane++)
-        ((volatile uint8_t *)unit->counters)[lane] = (uint8_t)counter;
-    return unit->used < PMK_BOUND_LANES ? unit->used : -1;
+    unsigned lane = counter == PMK_BOUND_CYCLE_COUNTER ? 0U : ++unit->used;
+    if (lane >= PMK_BOUND_LANES)
+        return -1;
+    unit->counters[lane] = (uint8_t)counter;
+    return (int)lane;
 }
 
 PMK_INLINE void pmk_bound_watch(pmk_bound *unit, uint32_t counters)

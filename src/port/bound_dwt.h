@@ -6,6 +6,8 @@
 
 #define PMK_BOUND_DWT
 #define PMK_BOUND_IN_FULL
+#define PMK_BOUND_WHOLE 1
+#define PMK_BOUND_LONGEST_GAP 0x7FFFFFFEU
 
 /* What the lean build found, and puts back. */
 typedef struct pmk_bound {
@@ -24,6 +26,7 @@ PMK_INLINE uint32_t pmk_bound_read(const pmk_bound *unit, uint32_t *now)
     return 0;
 }
 
+#define pmk_bound_flags(unit) 0U
 #define pmk_bound_place(unit, counter) ((counter) == 0 ? 0 : -1)
 #define pmk_bound_watch(unit, counters) ((void)0)
 

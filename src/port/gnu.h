@@ -15,6 +15,13 @@
 #if defined(__clang__) || __GNUC__ >= 8
 #define PMK_UNROLL _Pragma("GCC unroll 8")
 #endif
+#ifdef __thumb2__
+/* Optional: fetches two adjacent 32-bit words with one instruction. */
+typedef uint64_t __attribute__((may_alias, aligned(4))) pmk_word_pair;
+#define PMK_LOAD_PAIR(first, second, words)                                                        \
+    __asm__("ldrd %0, %1, %2" : "=r"(first), "=r"(second) : "o"(*(const pmk_word_pair *)(words)))
+#endif
+#define PMK_BORROWS(from, amount, difference) __builtin_sub_overflow(from, amount, difference)
 #if PMK_HOSTED || defined(__ARM_FEATURE_CLZ)
 #define PMK_TOP_BIT(word) (31U - (unsigned)__builtin_clz(word))
 #endif

@@ -76,6 +76,11 @@ typedef uint32_t pmk_word;
 #define PMK_UNROLL
 #endif
 
+/* And this, which subtracts unsigned numbers and tells whether the result wrapped. */
+#ifndef PMK_BORROWS
+#define PMK_BORROWS(from, amount, difference) (*(difference) = (from) - (amount), (from) < (amount))
+#endif
+
 /* And this: the number of the highest bit that is set in a 32-bit word other than 0. */
 #ifndef PMK_TOP_BIT
 #define PMK_TOP_BIT pmk_top_bit

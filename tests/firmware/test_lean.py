@@ -81,7 +81,7 @@ def test_a_counter_that_qemu_lacks_is_unavailable_field_case_4(tmp_path):
 def test_what_the_lean_build_lacks_does_not_compile(statement, name, tmp_path):
     source = ("#include <pmukit/freertos.h>\npmk_set *set; uint64_t memory[1]; uint32_t codes[3];\n"
               f"void f(void) {{ {statement}; }}\n")
-    command = ("arm-none-eabi-gcc", "-ffreestanding", f"-I{ROOT}/include", "-xc", "-c", "-", "-o",
+    command = ("arm-none-eabi-gcc", "-ffreestanding", "-Os", f"-I{ROOT}/include", "-xc", "-c", "-", "-o",
                tmp_path / "f.o")
     run(*command, input=source)
     message = run(*command, "-DPMUKIT_LEAN=2", input=source, status=1).stderr

@@ -70,6 +70,9 @@ static int access_register(pmk_unit *unit, pmk_reg reg, pmk_word *value, bool wr
     return write ? write_register(reg, *value) : read_register(reg, value);
 }
 
+#if PMK_BOUND_WHOLE
+#define snapshot NULL
+#else
 static pmk_word snapshot(pmk_set *set, pmk_word *values)
 {
     uint32_t selected;
@@ -88,6 +91,7 @@ static pmk_word snapshot(pmk_set *set, pmk_word *values)
     PMK_MRC(15, 9, 12, 3, word);
     return word & set->flag_mask;
 }
+#endif
 
 const pmk_route pmk_native_core_route = {access_register, pmk_native_exercise, snapshot};
 

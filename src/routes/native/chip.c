@@ -16,13 +16,15 @@ int pmk_platform_add_units(pmk_context *context)
 {
     const pmk_chip *chip = &PMK_JOIN(pmk_chip_, PMUKIT_CHIP);
     context->chip = QUOTED(PMUKIT_CHIP);
-    for (unsigned index = 0; index < PMK_CHIP_UNITS && chip->units[index].type != NULL; index++) {
+    for (unsigned index = 0;
+         index < (PMK_BOUND_WHOLE ? 1 : PMK_CHIP_UNITS) && chip->units[index].type != NULL;
+         index++) {
         pmk_unit *unit = pmk_context_append(context, chip->units[index].type);
         if (unit == NULL)
             return PMK_E_STORAGE;
         unit->base = chip->units[index].base;
         unit->wide = sizeof(pmk_word) > 4;
-        if (index == 0 && (unit->type->span == 0 || unit->base != 0))
+        if (PMK_BOUND_WHOLE || (index == 0 && (unit->type->span == 0 || unit->base != 0)))
             unit->route = &pmk_native_core_route;
         else if (unit->base != 0)
             unit->route = &pmk_native_memory_route;

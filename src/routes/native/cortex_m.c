@@ -1,7 +1,6 @@
 /* A Cortex-M's DWT, PMU or SysTick. The private bus is little-endian whatever the core's byte
  * order, and a word load gives its registers as they are. */
 #include "drivers/arm_pmu.h"
-#include "drivers/dwt.h"
 #include "drivers/systick.h"
 #include "pmukit/systick.h"
 #include "routes/native/native.h"
@@ -39,14 +38,7 @@ static pmk_word snapshot(pmk_set *set, pmk_word *values)
     return pmu[OVERFLOW_FLAGS] & set->flag_mask;
 }
 #else
-static pmk_word snapshot(pmk_set *set, pmk_word *values)
-{
-    const volatile uint32_t *counters =
-        (const volatile uint32_t *)(CORTEX_M_DWT_BASE + DWT_COUNTER_OFFSET(0));
-    for (uint32_t counter = set->counter_limit; counter-- > 0;)
-        values[set->cells[counter]] = counters[counter];
-    return 0;
-}
+#define snapshot NULL /* the cycle counter is bound, and the others are too narrow */
 #endif
 
 const pmk_route pmk_native_core_route = {access_register, pmk_native_exercise, snapshot};
