@@ -141,7 +141,8 @@ def test_a_padded_number_is_decimal(saved):
 
 def test_limits_are_stated(saved, tmp_path):
     many = HEAD + "chip cortex-a53\n" + "".join(f"event e{n} = {n + 256}\n" for n in range(2100))
-    for path, cause in [(tmp_path, "none of perf's events"), (saved(many), "more than 2048 events")]:
+    for path, cause in [(tmp_path, "none of perf's events"),
+                        (saved(many), "more than 2048 events")]:
         assert cause in pmukit("list", "--events-file", path, status=2).stderr
     assert "over 4 MiB" in pmukit("list", "--events-file", saved(b" " * (5 << 20)), status=2).stderr
 
