@@ -264,8 +264,7 @@ void elf_close(elf_file *elf)
 static elf_file *open_elf(const char *path, bool mapped, pmk_problem *problem)
 {
     (void)mapped;
-    pmk_describe(problem, PMK_BAD_INPUT,
-                 "this pmukit cannot read %s: build it with libelf and -DPMUKIT_ELF=ON", path);
+    (void)can_read_elf(path, problem);
     return NULL;
 }
 

@@ -56,6 +56,20 @@ typedef struct elf_file {
     void *handle; /* libelf's */
 } elf_file;
 
+/* Inline, so that a build which cannot leaves out all that starts from an ELF file. */
+static inline __attribute__((always_inline)) bool can_read_elf(const char *path,
+                                                               pmk_problem *problem)
+{
+#ifdef PMK_WITH_ELF
+    (void)path, (void)problem;
+    return true;
+#else
+    pmk_describe(problem, PMK_BAD_INPUT,
+                 "this pmukit cannot read %s: build it with libelf and -DPMUKIT_ELF=ON", path);
+    return false;
+#endif
+}
+
 /* Keeps `path` by pointer. elf_close() takes null. */
 elf_file *elf_open(const char *path, pmk_problem *problem);
 void elf_close(elf_file *elf);

@@ -8,9 +8,11 @@ extern const sampling_way kernel_way, exact_way, pcsr_way, halting_way;
 /* The best comes first: kernel, exact, sampler, pcsr, halting. */
 static const sampling_way *const ways[] = {
     &kernel_way,
+#ifdef PMK_WITH_ELF /* the others need --elf */
     &exact_way,
     &pcsr_way,
     &halting_way,
+#endif
 };
 
 static const sampling_way *named(const char *wanted, pmk_problem *problem)

@@ -15,7 +15,7 @@ enum parse_result {
 };
 
 /* Inline, so that a build which cannot leaves out all that only shows and compares them. */
-static inline bool can_read_records(pmk_problem *problem)
+static inline __attribute__((always_inline)) bool can_read_records(pmk_problem *problem)
 {
 #ifdef PMK_WITH_JSON
     (void)problem;
