@@ -49,7 +49,7 @@ target_link_libraries(pmukit PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 if(PMUKIT_COMMAND)
   # These serve the command alone, so the library needs none of their dependencies.
   pmukit_sources(command_sources cli src/util src/os src/image src/events src/results src/targets
-    src/profile src/measure src/registers src/offline src/listing src/doctor)
+    src/profile src/ring src/measure src/registers src/offline src/listing src/doctor)
   list(FILTER command_sources EXCLUDE REGEX "/src/(targets/linux|os)/lib/|/qemu/plugin/|/cli/main\\.c$")
   if(NOT PMUKIT_LINUX)
     list(FILTER command_sources EXCLUDE REGEX "/src/targets/linux/sampling/")

@@ -17,7 +17,8 @@ OS = [*UTIL, "os/lib", "os"]
 EVENTS = [*OS, *CATALOGUE, "events"]
 RESULTS = [*EVENTS, "results"]
 PROFILE = [*RESULTS, "image", "profile"]
-TARGETS = [*PROFILE, "registers", "targets"]
+RING = [*PROFILE, "ring"]
+TARGETS = [*RING, "registers", "targets"]
 SCHEMES = ["targets/linux", "targets/gdb", "targets/openocd", "targets/mem", "targets/qemu"]
 FINDERS = ["offline", "listing", "doctor"]
 
@@ -40,6 +41,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "src/events": EVENTS,
     "src/results": RESULTS,
     "src/profile": PROFILE,
+    "src/ring": RING,
     "src/registers": RESULTS,
     "src/targets": TARGETS,
     "src/targets/schemes.c": [*TARGETS, *SCHEMES],

@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "cli/report/profiles.h"
+#include "cli/report/samples.h"
 #include "results/parse.h"
 #include "results/saved_metrics.h"
 #include "results/sections.h"
@@ -11,7 +12,7 @@
 typedef struct report_settings {
     string_list metrics;
     bool each;
-    const char *by;
+    const char *by, *elf, *elf_offset;
     uint64_t rows;
     output_options output;
 } report_settings;
@@ -24,11 +25,16 @@ typedef struct report_job {
     pool pooled;
     timelines series;
     report_profiles profiles;
+    report_samples samples;
 } report_job;
 
 static int take_record(void *user, record *found, pmk_problem *problem)
 {
     report_job *job = user;
+    if (record_is_of_sample_ring(found))
+        return report_samples_take(&job->samples, found, problem);
+    if (record_is_of_ring(found))
+        return 0;
     bool is_document = job->html || job->markdown || job->profiles.asked_for;
     if (job->each || (!is_document && record_is_series(found) && !found->cumulative)) {
         saved_metrics_compute(job->metrics, found);
@@ -103,16 +109,24 @@ static int report(report_job *job, char **files, pmk_problem *problem)
                                   problem) != 0)
             return -1;
     }
+    bool has_others = job->pooled.count > 0 || job->streamed || job->profiles.found.count > 0;
+    if (report_samples_finish(&job->samples, &job->profiles.found, has_others, problem) != 0)
+        return -1;
     return show_all(job, problem);
 }
 
 static int run_report(void *given, char **files)
 {
     report_settings *settings = given;
-    report_job job = {.each = settings->each};
+    report_job job = {.each = settings->each,
+                      .samples = {.elf_path = settings->elf, .elf_offset = settings->elf_offset}};
     pmk_problem problem;
     if (*files == NULL) {
         note("report needs a file of results, or - for standard input");
+        return PMK_BAD_INPUT;
+    }
+    if (settings->elf_offset != NULL && settings->elf == NULL) {
+        note("--elf-offset goes with --elf");
         return PMK_BAD_INPUT;
     }
     if (!can_read_records(&problem) ||
@@ -129,6 +143,7 @@ static int run_report(void *given, char **files)
     pool_free(&job.pooled);
     timelines_free(&job.series);
     profile_set_free(&job.profiles.found);
+    report_samples_free(&job.samples);
     saved_metrics_free(job.metrics);
     return result == 0 ? 0 : complain(&problem);
 }
@@ -142,6 +157,10 @@ static const option_row report_rows[] = {
      "A profile's rows: function (default), line, file, task, caller or symbol"},
     {"rows", 0, OPTION_COUNT, offsetof(report_settings, rows), "N",
      "Show the N hottest rows of a profile's table"},
+    {"elf", 0, OPTION_INPUT, offsetof(report_settings, elf), "FILE",
+     "The firmware whose sampler wrote samples to the log"},
+    {"elf-offset", 0, OPTION_STRING, offsetof(report_settings, elf_offset), "OFFSET",
+     "How far from its linked address that firmware ran, such as 0x70000"},
     {0},
 };
 
@@ -166,7 +185,8 @@ const command report_command = {
         "  pmukit report uart.log\n"
         "  pmukit report -M cpi=cycles/instructions run1.json run2.json\n"
         "  pmukit report --format html -o report.html uart.log\n"
-        "  pmukit report --by line profile.json\n",
+        "  pmukit report --by line profile.json\n"
+        "  pmukit report --elf fw.elf uart.log\n",
     .groups = report_groups,
     .settings_size = sizeof(report_settings),
     .reads_operands = true,

@@ -39,6 +39,7 @@ void pmk_slot_doubt(pmk_slot *slot, int reason)
         lane->taint = (int8_t)reason;
         set->tainted = true;
     }
+    PMK_TELL_TRACER(set, settled(set));
 }
 
 static PMK_NOINLINE void lose_unit(pmk_set *set, const pmk_unit *unit)
@@ -110,6 +111,7 @@ static PMK_NOINLINE void move_slot(pmk_slot *slot, uint64_t steps)
     if (reached != now) {
         set->lanes[lane].base += reached - now;
         set->epoch++;
+        PMK_TELL_TRACER(set, settled(set));
     }
 }
 
@@ -316,6 +318,7 @@ static PMK_NOINLINE void settle_bound(pmk_set *set, uint32_t flags)
         *last = *PMK_ROW(set, last, since) = now;
     }
     pmk_bound_clear(taken & set->flag_mask); /* which has lost any that is somebody else's */
+    PMK_TELL_TRACER(set, settled(set));
 }
 
 int pmk_settle(pmk_set *set, pmk_step flags, bool hides)

@@ -71,15 +71,16 @@ int pmk_settle(pmk_set *set, pmk_step flags, bool hides)
         }
     }
     pmk_bound_clear(taken);
+    PMK_TELL_TRACER(set, settled(set));
     return 0;
 }
 
 int pmk_fold(pmk_set *set)
 {
     uintptr_t lock = pmk_lock();
-    (void)pmk_settle(set, pmk_sample_bound(set), false);
     if (!pmk_bound_is_counting(set))
         taint(set, PMK_WHY(STATE_LOST));
+    (void)pmk_settle(set, pmk_sample_bound(set), false);
     pmk_unlock(lock);
     return 0;
 }

@@ -138,6 +138,7 @@ PMK_INLINE void enter(pmk_set *set, pmk_region *region)
 {
     region->parent = set->innermost;
     set->innermost = region;
+    PMK_TRACE_ENTRY(set, region, PMK_ENTRY_BEGIN);
 }
 
 /* Settles a begin's reading. Returns 1 if the begin must take another, and otherwise its result. */
@@ -269,6 +270,7 @@ static PMK_NOINLINE int conclude(pmk_region *region, uintptr_t lock)
     while (set->innermost != region && set->innermost->strayed)
         pmk_region_abandon(set->innermost);
 #endif
+    PMK_TELL_TRACER(set, concluding(region));
     if (set->innermost != region || (PMK_LEAN && set->failure != 0)) {
         set->innermost->detour = true;
         pmk_region_abandon(region);
@@ -339,6 +341,7 @@ int pmk_end_unbound(pmk_region *region, uintptr_t lock)
         while (++lane != set->lane_count);
     }
     leave_unbound(set, region);
+    PMK_TRACE_ENTRY(set, region, PMK_ENTRY_END);
     pmk_unlock(lock);
     return 0;
 }
@@ -369,6 +372,7 @@ void pmk_region_leave(pmk_region *region, uintptr_t lock)
 #endif
         leave_unbound(set, region);
 #endif
+    PMK_TRACE_ENTRY(set, region, PMK_ENTRY_END);
     pmk_unlock(lock);
 }
 
@@ -396,6 +400,7 @@ PMK_NOINLINE int pmk_end(pmk_region *region)
             pmk_sums_add(&pmk_bound_tally(region, lane)->live, reading.steps[lane]);
     }
     leave_bound(set, region);
+    PMK_TRACE_ENTRY(set, region, PMK_ENTRY_END);
     pmk_unlock(lock);
     return 0;
 #else

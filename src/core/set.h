@@ -4,6 +4,7 @@
 
 #include "core/context.h"
 #include "core/lane.h"
+#include "core/tracer.h"
 
 /* In pmk_set.counters, besides counter numbers. */
 enum {
@@ -54,6 +55,9 @@ struct pmk_set {
 #if PMK_BOUND
     uint32_t limit; /* of a usual step in the first lane, as in pmk_lane */
     pmk_bound bound;
+#endif
+#if !PMK_HOSTED && !PMK_LEAN
+    void *tracer;
 #endif
     pmk_region *charged;  /* the task or interrupt that is running */
     pmk_region *accounts; /* every region, task and interrupt */
@@ -124,6 +128,7 @@ static inline pmk_region *pmk_other_of(const pmk_set *set)
 #define PMK_EDGE(set, lane) (PMK_OTHER(set)->tallies[lane].high_top)
 #define PMK_OFFSET(set, lane) (PMK_OTHER(set)->tallies[lane].origin)
 #define PMK_SEQUENCE(set) (PMK_OTHER(set)->tallies[0].low_top)
+#define PMK_TRACER(set) (PMK_OTHER(set)->parent)
 #else
 #define PMK_EVENTS(set) ((set)->count)
 #define PMK_LANES(set) ((set)->lane_count)
@@ -134,6 +139,7 @@ static inline pmk_region *pmk_other_of(const pmk_set *set)
 #define PMK_EDGE(set, lane) ((set)->lanes[lane].edge)
 #define PMK_OFFSET(set, lane) ((set)->lanes[lane].offset)
 #define PMK_SEQUENCE(set) ((set)->sequence)
+#define PMK_TRACER(set) ((set)->tracer)
 #endif
 
 static inline uint64_t pmk_position(const pmk_set *set, size_t lane)

@@ -231,6 +231,7 @@ int pmk_longest_gap(pmk_set *set, uint64_t cycles)
         return PMK_E_STATE;
     set->gap = cycles;
     pmk_set_tune(set);
+    PMK_TELL_TRACER(set, tuned(set));
     return 0;
 }
 

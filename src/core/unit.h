@@ -171,6 +171,19 @@ struct pmk_slot {
  * The core masks interrupts around each call but probe() and plan(). A driver whose set-up is long
  * sets pmk_unit.masks_itself in probe(), and then masks only where it changes a shared register. */
 
+/* How a counter is made to interrupt after so many events: a row in drivers/overflow.c. */
+enum pmk_overflow {
+    PMK_OVERFLOW_NONE,
+    PMK_OVERFLOW_ARM,
+    PMK_OVERFLOW_DMC620,
+    PMK_OVERFLOW_QORIQ,
+    PMK_OVERFLOW_RISCV,
+    PMK_OVERFLOW_E500,
+    PMK_OVERFLOW_PPC750,
+    PMK_OVERFLOW_XSCALE,
+    PMK_OVERFLOW_KINDS
+};
+
 typedef struct pmk_driver {
     /* Reads only. Checks identity or reserved bits, and sets unit->counters, busy and features.
      * Called at every open, so `busy` may include unit->claimed. */
@@ -190,6 +203,7 @@ typedef struct pmk_driver {
     /* Undo program() and acquire(), also after those returned a reason. */
     void (*restore)(pmk_slot *slot);
     void (*release)(pmk_unit *unit);
+    uint8_t overflow; /* enum pmk_overflow */
 } pmk_driver;
 
 /* Codes only, with no strings, so that an image with constant events links no names. */

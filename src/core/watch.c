@@ -24,6 +24,8 @@ typedef struct watch_state {
     uint64_t worst[]; /* gross, for each lane; then, if there is room, as a report captured them */
 } watch_state;
 
+PMK_STATIC_ASSERT(ring_finds_options,
+                  offsetof(watch_state, options) == offsetof(pmk_watch_head, options));
 PMK_STATIC_ASSERT(watch_fits, sizeof(watch_state) + 8 * MOST_COPIED <= 8 * PMK_WATCH_WORDS(0));
 
 static watch_state *watch_of(const pmk_region *region)
@@ -78,6 +80,7 @@ static PMK_NOINLINE int overrun(pmk_region *region, uintptr_t lock, uint64_t val
 {
     watch_state *watch = watch_of(region);
     watch->overruns += !watch->clearing;
+    PMK_TELL_TRACER(region->set, overran(region));
     if (watch->options.on_overrun == NULL)
         return 1;
     pmk_region_leave(region, lock);

@@ -2,6 +2,14 @@
 #ifndef PMK_CORE_WATCH_H
 #define PMK_CORE_WATCH_H
 
+#include "core/account.h"
+
+/* How a watch starts, which is where the reader of a trace finds its budget. */
+typedef struct pmk_watch_head {
+    pmk_watcher watcher;
+    pmk_watch_options options;
+} pmk_watch_head;
+
 /* What pmk_watcher.next_figure() returns, in this order, for a position that starts at 0. Every
  * event has the first, and the watched one the rest. The live area uses these numbers. */
 enum pmk_watch_figure {

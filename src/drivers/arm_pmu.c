@@ -278,5 +278,6 @@ static int status(pmk_unit *unit, uint32_t counters, uint32_t *wrapped)
     return 0;
 }
 
-const pmk_driver pmk_arm_driver = {pmk_arm_probe, pmk_arm_plan, acquire, program,
-                                   read_counter,  status,       restore, release};
+const pmk_driver pmk_arm_driver = {pmk_arm_probe, pmk_arm_plan, acquire,
+                                   program,       read_counter, status,
+                                   restore,       release,      PMK_OVERFLOW_ARM};

@@ -123,5 +123,5 @@ static void release(pmk_unit *unit)
         cortex_m_stop_trace(unit, CORTEX_M_DWT_BASE);
 }
 
-const pmk_driver pmk_dwt_driver = {probe,        plan,   acquire, program,
-                                   read_counter, status, restore, release};
+const pmk_driver pmk_dwt_driver = {probe,  plan,    acquire, program,          read_counter,
+                                   status, restore, release, PMK_OVERFLOW_NONE};

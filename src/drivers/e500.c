@@ -82,5 +82,5 @@ static void release(pmk_unit *unit)
     pmk_fsl_release(unit, &layout);
 }
 
-const pmk_driver pmk_e500_driver = {probe,        plan,   acquire, program,
-                                    read_counter, status, restore, release};
+const pmk_driver pmk_e500_driver = {probe,  plan,    acquire, program,          read_counter,
+                                    status, restore, release, PMK_OVERFLOW_E500};

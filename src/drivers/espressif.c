@@ -101,5 +101,5 @@ static void release(pmk_unit *unit)
     (void)unit;
 }
 
-const pmk_driver pmk_espressif_driver = {probe,        plan,   acquire, program,
-                                         read_counter, status, restore, release};
+const pmk_driver pmk_espressif_driver = {probe,  plan,    acquire, program,          read_counter,
+                                         status, restore, release, PMK_OVERFLOW_NONE};

@@ -169,5 +169,5 @@ static void release(pmk_unit *unit)
     pmk_put(unit, PMON_GTMR, state[FOUND_GTMR]);
 }
 
-const pmk_driver pmk_iop310_pmon_driver = {probe,        plan,   acquire, program,
-                                           read_counter, status, restore, release};
+const pmk_driver pmk_iop310_pmon_driver = {probe,  plan,    acquire, program,          read_counter,
+                                           status, restore, release, PMK_OVERFLOW_NONE};

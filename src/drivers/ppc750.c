@@ -248,5 +248,5 @@ static int status(pmk_unit *unit, uint32_t counters, uint32_t *wrapped)
     return health;
 }
 
-const pmk_driver pmk_ppc750_driver = {probe,        plan,   acquire, program,
-                                      read_counter, status, restore, release};
+const pmk_driver pmk_ppc750_driver = {
+    probe, plan, acquire, program, read_counter, status, restore, release, PMK_OVERFLOW_PPC750};

@@ -175,5 +175,5 @@ static void release(pmk_unit *unit)
     pmk_fsl_release(unit, &layout);
 }
 
-const pmk_driver pmk_qoriq_driver = {probe,        plan,   acquire, program,
-                                     read_counter, status, restore, release};
+const pmk_driver pmk_qoriq_driver = {probe,  plan,    acquire, program,           read_counter,
+                                     status, restore, release, PMK_OVERFLOW_QORIQ};

@@ -360,5 +360,5 @@ static int status(pmk_unit *unit, uint32_t counters, uint32_t *wrapped)
     return 0;
 }
 
-const pmk_driver pmk_riscv_driver = {probe,        plan,   acquire, program,
-                                     read_counter, status, restore, release};
+const pmk_driver pmk_riscv_driver = {probe,  plan,    acquire, program,           read_counter,
+                                     status, restore, release, PMK_OVERFLOW_RISCV};

@@ -76,8 +76,8 @@ static void release(pmk_unit *unit)
         pmk_systick_state_of(unit)->is_announced = false;
 }
 
-const pmk_driver pmk_systick_driver = {probe,        plan,   acquire, program,
-                                       read_counter, status, restore, release};
+const pmk_driver pmk_systick_driver = {probe,  plan,    acquire, program,          read_counter,
+                                       status, restore, release, PMK_OVERFLOW_NONE};
 
 #endif
 #endif

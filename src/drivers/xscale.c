@@ -212,5 +212,5 @@ static int status(pmk_unit *unit, uint32_t counters, uint32_t *wrapped)
     return control & XSCALE_PMNC_E ? 0 : PMK_WHY(STATE_LOST);
 }
 
-const pmk_driver pmk_xscale_driver = {probe,        plan,   acquire, program,
-                                      read_counter, status, restore, release};
+const pmk_driver pmk_xscale_driver = {
+    probe, plan, acquire, program, read_counter, status, restore, release, PMK_OVERFLOW_XSCALE};

@@ -318,6 +318,20 @@ static void read_load(record_parser *self, json_object *object, record *into)
         damaged(self, "load", "lacks one of last, mean, min and max");
 }
 
+/* Nothing else would tell that one of its digits is wrong, so the check value is required. */
+static void read_ring_part(record_parser *self, json_object *object, record *into)
+{
+    record_ring_part *part = into->ring_part = allocate(1, sizeof *part);
+    part->hex = need_text(self, object, "bytes");
+    part->is_entries = get_whole(self, object, "position", &part->place);
+    if (!get_whole(self, object, "copy", &part->copy) ||
+        !get_whole(self, object, "part", &part->number) ||
+        !get_whole(self, object, "head", &part->head) ||
+        !(part->is_entries || get_whole(self, object, "address", &part->place)) ||
+        member(object, "check") == NULL)
+        damaged(self, "bytes", "lacks one of the keys that go with it");
+}
+
 static void read_record(record_parser *self, json_object *object, record *into)
 {
     json_object *list;
@@ -341,6 +355,8 @@ static void read_record(record_parser *self, json_object *object, record *into)
     into->sequence = (uint32_t)sequence;
     read_load(self, object, into);
     into->profile = get_json(self, object, "profile");
+    if (into->scope != NULL && record_is_of_ring(into))
+        read_ring_part(self, object, into);
     into->count_count = get_list(self, object, "counts", &list);
     into->counts = allocate(into->count_count, sizeof *into->counts);
     for (size_t index = 0; index < into->count_count; index++) {

@@ -177,6 +177,8 @@ static int check_size(const pool *self, const record *grown, const record *earli
 
 int pool_add(pool *to, record *added, pmk_problem *problem)
 {
+    if (record_is_of_ring(added))
+        return 0;
     size_t index = names_index_add(&to->index, record_key(added, true, &to->key));
     record_time_counts(added);
     if (added->restarts > 0)

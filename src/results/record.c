@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/names.h"
+#include "core/ring_area.h"
 
 const struct percentile percentiles[PERCENTILE_COUNT] = {{"p50", 50}, {"p90", 90}, {"p99", 99}};
 
@@ -23,6 +24,7 @@ record record_copy_heading(const record *of)
     made.build = copy_string(of->build);
     made.profile = NULL;
     made.place = (record_place){0};
+    made.ring_part = NULL;
     made.counts = NULL;
     made.metrics = NULL;
     made.count_count = made.metric_count = 0;
@@ -74,6 +76,9 @@ void record_free(record *gone)
     free(gone->chip);
     free(gone->build);
     free(gone->profile);
+    if (gone->ring_part != NULL)
+        free(gone->ring_part->hex);
+    free(gone->ring_part);
     *gone = (record){.cpu = -1};
 }
 
@@ -256,6 +261,11 @@ bool record_is_code(const record *of)
 {
     return strcmp(of->scope, "function") == 0 || strcmp(of->scope, "region") == 0 ||
            strcmp(of->scope, "task") == 0 || strcmp(of->scope, "interrupt") == 0;
+}
+
+bool record_is_of_ring(const record *of)
+{
+    return strcmp(of->scope, PMK_RING_SCOPE) == 0;
 }
 
 uint64_t record_runs(const record *of)

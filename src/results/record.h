@@ -84,6 +84,15 @@ typedef struct record_place {
     char *cgroup;  /* or null */
 } record_place;
 
+/* A piece of firmware's ring, in a record of the scope "ring". src/ring reads it. */
+typedef struct record_ring_part {
+    uint64_t copy, number;
+    uint64_t place; /* the position of entries, or else an address */
+    uint64_t head;
+    bool is_entries;
+    char *hex;
+} record_ring_part;
+
 typedef struct record {
     char *scope, *name, *chip, *build;
     int64_t cpu;                            /* -1 for none */
@@ -98,7 +107,8 @@ typedef struct record {
     bool has_usage;   /* a command's user and system time are known; files do not hold them */
     const char *file; /* where it was read, or null; not owned */
     uint64_t line;
-    char *profile; /* the JSON text of that key, which src/profile reads; or null */
+    char *profile;               /* the JSON text of that key, which src/profile reads; or null */
+    record_ring_part *ring_part; /* or null */
     record_place place;
     uint64_t user_ns, system_ns;
     struct {
@@ -163,6 +173,9 @@ bool record_is_series(const record *of);
 
 /* Whether its samples are passes through code, rather than stretches of time. */
 bool record_is_code(const record *of);
+
+/* Whether it is a piece of firmware's ring, which has no results by itself. */
+bool record_is_of_ring(const record *of);
 
 uint64_t record_runs(const record *of);
 

@@ -50,8 +50,8 @@ static void release(pmk_unit *unit)
 
 static void open_set(uint64_t clock_hz)
 {
-    static const pmk_driver driver = {probe,        plan,   probe,   plan,
-                                      read_counter, status, restore, release};
+    static const pmk_driver driver = {
+        probe, plan, probe, plan, read_counter, status, restore, release, PMK_OVERFLOW_NONE};
     static const pmk_unit_type type = {.driver = &driver};
     static const pmk_kind kind = {.type = &type, .name = "steady"};
     static const pmk_route route = {0};

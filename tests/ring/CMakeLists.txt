@@ -1,0 +1,4 @@
+add_executable(ring_entries entries.c)
+pmukit_own_target(ring_entries)
+target_link_libraries(ring_entries PRIVATE pmukit_command)
+set_target_properties(ring_entries PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
