@@ -146,7 +146,7 @@ static bool needs_flag(const pmk_slot *slot)
     if (slot->flag == PMK_FLAG_PEEKED)
         return !slot->promised && slot->set->context->config.clock == NULL;
     return slot->flag == PMK_FLAG_OWNED &&
-           (PMK_BOUND_WHOLE || (slot->width <= 8 * sizeof(pmk_word) && slot->width < 64));
+           (PMK_BOUND_WHOLE || slot->width <= (sizeof(pmk_word) < 8 ? 8 * sizeof(pmk_word) : 63));
 }
 
 void pmk_set_tune(pmk_set *set)

@@ -197,7 +197,9 @@ static bool advance(pmk_set *set)
 
 static PMK_NOINLINE int peek_by_reading(pmk_set *set, uint64_t *values, size_t count)
 {
-    if (set != NULL && values != NULL) {
+    if (set == NULL)
+        return PMK_E_ARGUMENT;
+    if (values != NULL) {
         uintptr_t lock = pmk_lock();
         bool ok = count - 1 < set->peekable && advance(set);
         for (size_t event = 0; ok && event < count; event++) {
