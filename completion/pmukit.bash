@@ -8,7 +8,7 @@ _pmukit_choices() {
     -e | --event) "$program" list --format names "$@" ;;
     -M | --metrics) "$program" list --metrics --format names "$@" ;;
     --chip) "$program" list --chips --format names ;;
-    --by) printf '%s\n' function line file task caller ;;
+    --by) printf '%s\n' function line file task caller symbol ;;
     --way) printf '%s\n' kernel exact sampler pcsr halting ;;
     *) [[ $current != -* ]] || "$program" "$command" --help | grep -oE '^ +(-., )?--[a-z-]+' |
         grep -oE -e '--[a-z-]+' ;;

@@ -19,7 +19,7 @@ case $words[CURRENT-1] in
 -e|--event) choices=(${(f)"$($words[1] list --format names $chip 2>/dev/null)"}) ;;
 -M|--metrics) choices=(${(f)"$($words[1] list --metrics --format names $chip 2>/dev/null)"}) ;;
 --chip) choices=(${(f)"$($words[1] list --chips --format names 2>/dev/null)"}) ;;
---by) choices=(function line file task caller) ;;
+--by) choices=(function line file task caller symbol) ;;
 --way) choices=(kernel exact sampler pcsr halting) ;;
 *)
     if [[ $words[CURRENT] != -* ]]; then
