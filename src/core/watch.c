@@ -26,7 +26,8 @@ typedef struct watch_state {
 
 PMK_STATIC_ASSERT(ring_finds_options,
                   offsetof(watch_state, options) == offsetof(pmk_watch_head, options));
-PMK_STATIC_ASSERT(watch_fits, sizeof(watch_state) + 8 * MOST_COPIED <= 8 * PMK_WATCH_WORDS(0));
+PMK_STATIC_ASSERT(watch_fits,
+                  sizeof(watch_state) + sizeof(uint64_t) * MOST_COPIED <= 8 * PMK_WATCH_WORDS(0));
 
 static watch_state *watch_of(const pmk_region *region)
 {
