@@ -317,7 +317,9 @@ def test_the_demo():
 
 
 def test_the_manuals_commands(tmp_path):
-    commands = re.findall(r"^pmukit (stat .*)", (ROOT / "docs/probes.md").read_text(), re.MULTILINE)
+    """Those for QEMU's port. The one with --elf-offset is for a board with a bootloader."""
+    commands = re.findall(r"^pmukit (stat --target gdb:127.0.0.1:1234 .*)",
+                          (ROOT / "docs/probes.md").read_text(), re.MULTILINE)
     elf = firmware.build("r5", tmp_path / "fw.elf", "examples/firmware/fir.c", with_library=False)
     assert len(commands) == 4
     with Qemu("r5", elf=elf) as qemu:
