@@ -71,6 +71,9 @@ static int store(const option_row *row, void *field, const char *value, pmk_prob
     case OPTION_INPUT:
         *(const char **)field = value;
         return protect_input(value, problem);
+    case OPTION_COMMAND:
+        *(const char **)field = value;
+        return protect_words(value, problem);
     case OPTION_LIST:
         list->items = reallocate(list->items, list->count + 1, sizeof *list->items);
         list->items[list->count++] = value;

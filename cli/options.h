@@ -10,6 +10,7 @@ enum option_type {
     OPTION_LEVEL,    /* uint64_t: how often the flag was given */
     OPTION_STRING,   /* const char * */
     OPTION_INPUT,    /* the same, naming a file that is read: -o may not replace it */
+    OPTION_COMMAND,  /* the same, for a shell: -o may not replace the files that it names */
     OPTION_LIST,     /* string_list; may repeat */
     OPTION_COUNT,    /* uint64_t, at least 1 */
     OPTION_TIME,     /* uint64_t nanoseconds, from "250ms", "2s", ... */

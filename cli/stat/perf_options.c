@@ -32,8 +32,9 @@ const option_row perf_option_rows[] = {
      "Take enable and disable from fifo:PATH[,ACK] or fd:N[,ACK]"},
     {"interval-count", 0, OPTION_COUNT, FIELD(perf.interval_count), "N",
      "Show only this many intervals of -I"},
-    {"pre", 0, OPTION_STRING, FIELD(perf.before), "COMMAND", "Run this in a shell before each run"},
-    {"post", 0, OPTION_STRING, FIELD(perf.after), "COMMAND", "Run this in a shell after each run"},
+    {"pre", 0, OPTION_COMMAND, FIELD(perf.before), "COMMAND",
+     "Run this in a shell before each run"},
+    {"post", 0, OPTION_COMMAND, FIELD(perf.after), "COMMAND", "Run this in a shell after each run"},
     {"json-output", 'j', OPTION_FLAG, FIELD(perf.json), NULL, "Write the lines of perf stat -j"},
     {"json", 0, OPTION_FLAG, FIELD(perf.json), NULL, NULL}, /* perf takes abbreviations */
     {"big-num", 'B', OPTION_FLAG, FIELD(perf.separate_thousands), NULL,

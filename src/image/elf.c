@@ -21,6 +21,7 @@ static int by_address(const void *left, const void *right)
 #include <errno.h>
 #include <gelf.h>
 
+#include "os/destination.h"
 #include "os/file.h"
 
 enum {
@@ -234,6 +235,7 @@ static elf_file *open_elf(const char *path, bool mapped, pmk_problem *problem)
         pmk_describe(problem, PMK_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
         return NULL;
     }
+    protect_found_input(path);
     elf_file *elf = allocate(1, sizeof *elf);
     elf->path = path;
     errno = 0;

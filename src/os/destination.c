@@ -142,6 +142,11 @@ static const known_file *find_input(const struct stat *found)
     return NULL;
 }
 
+static const known_file *find_known(const known_file *file)
+{
+    return find_input(&(struct stat){.st_dev = file->device, .st_ino = file->inode});
+}
+
 static int refuse_input(const char *path, const known_file *input, pmk_problem *problem)
 {
     return pmk_fail(problem, PMK_BAD_INPUT,
@@ -227,6 +232,9 @@ int destination_commit(destination *to, pmk_problem *problem)
 {
     if (to->temporary == NULL)
         return 0;
+    const known_file *input = replaced.name != NULL ? find_known(&replaced) : NULL;
+    if (input != NULL)
+        return refuse_input(to->name, input, problem);
     if (rename(to->temporary, to->path) != 0)
         return cannot_write(to, problem);
     release_temporary(to);
@@ -267,13 +275,37 @@ int protect_input(const char *path, pmk_problem *problem)
     return 0;
 }
 
+void protect_found_input(const char *path)
+{
+    pmk_problem later;
+    (void)protect_input(path, &later);
+}
+
+int protect_words(const char *text, pmk_problem *problem)
+{
+    static const char separators[] = " \t\n=,:;<|&()'\"`@";
+    int result = protect_input(text, problem);
+    for (const char *at = text; result == 0 && *at != '\0'; at += *at != '\0') {
+        size_t length = strcspn(at, separators);
+        size_t option = length > 2 && at[0] == '-' && at[1] != '-' ? 2 : 0;
+        char *word = copy_text(at + option, length - option);
+        result = protect_input(word, problem);
+        free(word);
+        /* A path after an option's name may hold separators. */
+        if (result == 0 && at[length] == '=')
+            result = protect_input(at + length + 1, problem);
+        at += length;
+    }
+    return result;
+}
+
 int protect_command(char *const *arguments, pmk_problem *problem)
 {
     assert(arguments[0] != NULL);
     const char *folders = getenv("PATH");
     int result = protect_input("-", problem);
     for (char *const *each = arguments; result == 0 && *each != NULL; each++)
-        result = protect_input(*each, problem);
+        result = protect_words(*each, problem);
     while (result == 0 && folders != NULL && strchr(arguments[0], '/') == NULL) {
         int length = (int)strcspn(folders, ":");
         char *program = format_string("%.*s/%s", length, folders, arguments[0]);

@@ -34,6 +34,12 @@ int destination_close(destination *gone, bool keep, pmk_problem *problem);
  * if the open one is. "-" is standard input. */
 int protect_input(const char *path, pmk_problem *problem);
 
+/* The same for a file that turns up during the work. It is destination_commit() that fails. */
+void protect_found_input(const char *path);
+
+/* As protect_input(), for each file that the text names: x, if=x, -fx or 'wc <x'. */
+int protect_words(const char *text, pmk_problem *problem);
+
 /* The same for a program that is to be run, the files among its arguments, and its input. */
 int protect_command(char *const *arguments, pmk_problem *problem);
 

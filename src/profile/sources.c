@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "os/destination.h"
 #include "os/file.h"
 #include "profile/shares.h"
 #include "util/encoding.h"
@@ -63,6 +64,7 @@ static bool read_source(profile *into, const share_row *rows, size_t length)
     buffer bytes = {0};
     buffer text = {0};
     pmk_problem ignored;
+    protect_found_input(rows->file);
     bool readable = buffer_read_file(&bytes, rows->file, LARGEST_SOURCE) == 0 &&
                     decode_whole(bytes.text, bytes.length, &text, &ignored) == 0;
     const char *at = readable ? text.text : "";

@@ -2,7 +2,7 @@
 import os
 
 import pytest
-from support import ROOT, pmukit
+from support import ROOT, pmukit, run
 from support.results import as_lines, count, record
 
 RECORDS = as_lines(record("a", count("r1", 1)))
@@ -17,7 +17,9 @@ CALLS = [
     ("\0" * 4096, "stat --target mem:input --pmu dmc620@0 --duration 1ms"),
     ("\0" * 4096, "doctor --target mem:input --pmu dmc620@0"),
     (PROGRAM, "stat ./input"), (PROGRAM, "stat input"), (PROGRAM, "stat cat input"),
-    (PROGRAM, "stat cat"),
+    (PROGRAM, "stat cat"), (PROGRAM, "stat dd if=input"), (PROGRAM, "stat grep -finput x"),
+    (PROGRAM, "stat sh -c wc<input"), (PROGRAM, "stat true loader,file=input,cpu-num=0"),
+    (PROGRAM, "stat --pre ./input true"), (PROGRAM, "stat --post wc<'input' true"),
     *[(EVENTS, f"{words} --events-file input")
       for words in ("list", "encode -e cycles", "decode", "doctor", "stat -a", "report other",
                     "diff other other")],
@@ -40,6 +42,19 @@ def test_no_input_is_replaced_under_any_name_field_case_49(content, call, tmp_pa
                           env={**os.environ, "PATH": f"{tmp_path}/bin:{os.environ['PATH']}"})
         assert "name another file" in done.stderr
         assert (tmp_path / name).read_text() == content and not list(tmp_path.rglob(".pmukit-*"))
+
+
+@pytest.mark.parametrize("name", ["spin.c", "spin"])
+def test_a_profile_replaces_no_source_or_program_that_it_finds(name, tmp_path):
+    (tmp_path / "spin.c").write_text(
+        "#include <time.h>\nint main(void) { while (clock() < CLOCKS_PER_SEC / 10)\n"
+        "for (volatile int i = 0; i < 1000000; i++) {} }\n")
+    (tmp_path / "start").write_text("exec ./spin\n")
+    run("cc", "-g", "spin.c", "-o", "spin", cwd=tmp_path)
+    before = (tmp_path / name).read_bytes()
+    done = pmukit("profile", "--format", "json", "-o", name, "sh", "start", cwd=tmp_path, status=2)
+    assert "name another file" in done.stderr
+    assert (tmp_path / name).read_bytes() == before and not list(tmp_path.glob(".pmukit-*"))
 
 
 def test_a_device_may_be_both_input_and_output():
