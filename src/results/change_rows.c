@@ -81,9 +81,10 @@ void change_rows_add(table *rows, const change *shown, footnotes *notes)
     if (shown->is_noisy && isfinite(low) && isfinite(high))
         table_print(rows, CHANGE_INTERVAL, "%s%s%% to %s%s%%", sign_of(low),
                     figure_percent(low).text, sign_of(high), figure_percent(high).text);
-    if (shown->is_noisy && shown->verdict <= VERDICT_PASS && shown->rise != 0 &&
-        fabs(shown->rise) <= shown->margin)
+    if (is_within_noise(shown) && shown->rise != 0)
         buffer_print(&remarks, "%swithin noise", remarks.length > 0 ? ", " : "");
+    if (shown->by_lowest)
+        buffer_print(&remarks, "%sthe lowest run rose", remarks.length > 0 ? ", " : "");
     if (shown->runs_needed != 0)
         buffer_print(&remarks, "%sneeds about %s runs", remarks.length > 0 ? ", " : "",
                      figure_whole(shown->runs_needed).text);

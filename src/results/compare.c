@@ -7,6 +7,7 @@
 
 #include "results/figures.h"
 #include "results/rows.h"
+#include "results/shares.h"
 #include "results/verdict.h"
 
 enum {
@@ -208,6 +209,22 @@ int comparison_check_origins(comparison *to, const record *older, const record *
     return 0;
 }
 
+/* A log that is cut off between two reports shows no damage, so this is all that can be said. */
+static void check_reports(comparison *to, const record *older, const record *newer)
+{
+    if (!record_is_total(newer) || older->restarts + newer->restarts > 0 ||
+        older->count_count == 0 || newer->count_count == 0)
+        return;
+    unsigned long before = older->counts->sequence;
+    unsigned long after = newer->counts->sequence;
+    if (before != after && before != 0 && after != 0 && strcmp(newer->name, "total") == 0)
+        comparison_warn(to,
+                        format_string("the old log ends with report %lu and the new with report "
+                                      "%lu, so one may be cut off, and totals and tasks may "
+                                      "cover different work",
+                                      before, after));
+}
+
 /* Either record may be null. */
 static void compare_records(comparison *to, record *older, record *newer, saved_metrics *metrics)
 {
@@ -263,6 +280,7 @@ int compare_pools(comparison *made, pool *older, pool *newer, saved_metrics *met
     for (size_t index = 0; result == 0 && index < names.count; index++) {
         if (before[index] != NULL && after[index] != NULL) {
             result = comparison_check_origins(made, before[index], after[index], problem);
+            check_reports(made, before[index], after[index]);
             pairs++;
         }
         size_t first = made->count;

@@ -20,7 +20,7 @@ static double size_of(const change *of)
 {
     if (isnan(of->rise))
         return of->verdict == VERDICT_FAIL ? INFINITY : -1;
-    return fabs(change_percent(of->rise, of->older.mean));
+    return is_within_noise(of) ? 0 : fabs(change_percent(of->rise, of->older.mean));
 }
 
 static int larger_first(const void *one, const void *other)
@@ -106,7 +106,7 @@ void write_comparison_page(const comparison *shown, const gate *judge, buffer *t
     buffer_put(to,
                "<p class=\"key\">The upper, grey bar is the old value and the lower one the new. "
                "All rows of one event and scope share a scale. The largest change in percent "
-               "comes first.</p>\n");
+               "comes first, unless it is within noise.</p>\n");
     html_table(to, &rows, draw_pair, all);
     html_footnotes(to, &notes);
     write_findings(shown, judge, write_finding, to);

@@ -61,12 +61,10 @@ static void enter_file(damage_log *log, const char *file)
     log->file = file;
 }
 
-void damage_add(damage_log *to, const damage *found)
+static void keep(damage_log *to, const damage *found)
 {
     if (to->kept == NULL)
         to->kept = allocate(MOST_KEPT, sizeof *to->kept);
-    enter_file(to, found->file);
-    to->report += is_labelled(found->label, to->opener);
     to->count++;
     kept_damage *kept = &to->kept[kept_count(to) - 1];
     free(kept->place);
@@ -75,6 +73,13 @@ void damage_add(damage_log *to, const damage *found)
     kept->label = to->count <= MOST_KEPT ? copy_string(found->label) : NULL;
     kept->file = found->file;
     kept->report = to->report;
+}
+
+void damage_add(damage_log *to, const damage *found)
+{
+    enter_file(to, found->file);
+    to->report += is_labelled(found->label, to->opener);
+    keep(to, found);
 }
 
 /* A report begins with a set's total. In a log without one, it begins where a name comes again. */
@@ -98,6 +103,12 @@ static void blame(damage_log *log, damage_mark *mark, size_t index, bool is_cert
         mark->is_certain = is_certain;
     }
     log->any.hidden_by = index + 1;
+}
+
+void damage_add_loss(damage_log *to, const damage *found, damage_mark *mark)
+{
+    keep(to, found);
+    blame(to, mark, kept_count(to) - 1, true);
 }
 
 void damage_note_record(damage_log *log, damage_mark *mark, const record *next, bool restarted)

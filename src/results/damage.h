@@ -51,6 +51,9 @@ typedef struct damage_log {
 void damage_add(damage_log *to, const damage *found);
 void damage_note_record(damage_log *log, damage_mark *mark, const record *next, bool restarted);
 
+/* At any time: a record of the marked name is missing, and no later one makes up for it. */
+void damage_add_loss(damage_log *to, const damage *found, damage_mark *mark);
+
 /* At its end. A label that no whole record has may itself be damaged, so it is forgotten first.
  * In a log that repeats a single name, all damage is taken to be that name's. */
 void damage_trust_labels(damage_log *log, const names_index *known);

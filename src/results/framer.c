@@ -168,6 +168,9 @@ static int deliver(framer *self, pmk_problem *problem)
         result = refuse(self, why.text, problem);
     } else if (has_key(&self->text, "\"pmukit_damage\"")) {
         report_earlier_damage(self);
+    } else if (has_key(&self->text, "\"pmukit\"") && is_fragment(&self->text)) {
+        report_damage(self, self->first_line,
+                      "it is inside another JSON object; take the records out, as with jq", NULL);
     } else if (is_fragment(&self->text)) {
         report_fragment(self, self->first_line);
     }

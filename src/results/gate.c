@@ -170,7 +170,8 @@ static char *describe_rise(const limit *rule, double before, double rise, figure
                          rule->text);
 }
 
-static enum verdict check_rise(const limit *rule, const change *each, char **finding)
+static enum verdict check_rise(const limit *rule, const change *each, char **finding,
+                               bool *by_lowest)
 {
     const side *older = &each->older;
     const side *newer = &each->newer;
@@ -178,11 +179,10 @@ static enum verdict check_rise(const limit *rule, const change *each, char **fin
     double amount = rule->kind == LIMIT_PERCENT ? 0 : rule->amount;
     double before = rule->on_worst ? side_worst(older) : older->mean;
     double rise = rule->on_worst ? change_worst_rise(each) : each->rise;
-    bool by_lowest = false;
-    enum verdict verdict = !rule->on_worst ? verdict_on_rise(each, fraction, amount, &by_lowest)
+    enum verdict verdict = !rule->on_worst ? verdict_on_rise(each, fraction, amount, by_lowest)
                            : is_allowed(rise, before * fraction + amount) ? VERDICT_PASS
                                                                           : VERDICT_FAIL;
-    if (by_lowest)
+    if (*by_lowest)
         *finding = describe_rise(rule, side_lowest(older), side_lowest(newer) - side_lowest(older),
                                  figure_scaled(older->counted, older->counted->numbers.min),
                                  figure_scaled(newer->counted, newer->counted->numbers.min),
@@ -212,7 +212,7 @@ static enum verdict exceed_ceiling(const limit *rule, const side *newer, char **
 }
 
 /* Unless it passes, *finding says why. */
-static enum verdict check(const limit *rule, const change *each, char **finding)
+static enum verdict check(const limit *rule, const change *each, char **finding, bool *by_lowest)
 {
     if (damage_under(rule, each) != NULL)
         *finding = format_string("cannot be judged: the damage at %s could hide some of it",
@@ -220,7 +220,7 @@ static enum verdict check(const limit *rule, const change *each, char **finding)
     else if (!is_trusted(&each->newer, rule->on_worst))
         *finding = describe_loss(&each->newer);
     else if (rule->kind != LIMIT_CEILING)
-        return check_rise(rule, each, finding);
+        return check_rise(rule, each, finding, by_lowest);
     else if (is_above_ceiling(rule, &each->newer))
         return exceed_ceiling(rule, &each->newer, finding);
     return *finding != NULL ? VERDICT_FAIL : VERDICT_PASS;
@@ -272,9 +272,12 @@ static void judge_change(gate *self, change *each)
         rule->checks++;
         if (is_overridden(self, rule, each))
             continue;
-        enum verdict verdict = check(rule, each, &finding);
-        if (verdict > each->verdict)
+        bool by_lowest = false;
+        enum verdict verdict = check(rule, each, &finding, &by_lowest);
+        if (verdict > each->verdict) {
+            each->by_lowest = by_lowest;
             worsen(rule, each, verdict, finding);
+        }
         free(finding);
     }
     self->checked += each->verdict != VERDICT_NONE;
@@ -326,10 +329,29 @@ static char *explain_idle(const limit *rule, const comparison *judged)
     return copy_string(why.text);
 }
 
+/* Firmware's only report may have been cut off at the end of a line, which leaves no damage. */
+static void warn_of_new_names(const gate *self, comparison *judged)
+{
+    for (const change *each = judged->changes; each != PMK_END(judged->changes, judged->count);
+         each++) {
+        if (each->older.present || !each->of->cumulative || each->verdict != VERDICT_NONE ||
+            !gate_covers(self, each, false))
+            continue;
+        char *name = record_full_label(each->of);
+        comparison_warn(judged, format_string("the old results lack some counts, from %s of %s on, "
+                                              "so those were not judged; unless they are new, the "
+                                              "old log is cut off",
+                                              each->name, name));
+        free(name);
+        return;
+    }
+}
+
 void gate_judge(gate *self, comparison *judged)
 {
     for (size_t index = 0; index < judged->count; index++)
         judge_change(self, &judged->changes[index]);
+    warn_of_new_names(self, judged);
     for (size_t index = 0; index < self->count; index++) {
         limit *rule = &self->limits[index];
         rule->failure = explain_unknown(rule, judged);

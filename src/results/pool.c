@@ -4,15 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "results/losses.h"
 #include "results/reader.h"
-#include "results/shares.h"
-
-/* The pool's record of a name holds its present boot, or run of a series. This holds the rest. */
-typedef struct history {
-    record *earlier; /* the boots or runs that have ended, pooled; or null */
-    uint64_t added, restarts;
-    damage_mark mark;
-} history;
 
 /* A count that is scaled up from part of the time may fall a little from report to report. */
 static bool has_begun_again(const count *before, const count *now)
@@ -117,6 +110,9 @@ static void end_boot(record *known, history *past, const record *next)
     known->count_count = left;
     known->has_load = false;
     past->restarts++;
+    past->ended_sequence = known->sequence;
+    past->ended_line = known->line;
+    past->ended_file = known->file;
     add_to_earlier(past, &ended);
     free(taken);
 }
@@ -135,12 +131,19 @@ static void say_restart(pool *self, const record *at, const char *what)
     warnings_add(&self->warnings, text);
 }
 
-static void add_again(pool *to, record *known, history *past, record *added)
+static void add_again(pool *to, size_t index, record *added)
 {
+    record *known = &to->records[index];
+    history *past = &to->histories[index];
     bool restarted = known->cumulative && added->cumulative && has_restarted(known, added);
     damage_note_record(&to->damage, &past->mark, added, restarted);
     if (restarted) {
-        say_restart(to, added, "the counts begin again here, after a restart or pmk_reset()");
+        say_restart(to, added,
+                    known->file == added->file
+                        ? "the counts begin again here, after a restart or pmk_reset()"
+                        : "the counts begin again here, and no build label sets them apart from "
+                          "the earlier file's (pmukit diff compares two builds)");
+        losses_check_boot(to, index, added);
         end_boot(known, past, added);
     }
     if (is_summed(to, known) && is_summed(to, added) && starts_a_run(known, added)) {
@@ -150,6 +153,8 @@ static void add_again(pool *to, record *known, history *past, record *added)
         *added = (record){0};
         return;
     }
+    if (is_summed(to, known) && is_summed(to, added))
+        losses_check_series(to, known, added);
     (added->cumulative ? record_replace_counts : record_add_samples)(known, added);
     known->cumulative = added->cumulative;
     known->sequence = added->sequence;
@@ -185,7 +190,7 @@ int pool_add(pool *to, record *added, pmk_problem *problem)
         say_restart(to, added, "this record spans a restart");
     if (index < to->count) {
         to->figures -= to->records[index].count_count + to->records[index].metric_count;
-        add_again(to, &to->records[index], &to->histories[index], added);
+        add_again(to, index, added);
     } else {
         if ((index & (index - 1)) == 0) {
             to->records = reallocate(to->records, index * 2 + 1, sizeof *to->records);
@@ -195,6 +200,7 @@ int pool_add(pool *to, record *added, pmk_problem *problem)
         damage_note_record(&to->damage, &to->histories[index].mark, added, false);
         to->records[to->count++] = *added;
         *added = (record){0};
+        losses_check_new_name(to, index);
     }
     to->histories[index].added++;
     to->figures += to->records[index].count_count + to->records[index].metric_count;
@@ -204,6 +210,7 @@ int pool_add(pool *to, record *added, pmk_problem *problem)
 void pool_add_damage(pool *to, const damage *found)
 {
     damage_add(&to->damage, found);
+    to->damage_read = to->damage.count;
     if (to->warnings.count <= MOST_WARNINGS)
         warnings_add(&to->warnings, damage_sentence(found));
 }
@@ -216,28 +223,6 @@ int pool_take_record(void *user, record *found, pmk_problem *problem)
 void pool_take_damage(void *user, const damage *found)
 {
     pool_add_damage(user, found);
-}
-
-/* A log can also end, or lose a line, between two records. The report's number shows that. */
-static void compare_with_total(pool *self, record *account, const history *past)
-{
-    size_t index = names_index_find(&self->index, total_key(account, &self->key));
-    if (index == self->count || account->count_count == 0)
-        return;
-    const record *total = &self->records[index];
-    const count *whole = record_match_count(total, account->counts, 0, NULL);
-    if (self->damage.count == 0 && self->histories[index].added == past->added)
-        record_take_wholes(account, total);
-    if (whole == NULL || account->counts->sequence == 0 ||
-        whole->sequence <= account->counts->sequence || past->mark.seen < self->damage.count ||
-        self->histories[index].restarts != past->restarts)
-        return;
-    damage cut = {total->file, total->line, "the report that starts here lacks some of its records",
-                  NULL};
-    char *text = damage_sentence(&cut);
-    note("%s", text);
-    free(text);
-    pool_add_damage(self, &cut);
 }
 
 static void add_earlier(pool *self, record *known, history *past)
@@ -282,10 +267,7 @@ static void join_threads(pool *self)
 void pool_finish(pool *self, const pool *other)
 {
     names_index labels = {0};
-    for (size_t index = 0; index < self->count; index++) {
-        if (record_has_share(&self->records[index]))
-            compare_with_total(self, &self->records[index], &self->histories[index]);
-    }
+    losses_check_end(self);
     for (size_t index = 0; self->damage.count > 0 && index < self->count; index++)
         names_index_add(&labels, damage_label(&self->records[index], &self->key));
     for (size_t index = 0; self->damage.count > 0 && other != NULL && index < other->count; index++)

@@ -2,28 +2,14 @@
 #ifndef PMK_RESULTS_POOL_H
 #define PMK_RESULTS_POOL_H
 
-#include "results/damage.h"
 #include "results/merge.h"
+#include "results/pool_state.h"
 
 /* These bound the memory that a report takes. */
 enum {
     MOST_POOLED_NAMES = 100000,
     MOST_POOLED_FIGURES = 400000 /* counts and metrics, over all names */
 };
-
-typedef struct pool {
-    /* Set before adding. A run of a series then becomes one sample, the sum of its intervals; and
-     * a total or a task, which has one figure for each boot, keeps that of the longest. */
-    bool for_comparing;
-    record *records; /* in the order of their first appearance */
-    size_t count, figures;
-    struct history *histories; /* one for each record */
-    names_index index;
-    buffer key;
-    damage_log damage;
-    warnings warnings;
-    uint64_t restart_report; /* in which a restart was last said, plus one */
-} pool;
 
 /* Adds the record's samples to those of its name. A cumulative record replaces them instead, unless
  * its counts have begun again. It takes what it needs out of the record. */

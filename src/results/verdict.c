@@ -72,6 +72,11 @@ static double rise_of_lowest(const change *of)
     return side_lowest(&of->newer) - side_lowest(&of->older);
 }
 
+bool is_within_noise(const change *of)
+{
+    return of->is_noisy && of->verdict <= VERDICT_PASS && fabs(of->rise) <= of->margin;
+}
+
 bool is_allowed(double rise, double allowed)
 {
     return rise <= allowed * (1 + 1e-12);
@@ -99,14 +104,28 @@ enum verdict verdict_on_rise(const change *of, double fraction, double amount, b
 /* A margin of this share of a real rise shows it four times in five. */
 #define ENOUGH 0.7
 
+/* Of one run. A lone run is taken to vary as the other side's do. */
+static double spread_of(const side *of, const side *other)
+{
+    const side *varied = of->samples > 1 ? of : other;
+    return varied->error * sqrt((double)varied->samples);
+}
+
+static double margin_after(const change *of, double runs)
+{
+    side older = {.samples = (uint64_t)runs,
+                  .error = spread_of(&of->older, &of->newer) / sqrt(runs)};
+    side newer = {.samples = (uint64_t)runs,
+                  .error = spread_of(&of->newer, &of->older) / sqrt(runs)};
+    return margin_of_means(&older, &newer);
+}
+
 uint64_t runs_to_settle(const change *of)
 {
     double lowest = rise_of_lowest(of);
     double rise = fmax(of->rise, lowest);
-    double had = fewest_runs(of);
-    double spread = of->margin * sqrt(had) / t_value(2 * had - 2);
-    double runs = had + 1;
-    while (runs < 1e9 && spread * t_value(2 * runs - 2) / sqrt(runs) >= ENOUGH * rise &&
+    double runs = fmax(3, fewest_runs(of) + 1); /* two runs tell too little of their noise */
+    while (runs < 1e9 && margin_after(of, runs) >= ENOUGH * rise &&
            !(lowest > 0 && margin_of_lowest(of, runs) < ENOUGH * lowest))
         runs += ceil(runs / 10);
     double step = runs > 20 ? pow(10, floor(log10(runs))) / 2 : 1;

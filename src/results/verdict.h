@@ -36,12 +36,16 @@ typedef struct change {
     double margin; /* half the width of the rise's 95% confidence interval; NAN if unknown */
     bool is_noisy; /* the margin is chance; otherwise the rise is held to the plain limit */
     enum verdict verdict;
+    bool by_lowest;       /* the verdict rests on the lowest runs, and not on the means */
     char *finding;        /* a sentence, if it failed or was inconclusive */
     uint64_t runs_needed; /* a side, if it was inconclusive */
 } change;
 
 /* Half the width of the 95% confidence interval of a rise in the mean; NAN if it is not known. */
 double margin_of_means(const side *older, const side *newer);
+
+/* Whether chance could explain the change, and no verdict says more. */
+bool is_within_noise(const change *of);
 
 /* Whether a rise is within the limit, however the doubles were rounded. */
 bool is_allowed(double rise, double allowed);

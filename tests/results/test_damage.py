@@ -28,6 +28,10 @@ def lines(number, numbered=False):
                     region("other", 10 * number, **more)).splitlines(keepends=True)
 
 
+def boot(reports):
+    return [line for number in range(1, reports + 1) for line in lines(number, True)]
+
+
 def cut(line):
     return line[:-25] + "\n"
 
@@ -45,6 +49,10 @@ HIDING = {
     "before a restart": (lines(2) + [cut(lines(3)[0])] + lines(1), 4),
     "a whole first boot": ([cut(lines(1, True)[0])] + lines(1, True), 1),
     "cut between records": (lines(1, True) + lines(2, True)[:1], 4),
+    "a boot cut between records": (boot(1) + lines(2, True)[:1] + boot(2), 4),
+    "a first boot cut between records": (boot(1)[:1] + boot(2), 1),
+    "a last boot cut between records": (boot(2) + boot(1)[:1], 7),
+    "a middle boot cut between records": (boot(1) + boot(1)[:1] + boot(1), 4),
     "after much other damage": ([cut(TOTAL)] * 1500 + lines(1) + [TOTAL, cut(CONTROL)], 1505),
 }
 
@@ -64,6 +72,8 @@ HARMLESS = {
     "a capture that starts in mid-line": [OTHER[40:], *lines(1, True)],
     "another name in the last report": [*lines(1), TOTAL, CONTROL, cut(OTHER)],
     "another name in the only report": [TOTAL, CONTROL, cut(OTHER)],
+    "the last total is lost": boot(1) + lines(2, True)[1:],
+    "a boot lacks another name": boot(2)[:-1] + boot(1),
     "much of it, long ago": [cut(CONTROL)] * 1500 + lines(1) + lines(2),
 }
 
@@ -73,6 +83,60 @@ def test_damage_that_cannot_hide_a_gated_result_only_warns(diff, name):
     done = diff(GOOD, "".join(HARMLESS[name]), "--fail-above", "@control=5%", "--fail-above",
                 "cycles@c*=1000")
     assert "Warning" in done.stdout and "The gate passed" in done.stdout
+
+
+@pytest.mark.parametrize("log, line", [
+    (boot(1) + lines(2, True)[1:], 4), (boot(2) + boot(1)[1:], 7),
+    (boot(1) + lines(2, True)[1:] + boot(2), 4)])
+def test_a_lost_total_fails_its_own_limit(diff, log, line):
+    done = diff("".join(boot(2)), "".join(log), "--fail-above", "@total=5%", status=1)
+    assert f"new:{line} could hide" in done.stderr
+
+
+LATE = boot(1)[:2] + lines(2, True)  # "other" is added after the first report
+WHOLE = {
+    "boots of different lengths": boot(1) + boot(3) + boot(2),
+    "short boots before a name is added": boot(1)[:2] + LATE + boot(1)[:2] + LATE + boot(1)[:2],
+    "sorted by name": sorted(boot(2) + boot(1), key=lambda line: json.loads(line)["name"]),
+    "sorted by scope": sorted(boot(2) + boot(1), key=lambda line: json.loads(line)["scope"]),
+}
+
+
+@pytest.mark.parametrize("name", WHOLE)
+def test_whole_boots_are_no_damage(diff, name):
+    log = "".join(WHOLE[name])
+    assert "lacks" not in diff(log, log, *LIMIT).stderr
+
+
+def test_a_cut_that_leaves_no_trace_in_one_log_shows_against_the_other(diff):
+    whole = "".join(boot(2))
+    assert "report 2 and the new with report 1" in diff(whole, "".join(boot(1)), *LIMIT).stdout
+    done = diff("".join(boot(1)[:2]), "".join(boot(1)), *LIMIT)
+    assert "cycles of region other on, so those were not judged" in done.stdout
+    assert diff(whole, whole, *LIMIT).stderr == ""
+
+
+def intervals(*spans):
+    return [record("app", count("cycles", 5), scope="interval", time_ns=end, elapsed_ns=length)
+            for end, length in spans]
+
+
+def test_intervals_that_are_missing_fail_the_gate(diff):
+    even = intervals(*[(100 * step, 100) for step in range(1, 7)])
+    assert "new:3 could hide" in diff(even, even[:2] + even[3:], *LIMIT, status=1).stderr
+    late_or_switched_off = intervals((100, 100), (200, 10), (480, 280), (500, 20), (610, 30))
+    assert "missing" not in diff(even, late_or_switched_off, *LIMIT).stderr
+
+
+def test_two_builds_with_no_labels_are_not_called_a_restart(tmp_path):
+    (tmp_path / "old").write_text("".join(boot(2)))
+    done = pmukit("report", tmp_path / "old", "-", input="".join(boot(2)))
+    assert "no build label" in done.stdout
+
+
+def test_records_that_jq_put_inside_an_object_are_refused_for_that():
+    wrapped = run("jq", "-s", "{results: .}", input=GOOD).stdout
+    assert "inside another JSON object" in pmukit("report", "-", input=wrapped, status=2).stderr
 
 
 def test_a_lost_run_or_interval_fails_the_gate(diff):

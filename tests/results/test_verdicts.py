@@ -67,6 +67,24 @@ def test_the_runs_that_it_asks_for_do_settle_it(diff):
     diff(runs(*(900, 1000, 1100) * times), runs(*(980, 1100, 1220) * times), *LIMIT, status=1)
 
 
+def test_a_lone_run_is_asked_for_enough_runs_too(diff):
+    found, = judged(diff, runs(1000), runs(*(980, 1100, 1220) * 2))
+    times = math.ceil(found["runs_needed"] / 3)
+    diff(runs(*(880, 1000, 1120) * times), runs(*(980, 1100, 1220) * times), *LIMIT, status=1)
+
+
+def test_the_table_says_when_a_verdict_rests_on_the_lowest_run(diff):
+    done = diff(runs(4, 5, 6, 8, 82), runs(6, 6, 6, 7, 7), *LIMIT)
+    assert re.search(r"-69.52% .* inconclusive +the lowest run rose", done.stdout)
+
+
+def test_the_page_puts_a_real_change_above_a_larger_one_within_noise(diff):
+    page = diff([runs(0, 0, 1, name="chance"), runs(100, 100, name="real")],
+                [runs(0, 0, 0, name="chance"), runs(103, 103, name="real")],
+                "--format", "html").stdout
+    assert page.index("command real") < page.index("command chance")
+
+
 def test_strict_needs_a_limit(diff):
     assert "--fail-above" in diff(*UNSURE, "--strict", status=2).stderr
 
