@@ -2,8 +2,9 @@
 from support import BUILD, firmware, run
 from support.running_chip import RunningChip, build_for_flash
 
-TARGETS = {"trace_entry_instructions": 25, "trace_bytes": 1024,
+IN_LEAN = {"trace_entry_instructions": 25, "trace_bytes": 1024,
            "profile_sample_instructions": 45, "profile_sampler_bytes": 768}
+TARGETS = {**IN_LEAN, **{f"{key}_full": target for key, target in IN_LEAN.items()}}
 CASES = ("begin", "end", "switch", "enter", "exit", "enclosing_end", "watched_end", "interrupt",
          "no_interrupt")
 
@@ -33,7 +34,5 @@ def added_in(board: firmware.Board) -> dict[str, float]:
 
 
 def measure() -> dict[str, float]:
-    """The keys with targets are the worse of the two builds."""
     lean, full = added_in(firmware.lean("m4", 1)), added_in(firmware.as_board("m4"))
-    return {**{key: max(lean[key], full[key]) for key in lean},
-            **{f"{key}_lean": value for key, value in lean.items()}}
+    return {**lean, **{f"{key}_full": value for key, value in full.items()}}
