@@ -134,11 +134,12 @@ PMK_INLINE bool needs_preparing(const pmk_set *set, const pmk_region *region)
     return ((region->at.epoch ^ set->epoch) | (uintptr_t)region->parent) != 0;
 }
 
-PMK_INLINE void enter(pmk_set *set, pmk_region *region)
+/* Returns 0. */
+PMK_INLINE int enter(pmk_set *set, pmk_region *region)
 {
     region->parent = set->innermost;
     set->innermost = region;
-    PMK_TRACE_ENTRY(set, region, PMK_ENTRY_BEGIN);
+    return PMK_TRACE_ENTRY(set, region, PMK_ENTRY_BEGIN);
 }
 
 /* Settles a begin's reading. Returns 1 if the begin must take another, and otherwise its result. */
@@ -173,7 +174,7 @@ static PMK_NOINLINE int prepare(pmk_region *region, pmk_step flags)
     /* A driver's alarm may last. Then the pass begins at the last reading, and shares its doubt. */
     region->state += PMK_REGION_RETRY * 2;
     if (region->state >= MOST_RETRIES * 2 * PMK_REGION_RETRY || set->careful) {
-        enter(set, region);
+        (void)enter(set, region);
         if (set->careful)
             return 2;
         region->at.epoch--;
@@ -211,8 +212,7 @@ int pmk_begin_unbound(pmk_region *region)
     do
         PMK_START(region, lane) = ((volatile pmk_step *)set->last)[lane];
     while (++lane != set->lane_count);
-    enter(set, region);
-    return 0;
+    return enter(set, region);
 }
 
 #if PMK_BOUND
@@ -247,8 +247,7 @@ PMK_NOINLINE int pmk_begin(pmk_region *region)
     }
     PMK_EACH_BOUND_LANE (lane)
         PMK_START(region, lane) = reading.now[lane];
-    enter(set, region);
-    result = 0;
+    result = enter(set, region);
 done:
 #else
     result = PMK_UNLIKELY(region->set->gated) ? pmk_pass_gate(region->set) : 0;
@@ -341,7 +340,7 @@ int pmk_end_unbound(pmk_region *region, uintptr_t lock)
         while (++lane != set->lane_count);
     }
     leave_unbound(set, region);
-    PMK_TRACE_ENTRY(set, region, PMK_ENTRY_END);
+    (void)PMK_TRACE_ENTRY(set, region, PMK_ENTRY_END);
     pmk_unlock(lock);
     return 0;
 }
@@ -372,7 +371,7 @@ void pmk_region_leave(pmk_region *region, uintptr_t lock)
 #endif
         leave_unbound(set, region);
 #endif
-    PMK_TRACE_ENTRY(set, region, PMK_ENTRY_END);
+    (void)PMK_TRACE_ENTRY(set, region, PMK_ENTRY_END);
     pmk_unlock(lock);
 }
 
@@ -400,9 +399,9 @@ PMK_NOINLINE int pmk_end(pmk_region *region)
             pmk_sums_add(&pmk_bound_tally(region, lane)->live, reading.steps[lane]);
     }
     leave_bound(set, region);
-    PMK_TRACE_ENTRY(set, region, PMK_ENTRY_END);
+    result = PMK_TRACE_ENTRY(set, region, PMK_ENTRY_END);
     pmk_unlock(lock);
-    return 0;
+    return result;
 #else
     return PMK_UNLIKELY(region->set->gated) ? end_gated(region, lock)
                                             : pmk_end_unbound(region, lock);

@@ -14,7 +14,7 @@ PMK_INLINE void change_to(pmk_set *set, pmk_region *next)
     pmk_region *innermost = set->charged->has.innermost = set->innermost;
     innermost->detour = true;
     set->innermost = next->has.innermost;
-    PMK_TRACE_ENTRY(set, next, PMK_ENTRY_HAND_OVER);
+    (void)PMK_TRACE_ENTRY(set, next, PMK_ENTRY_HAND_OVER);
     set->charged = next;
 }
 

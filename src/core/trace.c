@@ -30,7 +30,7 @@ int pmk_trace_report(pmk_set *set, pmk_write write, void *user)
     return pmk_trace_start(set, NULL, 0);
 }
 
-#else
+#elif !defined(PMUKIT_NO_TRACE)
 
 PMK_STATIC_ASSERT(tracer_fits, sizeof(pmk_tracer) <= 4 * (size_t)PMK_RING_OWN_WORDS);
 
@@ -138,19 +138,21 @@ PMK_INLINE void put_values(pmk_tracer *tracer, const pmk_set *set, uintptr_t tag
     advance(ring, head, stop, is_single ? 8 : entry_bytes(set));
 }
 
-static void put_all(pmk_tracer *tracer, const pmk_set *set, uintptr_t tag)
+static int put_all(pmk_tracer *tracer, const pmk_set *set, uintptr_t tag)
 {
     put_values(tracer, set, tag, false);
+    return 0;
 }
 
-static void put_single(pmk_tracer *tracer, const pmk_set *set, uintptr_t tag)
+static int put_single(pmk_tracer *tracer, const pmk_set *set, uintptr_t tag)
 {
     put_values(tracer, set, tag, true);
+    return 0;
 }
 
 static PMK_NOINLINE void put(const pmk_set *set, uintptr_t tag)
 {
-    PMK_TRACER_OF(set)->put(PMK_TRACER_OF(set), set, tag);
+    (void)PMK_TRACER_OF(set)->put(PMK_TRACER_OF(set), set, tag);
 }
 
 /* What the open pass has counted, as its end is about to record it. */

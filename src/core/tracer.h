@@ -8,8 +8,9 @@
 /* It lies in pmk_ring.own. Each is called with interrupts masked. */
 typedef struct pmk_tracer pmk_tracer;
 struct pmk_tracer {
-    /* Writes an entry with the last reading, in the same number of instructions every time. */
-    void (*put)(pmk_tracer *self, const pmk_set *set, uintptr_t tag);
+    /* Writes an entry with the last reading, in the same number of instructions every time.
+     * Returns 0. */
+    int (*put)(pmk_tracer *self, const pmk_set *set, uintptr_t tag);
     /* Before an end that is more than one usual step is recorded or refused. */
     void (*concluding)(pmk_region *region);
     void (*overran)(pmk_region *region);
@@ -22,17 +23,20 @@ struct pmk_tracer {
 /* Null without a trace. */
 #define PMK_TRACER_OF(set) ((pmk_tracer *)(void *)PMK_TRACER(set))
 
-#if PMK_HOSTED
+/* The second gives 0. An edge returns that, so the null that it has loaded serves as its result. */
+#if PMK_HOSTED || defined(PMUKIT_NO_TRACE)
 #define PMK_TELL_TRACER(set, call) ((void)0)
+#define PMK_TRACE_ENTRY(set, account, kind) 0
 #else
 #define PMK_TELL_TRACER(set, call)                                                                 \
     do {                                                                                           \
-        if (PMK_TRACER_OF(set) != NULL)                                                            \
+        if (PMK_TRACER(set) != NULL)                                                               \
             PMK_TRACER_OF(set)->call;                                                              \
     } while (0)
-#endif
-
 #define PMK_TRACE_ENTRY(set, account, kind)                                                        \
-    PMK_TELL_TRACER(set, put(PMK_TRACER_OF(set), set, (uintptr_t)(account) + (kind)))
+    (PMK_UNLIKELY(PMK_TRACER(set) != NULL)                                                         \
+         ? PMK_TRACER_OF(set)->put(PMK_TRACER_OF(set), set, (uintptr_t)(account) + (kind))         \
+         : 0)
+#endif
 
 #endif

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, counts, firmware, openocd, pmukit, records, run
+from support import BUILD, ROOT, counts, firmware, openocd, pmukit, records, run
 from support.firmware import lean
 from support.running_chip import RunningChip, build_for_flash
 
@@ -225,3 +225,13 @@ def test_an_image_without_the_line_links_none_of_it(tmp_path):
     symbols = run("nm", elf).stdout
     assert "pmk_begin" in symbols and not any(
         name in symbols for name in ("pmk_trace", "pmk_ring", "pmk_sample\n", "pmk_sampler"))
+
+
+def test_no_trace_takes_the_hooks_out_and_leaves_nothing_to_link_with(tmp_path):
+    def compiled(name, *flags):
+        run("arm-none-eabi-gcc", "-mcpu=cortex-m4", "-mthumb", "-Os", "-ffreestanding", *flags,
+            "-DPMUKIT_CHIP=cortex_m4", "-DPMUKIT_LEAN=1", f"-I{ROOT}/include", f"-I{ROOT}/src",
+            "-c", ROOT / "src" / "core" / name, "-o", tmp_path / "part.o")
+        return run("arm-none-eabi-objdump", "-d", tmp_path / "part.o").stdout
+    assert "blx" in compiled("task.c") and "blx" not in compiled("task.c", "-DPMUKIT_NO_TRACE")
+    assert "pmk_trace_start" not in compiled("trace.c", "-DPMUKIT_NO_TRACE")
