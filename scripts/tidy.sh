@@ -23,6 +23,7 @@ src/drivers/systick*.c) firmware thumbv6m-none-eabi cortex_m0 ;;
 src/routes/native/*riscv*) firmware riscv32-none-elf riscv ;;
 src/routes/native/*powerpc*) firmware powerpc-none-eabi ppc750 ;;
 src/routes/native/*xscale*) firmware armv5te-none-eabi iop310 ;;
+src/core/trace.c | bench/firmware/rings.c) firmware thumbv7em-none-eabi cortex_m4 ;;
 src/routes/native/*cortex_m* | tests/firmware/cortex_m*) firmware thumbv7em-none-eabi cortex_m4 ;;
 examples/load_riscv.c) firmware riscv32-none-elf riscv ;;
 examples/compat/iop310.c | tests/firmware/iop310*) firmware armv5te-none-eabi iop310 -Iinclude/compat/iop310 ;;

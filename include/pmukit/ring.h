@@ -10,7 +10,7 @@
 #define PMK_RING_PLACEMENT
 #endif
 
-#define PMK_RING_WORDS_(bytes, events) (PMK_RING_BYTES_(bytes) / 8 + 20 + 7 * (events))
+#define PMK_RING_WORDS_(bytes, events) (PMK_RING_BYTES_(bytes) / 8 + 20 + (size_t)7 * (events))
 
 /* The highest power of two that is not above `n`, up to 2^24. */
 #define PMK_RING_BYTES_(n) ((n) >> 24 ? 1UL << 24 : PMK_RING_UP_((n) / 2UL) + 1)

@@ -137,9 +137,9 @@ TEST(samples_follow_the_event_and_a_set_beside_it_stays_exact_through_wraps)
         assert_int_equal(seen.lost, 0);
         assert_counted(0, UINT64_C(2000) * 20 << 19);
         assert_code(pmk_read(events, &total, 1), 0);
-        assert_ok(total, 2000 * PERIOD);
+        assert_ok(total, UINT64_C(2000) * PERIOD);
         assert_code(pmk_close(events), 0);
-        unit->count(false, 10 * PERIOD);
+        unit->count(false, UINT64_C(10) * PERIOD);
         assert_false(unit->take_interrupt());
         assert_int_equal(pmk_sample(sampler, 0), 0);
     }
@@ -150,10 +150,10 @@ TEST(a_poll_that_takes_the_interrupt_away_loses_one_sample)
     const subject *unit = &subjects[PMK_LENGTH(subjects) - 1];
     pmk_set *events = prepare(unit, 1);
     assert_code(pmk_sampler_count(sampler, events), 0);
-    unit->count(false, 2 * PERIOD);
+    unit->count(false, UINT64_C(2) * PERIOD);
     assert_code(pmk_poll(bench.context), 0);
     assert_false(unit->take_interrupt());
-    unit->count(false, 2 * PERIOD);
+    unit->count(false, UINT64_C(2) * PERIOD);
     serve(unit, 0);
     drain();
     assert_int_equal(seen.lost, 1);

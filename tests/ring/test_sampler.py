@@ -44,7 +44,8 @@ def test_shares_are_within_their_margins_and_a_region_stays_right(board, optimis
 
     found = records(report(elf, log, "--format", "json").stdout)
     head = next(each for each in found if each["scope"] == "profile")
-    assert 2900 < head["profile"]["samples"] * whole / 100 < 3100 and head["counts"][0]["event"] == event
+    assert 2900 < head["profile"]["samples"] * whole / 100 < 3100
+    assert head["counts"][0]["event"] == event
     if event != "time":  # QEMU's Cortex-M has no cycle counter
         assert head["counts"][0]["value"] == 20000 * head["profile"]["samples"]
         known = counts(next(each for each in found if each.get("name") == "known"))["instructions"]
