@@ -49,7 +49,7 @@ target_link_libraries(pmukit PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 if(PMUKIT_COMMAND)
   # These serve the command alone, so the library needs none of their dependencies.
   pmukit_sources(command_sources cli src/util src/os src/image src/events src/results src/targets
-    src/profile src/ring src/measure src/registers src/offline src/listing src/doctor)
+    src/profile src/ring src/trace src/measure src/registers src/offline src/listing src/doctor)
   list(FILTER command_sources EXCLUDE REGEX "/src/(targets/linux|os)/lib/|/qemu/plugin/|/cli/main\\.c$")
   if(NOT PMUKIT_LINUX)
     list(FILTER command_sources EXCLUDE REGEX "/src/targets/linux/sampling/")
@@ -63,6 +63,8 @@ if(PMUKIT_COMMAND)
   pmukit_embed(pmukit_command comparison_style src/results/pages/comparison.css)
   pmukit_embed(pmukit_command profile_style src/profile/page.css)
   pmukit_embed(pmukit_command profile_script src/profile/page.js)
+  pmukit_embed(pmukit_command trace_style src/trace/page.css)
+  pmukit_embed(pmukit_command trace_script src/trace/page.js)
   pmukit_embed(pmukit_command top_snippet cli/top/snippet.py)
   target_include_directories(pmukit_command PUBLIC ${PROJECT_SOURCE_DIR})
   find_package(Iconv REQUIRED) # part of the C library on Linux, but not on macOS

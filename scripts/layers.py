@@ -42,6 +42,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "src/results": RESULTS,
     "src/profile": PROFILE,
     "src/ring": RING,
+    "src/trace": [*RESULTS, "ring"],
     "src/registers": RESULTS,
     "src/targets": TARGETS,
     "src/targets/schemes.c": [*TARGETS, *SCHEMES],
@@ -57,7 +58,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "src/offline": TARGETS,
     "src/listing": [*TARGETS, *LINUX],
     "src/doctor": [*TARGETS, *LINUX],
-    "cli": [*TARGETS, *LINUX, *FINDERS, "measure", "cli"],
+    "cli": [*TARGETS, *LINUX, *FINDERS, "trace", "measure", "cli"],
 }
 # Folders whose subfolders all keep their rule.
 TREES = ("include", "src/compat", "cli")

@@ -1,9 +1,6 @@
 #include "cli/report/profiles.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-#include "results/write_html.h"
 
 static bool is_format(const output *out, const char *name)
 {
@@ -36,28 +33,8 @@ int choose_what_to_report(report_profiles *self, const output *out, bool streame
     return 0;
 }
 
-static void write_page(const report_profiles *self, const pool *others, const timelines *series,
-                       buffer *to)
+void report_the_profiles(const report_profiles *self, output *out, const pool *others)
 {
-    char *style = format_string("%s%s", report_style, profile_style);
-    html_begin(to, others->count > 0 ? "pmukit report" : "pmukit profile", style);
-    write_html_sections(others, series, to);
-    for (size_t index = 0; index < self->found.count; index++)
-        write_profile_section(&self->found.items[index], &self->view, to);
-    html_end(to, profile_script);
-    free(style);
-}
-
-void report_the_profiles(const report_profiles *self, output *out, const pool *others,
-                         const timelines *series)
-{
-    if (is_format(out, "html")) {
-        buffer page = {0};
-        write_page(self, others, series, &page);
-        output_text(out, page.text, page.length);
-        buffer_free(&page);
-        return;
-    }
     for (size_t index = 0; index < self->found.count; index++) {
         if ((index > 0 || others->count > 0) &&
             (is_format(out, "text") || is_format(out, "markdown")))

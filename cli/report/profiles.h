@@ -5,7 +5,6 @@
 #include "profile/saved.h"
 #include "profile/write.h"
 #include "results/pool.h"
-#include "results/timelines.h"
 
 typedef struct report_profiles {
     profile_set found;
@@ -18,8 +17,7 @@ typedef struct report_profiles {
 int choose_what_to_report(report_profiles *self, const output *out, bool streamed,
                           bool *with_records, pmk_problem *problem);
 
-/* Writes them after the other records; or for HTML, one page with those too. */
-void report_the_profiles(const report_profiles *self, output *out, const pool *others,
-                         const timelines *series);
+/* Writes them after the other records, in any format but HTML. */
+void report_the_profiles(const report_profiles *self, output *out, const pool *others);
 
 #endif

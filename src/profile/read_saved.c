@@ -61,28 +61,12 @@ static void find_fault(unfinished_profile *self, const char *fault)
         self->fault = fault;
 }
 
-static json_object *member(json_object *object, const char *key)
-{
-    return json_object_is_type(object, json_type_object) ? json_object_object_get(object, key)
-                                                         : NULL;
-}
-
-static size_t length_of(json_object *list)
-{
-    return json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
-}
-
-static json_object *item(json_object *list, size_t index)
-{
-    return index < length_of(list) ? json_object_array_get_idx(list, index) : NULL;
-}
-
 /* A whole number below `end`. */
 static uint64_t number(unfinished_profile *self, json_object *value, uint64_t end)
 {
-    bool is_whole = json_object_is_type(value, json_type_int) && json_object_get_int64(value) >= 0;
-    if (is_whole && json_object_get_uint64(value) < end)
-        return json_object_get_uint64(value);
+    uint64_t found = 0;
+    if (json_whole(value, &found) && found < end)
+        return found;
     find_fault(self, "a number is missing or out of range");
     return 0;
 }
@@ -92,21 +76,11 @@ static uint64_t size_or_zero(unfinished_profile *self, json_object *value)
     return value != NULL ? number(self, value, INT64_MAX) : 0;
 }
 
-static const char *string(json_object *value)
-{
-    return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
-}
-
 static uint32_t text(unfinished_profile *self, json_object *value)
 {
-    if (string(value) == NULL)
+    if (json_text(value) == NULL)
         find_fault(self, "a name is missing");
-    return profile_add_text(&self->made, string(value));
-}
-
-static bool flag(json_object *value)
-{
-    return json_object_is_type(value, json_type_boolean) && json_object_get_boolean(value);
+    return profile_add_text(&self->made, json_text(value));
 }
 
 /* Others refer to an item by its position, so one that repeats another would misplace the rest. */
@@ -119,9 +93,9 @@ static void check_is_new(unfinished_profile *self, size_t position, size_t lengt
 static void read_function(unfinished_profile *self, json_object *fields)
 {
     size_t before = self->made.function_keys.count;
-    profile_function found = {.name = text(self, item(fields, 0))};
-    found.image = text(self, item(fields, 1));
-    found.home = text(self, item(fields, 2));
+    profile_function found = {.name = text(self, json_item(fields, 0))};
+    found.image = text(self, json_item(fields, 1));
+    found.home = text(self, json_item(fields, 2));
     if (found.name == 0)
         find_fault(self, "a name is missing");
     else
@@ -132,19 +106,19 @@ static void read_place(unfinished_profile *self, json_object *fields)
 {
     size_t before = self->made.place_keys.count;
     profile_place found = {
-        .function = (uint32_t)number(self, item(fields, 0), self->made.function_keys.count),
-        .file = text(self, item(fields, 1)),
-        .line = (uint32_t)number(self, item(fields, 2), UINT32_MAX + UINT64_C(1)),
-        .inlined = flag(item(fields, 3))};
+        .function = (uint32_t)number(self, json_item(fields, 0), self->made.function_keys.count),
+        .file = text(self, json_item(fields, 1)),
+        .line = (uint32_t)number(self, json_item(fields, 2), UINT32_MAX + UINT64_C(1)),
+        .inlined = json_flag(json_item(fields, 3))};
     if (self->fault == NULL)
         check_is_new(self, profile_add_place(&self->made, found), before);
 }
 
 static void read_line(unfinished_profile *self, json_object *fields)
 {
-    source_line found = {.file = text(self, item(fields, 0))};
-    found.line = (uint32_t)number(self, item(fields, 1), UINT32_MAX + UINT64_C(1));
-    found.text = text(self, item(fields, 2));
+    source_line found = {.file = text(self, json_item(fields, 0))};
+    found.line = (uint32_t)number(self, json_item(fields, 1), UINT32_MAX + UINT64_C(1));
+    found.text = text(self, json_item(fields, 2));
     profile_add_line(&self->made, found);
 }
 
@@ -152,12 +126,14 @@ static void read_frame(unfinished_profile *self, json_object *fields)
 {
     profile *into = &self->made;
     uint32_t before = into->tree.count;
-    uint32_t parent = item(fields, 0) ? (uint32_t)number(self, item(fields, 0), before) : TREE_TOP;
-    bool is_task = string(item(fields, 1)) != NULL;
-    uint64_t value = is_task ? text(self, item(fields, 1))
-                             : number(self, item(fields, 1), into->place_keys.count);
-    amount own = {size_or_zero(self, item(fields, 2)), size_or_zero(self, item(fields, 3)),
-                  size_or_zero(self, item(fields, 4))};
+    uint32_t parent =
+        json_item(fields, 0) ? (uint32_t)number(self, json_item(fields, 0), before) : TREE_TOP;
+    bool is_task = json_text(json_item(fields, 1)) != NULL;
+    uint64_t value = is_task ? text(self, json_item(fields, 1))
+                             : number(self, json_item(fields, 1), into->place_keys.count);
+    amount own = {size_or_zero(self, json_item(fields, 2)),
+                  size_or_zero(self, json_item(fields, 3)),
+                  size_or_zero(self, json_item(fields, 4))};
     if (is_task && (parent != TREE_TOP || own.samples != 0 || own.calls != 0))
         find_fault(self, "a task is in the place of a function");
     if (own.weight < own.samples || (own.samples == 0 && own.weight != 0))
@@ -179,9 +155,9 @@ static void read_part(unfinished_profile *self, json_object *part)
                  {"source", read_line},
                  {"frames", read_frame}};
     for (size_t which = 0; which < PMK_LENGTH(lists); which++) {
-        json_object *list = member(part, lists[which].key);
-        for (size_t index = 0; self->fault == NULL && index < length_of(list); index++)
-            lists[which].read(self, item(list, index));
+        json_object *list = json_member(part, lists[which].key);
+        for (size_t index = 0; self->fault == NULL && index < json_length(list); index++)
+            lists[which].read(self, json_item(list, index));
     }
     self->parts_read++;
 }
@@ -190,10 +166,10 @@ static void read_head(unfinished_profile *self, const record *found, json_object
 {
     const count *all = found->count_count == 1 ? found->counts : &(count){.event = ""};
     profile_facts facts = {.event = all->event,
-                           .exact = flag(member(head, "exact")),
-                           .has_stacks = flag(member(head, "has_stacks")),
-                           .weighted = flag(member(head, "weighted")),
-                           .whole = flag(member(head, "whole")),
+                           .exact = json_flag(json_member(head, "exact")),
+                           .has_stacks = json_flag(json_member(head, "has_stacks")),
+                           .weighted = json_flag(json_member(head, "weighted")),
+                           .whole = json_flag(json_member(head, "whole")),
                            .name = found->name,
                            .chip = found->chip,
                            .build = found->build,
@@ -201,24 +177,24 @@ static void read_head(unfinished_profile *self, const record *found, json_object
                            .elapsed_ns = found->elapsed_ns,
                            .halted_ns = found->halted_ns,
                            .runs = found->runs};
-    json_object *notes = member(head, "notes");
+    json_object *notes = json_member(head, "notes");
     profile_start(&self->made, &facts);
     profile_facts *made = &self->made.facts;
     facts_set(&made->unit, facts.weighted || facts.exact ? all->unit : NULL);
-    facts_set(&made->way, string(member(head, "way")));
-    facts_set(&made->way_title, string(member(head, "way_title")));
+    facts_set(&made->way, json_text(json_member(head, "way")));
+    facts_set(&made->way_title, json_text(json_member(head, "way_title")));
     if (all->numbers.status > PMK_ESTIMATED)
         facts_set(&made->doubt, all->numbers.reason != 0 ? reason_sentence(count_reason(all))
                                                          : "it was saved as suspect");
-    for (size_t index = 0; index < length_of(notes); index++) {
-        if (string(item(notes, index)) != NULL)
-            facts_note(made, "%s", string(item(notes, index)));
+    for (size_t index = 0; index < json_length(notes); index++) {
+        if (json_text(json_item(notes, index)) != NULL)
+            facts_note(made, "%s", json_text(json_item(notes, index)));
     }
     self->claimed =
-        (amount){number(self, member(head, "samples"), INT64_MAX), all->numbers.value, 0};
-    self->parts = number(self, member(head, "parts"), INT64_MAX);
-    self->has_sum = member(head, "sum") != NULL;
-    self->sum = size_or_zero(self, member(head, "sum"));
+        (amount){number(self, json_member(head, "samples"), INT64_MAX), all->numbers.value, 0};
+    self->parts = number(self, json_member(head, "parts"), INT64_MAX);
+    self->has_sum = json_member(head, "sum") != NULL;
+    self->sum = size_or_zero(self, json_member(head, "sum"));
     if (self->claimed.samples == 0 || self->claimed.weight >= INT64_MAX || found->runs > UINT32_MAX)
         find_fault(self, "its totals are missing or out of range");
 }
@@ -246,7 +222,7 @@ static int finish(profile_set *into, pmk_problem *problem)
 
 static int take(profile_set *into, const record *found, json_object *detail, pmk_problem *problem)
 {
-    json_object *part = member(detail, "part");
+    json_object *part = json_member(detail, "part");
     char *place = format_string("%s:%" PRIu64, found->file != NULL ? found->file : "", found->line);
     bool follows = part != NULL && into->reading != NULL &&
                    json_object_get_uint64(part) == into->reading->parts_read + 1;
@@ -274,12 +250,7 @@ int profile_set_take(profile_set *into, const record *found, pmk_problem *proble
     /* The rows are there for scripts. They follow from the stacks. */
     if (strcmp(found->scope, "profile") != 0)
         return 0;
-    const char *detail = found->profile != NULL ? found->profile : "{}";
-    json_tokener *tokener = json_tokener_new();
-    if (tokener == NULL)
-        out_of_memory();
-    json_object *parsed = json_parse_or_exit(tokener, detail, strlen(detail));
-    json_tokener_free(tokener);
+    json_object *parsed = json_parse_detail(found->profile);
     int result = take(into, found, parsed, problem);
     json_object_put(parsed);
     return result;

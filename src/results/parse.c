@@ -357,6 +357,7 @@ static void read_record(record_parser *self, json_object *object, record *into)
     into->profile = get_json(self, object, "profile");
     if (into->scope != NULL && record_is_of_ring(into))
         read_ring_part(self, object, into);
+    into->trace = get_json(self, object, "trace");
     into->count_count = get_list(self, object, "counts", &list);
     into->counts = allocate(into->count_count, sizeof *into->counts);
     for (size_t index = 0; index < into->count_count; index++) {

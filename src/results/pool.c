@@ -217,7 +217,8 @@ void pool_add_damage(pool *to, const damage *found)
 
 int pool_take_record(void *user, record *found, pmk_problem *problem)
 {
-    return pool_add(user, found, problem);
+    /* Of a saved trace, only the rows of its accounts have counts. */
+    return strcmp(found->scope, "trace") != 0 ? pool_add(user, found, problem) : 0;
 }
 
 void pool_take_damage(void *user, const damage *found)

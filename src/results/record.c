@@ -22,9 +22,9 @@ record record_copy_heading(const record *of)
     made.name = copy_string(of->name);
     made.chip = copy_string(of->chip);
     made.build = copy_string(of->build);
-    made.profile = NULL;
     made.place = (record_place){0};
     made.ring_part = NULL;
+    made.profile = made.trace = NULL;
     made.counts = NULL;
     made.metrics = NULL;
     made.count_count = made.metric_count = 0;
@@ -79,6 +79,7 @@ void record_free(record *gone)
     if (gone->ring_part != NULL)
         free(gone->ring_part->hex);
     free(gone->ring_part);
+    free(gone->trace);
     *gone = (record){.cpu = -1};
 }
 

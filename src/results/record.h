@@ -107,8 +107,8 @@ typedef struct record {
     bool has_usage;   /* a command's user and system time are known; files do not hold them */
     const char *file; /* where it was read, or null; not owned */
     uint64_t line;
-    char *profile;               /* the JSON text of that key, which src/profile reads; or null */
     record_ring_part *ring_part; /* or null */
+    char *profile, *trace;       /* the JSON text of those keys, for their own readers; or null */
     record_place place;
     uint64_t user_ns, system_ns;
     struct {

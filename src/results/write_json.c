@@ -165,6 +165,8 @@ void write_json_record(const record *shown, buffer *to)
     }
     if (shown->profile != NULL)
         pmk_json_literal(&writer, "profile", shown->profile);
+    if (shown->trace != NULL)
+        pmk_json_literal(&writer, "trace", shown->trace);
     pmk_record_end(&writer);
 }
 

@@ -20,6 +20,49 @@ json_object *json_parse_or_exit(json_tokener *tokener, const char *text, size_t 
     return value;
 }
 
+json_object *json_parse_detail(const char *text)
+{
+    json_tokener *tokener = json_tokener_new();
+    text = text != NULL ? text : "{}";
+    json_object *parsed = json_parse_or_exit(tokener, text, strlen(text));
+    json_tokener_free(tokener);
+    return parsed;
+}
+
+json_object *json_member(json_object *object, const char *key)
+{
+    return json_object_is_type(object, json_type_object) ? json_object_object_get(object, key)
+                                                         : NULL;
+}
+
+size_t json_length(json_object *list)
+{
+    return json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
+}
+
+json_object *json_item(json_object *list, size_t index)
+{
+    return index < json_length(list) ? json_object_array_get_idx(list, index) : NULL;
+}
+
+const char *json_text(json_object *value)
+{
+    return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
+}
+
+bool json_flag(json_object *value)
+{
+    return json_object_is_type(value, json_type_boolean) && json_object_get_boolean(value);
+}
+
+bool json_whole(json_object *value, uint64_t *number)
+{
+    if (!json_object_is_type(value, json_type_int) || json_object_get_int64(value) < 0)
+        return false;
+    *number = json_object_get_uint64(value);
+    return true;
+}
+
 static json_object *parse_text(const char *name, const buffer *text, pmk_problem *problem)
 {
     json_tokener *tokener = json_tokener_new();
