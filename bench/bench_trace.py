@@ -61,8 +61,9 @@ def measure() -> Figures:
                 key = f"trace_{form}_{size}"
                 figures[f"{key}_seconds"], figures[f"{key}_kib"] = cost(saved, form, rounds)
         figures["trace_page_frame_ms"] = frame_ms(Path(folder))
-    for name, unit in (("time", "seconds"), ("memory", "kib")):
-        figures[f"trace_{name}_growth"] = max(
-            figures[f"trace_{form}_1m_{unit}"] / figures[f"trace_{form}_100k_{unit}"]
-            for form in FORMATS)
+    seconds = {size: sum(figures[f"trace_{form}_{size}_seconds"] for form in FORMATS)
+               for size in SIZES}
+    figures["trace_time_growth"] = seconds["1m"] / seconds["100k"]
+    figures["trace_memory_growth"] = max(
+        figures[f"trace_{form}_1m_kib"] / figures[f"trace_{form}_100k_kib"] for form in FORMATS)
     return {**figures}

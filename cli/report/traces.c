@@ -4,18 +4,54 @@
 
 bool record_is_for_traces(const record *found)
 {
-    return found->trace != NULL || strcmp(found->scope, "trace") == 0;
+    return record_is_of_trace_ring(found) || found->trace != NULL ||
+           strcmp(found->scope, "trace") == 0;
+}
+
+static int check_limits(const report_traces *self, const char *file, pmk_problem *problem)
+{
+    if (self->entries.full == NULL)
+        return 0;
+    return pmk_fail(problem, PMK_BAD_INPUT, "%s: its trace goes beyond the limit of %s", file,
+                    self->entries.full);
 }
 
 int report_traces_take(report_traces *self, const record *found, pmk_problem *problem)
 {
-    return trace_list_take(&self->found, found, problem);
+    if (!record_is_of_trace_ring(found))
+        return trace_list_take(&self->found, found, problem);
+    if (self->log == NULL) {
+        collector_start(&self->entries);
+        self->log = ring_log_of_trace(self->entries.reader);
+    }
+    if (ring_log_take(self->log, found, problem) != 0)
+        return -1;
+    return check_limits(self, found->file, problem);
+}
+
+static int finish_log(report_traces *self, trace *made, pmk_problem *problem)
+{
+    int result = ring_log_finish(self->log, problem);
+    self->log = NULL;
+    collector_finish(&self->entries, made);
+    return result;
 }
 
 int report_traces_end_file(report_traces *self, const char *path, pmk_problem *problem)
 {
-    (void)path;
-    return trace_list_end_file(&self->found, problem);
+    const char *file = strcmp(path, "-") != 0 ? path : "standard input";
+    trace made = {0};
+    int result = trace_list_end_file(&self->found, problem);
+    if (result != 0 || self->log == NULL)
+        return result;
+    result = finish_log(self, &made, problem) == 0 ? check_limits(self, file, problem) : -1;
+    made.name = copy_string(file);
+    if (result == 0 && made.entry_count == 0)
+        result = pmk_fail(problem, PMK_BAD_INPUT, "%s: its trace has no entry that is whole", file);
+    if (result == 0)
+        result = trace_list_add(&self->found, &made, problem);
+    trace_free(&made);
+    return result;
 }
 
 int choose_traces_to_report(report_traces *self, const output *out, bool has_others,
@@ -44,5 +80,10 @@ int choose_traces_to_report(report_traces *self, const output *out, bool has_oth
 
 void report_traces_free(report_traces *gone)
 {
+    trace unfinished = {0};
+    pmk_problem ignored;
+    if (gone->log != NULL)
+        (void)finish_log(gone, &unfinished, &ignored);
+    trace_free(&unfinished);
     trace_list_free(&gone->found);
 }

@@ -2,12 +2,16 @@
 #ifndef CLI_REPORT_TRACES_H
 #define CLI_REPORT_TRACES_H
 
+#include "ring/log.h"
+#include "trace/collect.h"
 #include "trace/saved.h"
 #include "trace/write.h"
 
 /* Zeroed, it is empty. */
 typedef struct report_traces {
     trace_list found;
+    ring_log *log;     /* of the file that is being read, once that has had a ring; or null */
+    collector entries; /* of that log */
     uint64_t clock_hz; /* of --clock-hz, or 0 */
     bool takes_rows;   /* --rows may be meant for a trace, as no option is for a profile alone */
 } report_traces;

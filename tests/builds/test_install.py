@@ -141,7 +141,7 @@ def test_every_command_has_a_manual_page_with_its_options(unpacked):
 COMPLETIONS = [("st", "stat"), ("stat --dur", "--duration"), ("list --chip p101", "p1013"),
                ("stat -e task-clock,page-f", "page-faults"), ("stat --chip cortex-r5 -M ip", "ipc"),
                ("encode --chip cortex-r5 -e INST_RET", "INST_RETIRED"),
-               ("profile --by cal", "caller")]
+               ("profile --by cal", "caller"), ("trace --until", "--until-overrun")]
 
 
 @pytest.mark.parametrize("typed, offered", COMPLETIONS)

@@ -2,13 +2,11 @@
 #include <pmukit/pmukit.h>
 
 #include "boards/board.h"
+#include "firmware/preemption.h"
 #include "firmware/virt.h"
 
 enum {
     TASKS = 3, /* main is the first */
-    STACK_WORDS = 1024,
-    FRAME_WORDS = 16, /* r0 to r12, lr, pc and cpsr */
-    SUPERVISOR_WITH_INTERRUPTS = 0x53,
     SLICE_TICKS = 100000 / NS_PER_TICK
 };
 
@@ -20,21 +18,6 @@ static uint32_t stacks[TASKS][STACK_WORDS] __attribute__((aligned(8)));
 static uint32_t *saved[TASKS];
 static volatile int finished[TASKS];
 static unsigned current;
-
-uint32_t *schedule(uint32_t *frame);
-
-__asm__(".global irq_handler\n"
-        "irq_handler:\n"
-        "    sub lr, lr, #4\n"
-        "    srsdb sp!, #0x13\n"
-        "    cps #0x13\n"
-        "    push {r0-r12, lr}\n"
-        "    mov r0, sp\n"
-        "    bic sp, sp, #7\n"
-        "    bl schedule\n"
-        "    mov sp, r0\n"
-        "    pop {r0-r12, lr}\n"
-        "    rfeia sp!\n");
 
 __attribute__((used)) uint32_t *schedule(uint32_t *frame)
 {
@@ -79,13 +62,6 @@ static void long_task(void)
     finish();
 }
 
-static void create(unsigned task, void (*entry)(void))
-{
-    saved[task] = &stacks[task][STACK_WORDS - FRAME_WORDS];
-    saved[task][14] = (uint32_t)entry;
-    saved[task][15] = SUPERVISOR_WITH_INTERRUPTS;
-}
-
 int main(void)
 {
     int error = pmk_open(&set, NULL, "instructions", memory, sizeof memory);
@@ -94,8 +70,8 @@ int main(void)
     error |= pmk_region_add(&own, set, "own") | pmk_region_add(&all, set, "all") |
              pmk_region_add(&other, set, "other");
     error |= pmk_region_own_work(own) | pmk_reset(set);
-    create(1, short_task);
-    create(2, long_task);
+    saved[1] = first_frame(stacks[1], short_task);
+    saved[2] = first_frame(stacks[2], long_task);
     virt_enable(TIMER_INTERRUPT);
     virt_timer_in(1);
     __asm__ volatile("cpsie i");

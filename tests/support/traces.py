@@ -129,3 +129,25 @@ def slices(text, name=None):
     return [{**each, "ts": round(each["ts"] * 1000), "dur": round(each["dur"] * 1000)}
             for each in json.loads(text)["traceEvents"]
             if each["ph"] == "X" and name in (None, each["name"])]
+
+
+def assert_slices_add_up(log, names, but=()):
+    """A log with a whole trace and then the firmware's own records. Those in `but` ran before or
+    after the trace too."""
+    chrome = pmukit("report", "--format", "chrome", "-", input=log).stdout
+    assert [each for each in json.loads(chrome)["traceEvents"] if each["ph"] == "i"] == []
+    accounts = {name: each for name, each in rows(log).items() if name not in but}
+    assert set(accounts) == set(names)
+    for name, account in accounts.items():
+        for count in account["counts"]:
+            values = [each["args"][count["event"]] for each in slices(chrome, name)]
+            assert (count["status"], count["value"]) == ("ok", sum(values)), (name, count)
+            if account["scope"] != "task":
+                assert (count["samples"], count["min"], count["max"]) == (
+                    len(values), min(values), max(values)), (name, count)
+
+
+def causes(text):
+    """The words of each overrun's cause, in the text format."""
+    return [block.split("Cause: ")[1].split(".\n")[0] for block in text.split("\n\n")
+            if block.startswith("Overrun ")]
