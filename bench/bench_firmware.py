@@ -1,26 +1,69 @@
-"""The library's cost in firmware: instructions per pass, and flash."""
-from support import BUILD, firmware, run
+"""The library's cost in firmware: instructions, time with interrupts masked, stack, flash and RAM."""
+from support import BUILD, costs, firmware, run
 
-TARGETS = {"region_vs_hand": 2.0, "firmware_min_bytes": 4096, "firmware_full_bytes": 12288}
+BUILDS = ("full_m4", "full_r5", "lean_m4", "lean_r5")
+LIMITS = {
+    "pass": (100, 185, 85, 165),
+    "pass_no_promise": (100, 185, 85, 165),
+    "nested_pass": (120, 235, 100, 215),
+    "switch": (75, 120, 65, 105),
+    "interrupt": (165, 300, 150, 275),
+    "masked": (200, 600, 150, 500),
+    "masked_worst": (200, 600, 150, 500),
+    "stack": (320, 320, 320, 320),
+    "live_stack": (96, 96, 96, 96),
+    "flash_least": (7766, 9386, 2560, 3584),
+    "flash_records": (15278, 16894, 4608, 6144),
+    "ram_least": (2272, 4600, 768, 1792),
+}
+TARGETS = {"region_vs_hand": 2.0,
+           **{f"{build}_{key}": limit for key, limits in LIMITS.items()
+              for build, limit in zip(BUILDS, limits)}}
+USUAL = ("open", "pass", "nested_pass", "switch", "interrupt", "read", "reset", "report", "live")
 
 
-def image_bytes(level: int) -> int:
-    elf = firmware.build("r5-thumb", BUILD / f"size{level}.elf", "bench/firmware/size.c",
-                         optimise="-Os", flags=f"-DLEVEL={level}")
-    firmware.emulate("r5-thumb", elf)
-    text, data = run("arm-none-eabi-size", elf).stdout.splitlines()[1].split()[:2]
-    return int(text) + int(data)
+def sizes(core: str, is_lean: bool, level: int) -> tuple[int, int]:
+    elf = firmware.build(firmware.on_rig(core, is_lean), BUILD / "size.elf",
+                         "bench/firmware/size.c", optimise="-Os", flags=f"-DLEVEL={level}")
+    firmware.run_on_rig(core, elf)
+    text, data, bss = map(int, run("arm-none-eabi-size", elf).stdout.splitlines()[1].split()[:3])
+    return text + data, data + bss
+
+
+def measure_build(core: str, is_lean: bool) -> dict[str, int]:
+    found = costs.worst_costs(core, is_lean, BUILD, range(costs.CLOCK if is_lean else 4))
+    promised = found[costs.PROMISE]
+    every = [cost for setup, cases in found.items() if setup != costs.CLOCK
+             for cost in cases.values()]
+    bare, least, records = (sizes(core, is_lean, level) for level in range(3))
+    figures = {
+        **{case: promised[case].instructions for case in
+           ("pass", "nested_pass", "first_pass", "watched_pass", "switch", "interrupt")},
+        "pass_no_promise": found[costs.NO_PROMISE]["pass"].instructions,
+        "masked": max(promised[case].masked for case in USUAL),
+        "masked_watched": max(promised[case].masked for case in ("first_pass", "watched_pass")),
+        "masked_wrap": promised["wrap"].masked,
+        "masked_worst": max(cost.masked for cost in every),
+        "stack": max(cost.stack for cost in every),
+        "live_stack": promised["live"].stack,
+        "live_stack_worst": max(cost.stack for cases in found.values()
+                                for case, cost in cases.items() if case.startswith("live")),
+        "flash_least": least[0] - bare[0],
+        "flash_records": records[0] - bare[0],
+        "ram_least": least[1] - bare[1],
+    }
+    if not is_lean:
+        figures["pass_by_clock"] = found[costs.CLOCK]["pass"].instructions
+        figures["masked_by_clock"] = max(cost.masked for cost in found[costs.CLOCK].values())
+    return figures
 
 
 def measure() -> dict[str, float]:
     elf = firmware.build("r5", BUILD / "edges.elf", "bench/firmware/edges.c")
-    loop, hand, region, nested = map(int, firmware.emulate("r5", elf).split())
-    bare, least, full = map(image_bytes, range(3))
-    return {
-        "region_vs_hand": (region - loop) / (hand - loop),
-        "region_instructions": region - loop,
-        "nested_region_instructions": nested - loop,
-        "hand_instructions": hand - loop,
-        "firmware_min_bytes": least - bare,
-        "firmware_full_bytes": full - bare,
-    }
+    loop, hand, region, _ = map(int, firmware.emulate("r5", elf).split())
+    figures = {"region_vs_hand": (region - loop) / (hand - loop), "hand_instructions": hand - loop}
+    for build in BUILDS:
+        kind, core = build.split("_")
+        figures.update({f"{build}_{key}": value
+                        for key, value in measure_build(core, kind == "lean").items()})
+    return figures

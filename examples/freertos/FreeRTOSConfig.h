@@ -6,7 +6,7 @@
 #define configTICK_RATE_HZ 1000
 #define configUSE_16_BIT_TICKS 0
 #define configMAX_PRIORITIES 8
-#define configMINIMAL_STACK_SIZE 256
+#define configMINIMAL_STACK_SIZE 128
 #define configTOTAL_HEAP_SIZE 16384
 #define configUSE_PREEMPTION 1
 #define configUSE_TICK_HOOK 0

@@ -155,11 +155,12 @@ void pmk_account_clear(pmk_region *account);
  * zeroed bytes, which are free again afterwards. Returns whether the passes could be made. */
 bool pmk_calibrate(pmk_set *set, void *memory);
 
-/* Optional in a read: changes a lane's raw figures, and returns whether they are the totals. */
-typedef bool (*pmk_view)(const pmk_region *account, size_t lane, pmk_count *count);
+/* Optional in a read: changes a lane's raw figures. */
+typedef void (*pmk_view)(const pmk_region *account, size_t lane, pmk_count *count,
+                         int total_reason);
 
 /* Gives the set's totals in place of its PMK_OTHER(). */
-bool pmk_view_total(const pmk_region *other, size_t lane, pmk_count *count);
+void pmk_view_total(const pmk_region *other, size_t lane, pmk_count *count, int total_reason);
 
 /* One event's result as of the last reading. */
 void pmk_event_count(pmk_region *account, size_t event, pmk_view view, pmk_count *count);

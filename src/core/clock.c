@@ -74,8 +74,11 @@ static bool tune(pmk_set *set)
     set->safe_bits = 0;
     for (uint64_t safe = pmk_safe_ticks(set); safe > 1; safe >>= 1)
         set->safe_bits++;
-    if (set->opened_at == 0 && !set->running)
-        set->opened_at = set->checked_at = set->read_at;
+    if (set->opened_at == 0) {
+        uintptr_t lock = pmk_lock();
+        set->opened_at = pmk_context_now(set->context) + SLACK_TICKS;
+        pmk_unlock(lock);
+    }
     return clocked && set->context->config.clock != NULL;
 }
 
@@ -119,6 +122,28 @@ static bool is_native(const pmk_unit *unit)
     return !PMK_HOSTED || unit->route->snapshot != NULL;
 }
 
+static bool counts_cycles(const pmk_slot *slot)
+{
+    const pmk_portable_code *portable = slot->unit->type->portable;
+    return portable != NULL && portable->counters != 0 && portable->code == slot->request.code;
+}
+
+/* By more than a 64th since opening. Both sides are cut down to 32 bits, to need no division. */
+static PMK_NOINLINE bool is_slower(const pmk_slot *slot)
+{
+    const pmk_set *set = slot->set;
+    uintptr_t lock = pmk_lock();
+    uint64_t cycles = pmk_position(set, slot->lane) + 1;
+    uint64_t ticks = set->read_at > set->opened_at ? set->read_at - set->opened_at : 0;
+    pmk_unlock(lock);
+    cycles *= PMK_BIT(slot->shift);
+    ticks -= ticks / 64;
+    for (; (cycles | ticks) >> 28 != 0; ticks >>= 1)
+        cycles >>= 1;
+    const pmk_config *config = &set->context->config;
+    return (uint32_t)cycles * config->clock_hz < (uint32_t)ticks * config->cycles_hz;
+}
+
 /* A core's counter that outran the clock was rewritten. The time spans the readings at both ends.
  */
 static void check(pmk_set *set)
@@ -137,6 +162,8 @@ static void check(pmk_set *set)
     PMK_EACH_SLOT (slot, set) {
         if (slot->dead != 0 || slot->unit != context->units || !is_native(slot->unit))
             continue;
+        if (counts_cycles(slot) && is_slower(slot))
+            set->is_slower = true;
         lock = pmk_lock();
         pmk_lane *lane = &set->lanes[slot->lane];
         uint64_t events = (uint32_t)pmk_position(set, slot->lane) - lane->checked;

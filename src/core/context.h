@@ -4,6 +4,8 @@
 
 #include "core/unit.h"
 
+struct pmk_load;
+struct pmk_load_stats;
 struct pmk_writer;
 
 /* The unused end of a caller's array. */
@@ -28,6 +30,7 @@ struct pmk_follower {
     void (*on_interrupt)(pmk_follower *self, bool entering);
     void (*poll)(pmk_follower *self);
     void (*report)(pmk_follower *self, struct pmk_writer *writer, bool records);
+    int (*read_load)(struct pmk_load *self, struct pmk_load_stats *stats);
     pmk_follower *next;
 };
 
@@ -64,6 +67,12 @@ struct pmk_context {
     pmk_config config;
     uint64_t ticks, last_tick; /* the clock, widened to 64 bits */
 };
+
+/* 0 if the context is tied to no core. */
+static inline unsigned pmk_cpu_plus_one(const pmk_context *context)
+{
+    return context->config.cpu != NULL ? context->cpu + 1 : 0;
+}
 
 /* A context with no units, for a caller that brings its own routes. */
 int pmk_context_make(pmk_context **context, const pmk_config *config, pmk_arena arena);

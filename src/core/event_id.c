@@ -21,7 +21,7 @@ const pmk_event_name *pmk_event_of(const pmk_kind *kind, const pmk_request *requ
     return NULL;
 }
 
-static const char *known_name(const pmk_slot *slot)
+const char *pmk_known_name(const pmk_slot *slot)
 {
     const pmk_unit *unit = slot->unit;
     const pmk_portable_code *portable = unit->type->portable;
@@ -80,7 +80,7 @@ void pmk_write_event_id(pmk_writer *writer, const pmk_slot *slot)
         pmk_write_bytes(writer, slot->label, slot->label_length);
         return;
     }
-    const char *name = known_name(slot);
+    const char *name = pmk_known_name(slot);
     bool with_unit = unit != unit->context->units && unit->name != NULL;
     if (with_unit) {
         pmk_write_string(writer, unit->name);

@@ -28,15 +28,13 @@ PMK_INLINE int reason_of_total(const pmk_set *set, size_t event)
 #endif
 }
 
-/* Fills in the reason, and the figures with the overhead still in them. Until finish(), the status
- * holds their scale. Call with interrupts masked. */
-static PMK_NOINLINE void take_raw(const pmk_region *account, size_t event, pmk_view view,
-                                  pmk_count *count)
+/* The figures with the overhead still in them. Until finish(), the status holds their
+ * scale. */
+static PMK_NOINLINE void take_figures(const pmk_region *account, size_t event, pmk_count *count)
 {
     pmk_set *set = account->set;
     size_t lane = PMK_LANE_OF(set, event);
     const pmk_tally *tally = &account->tallies[lane];
-    int reason = reason_of_total(set, event);
     count->value = tally->live.sum;
     count->samples = account->passes;
     count->min = tally->live.low;
@@ -56,52 +54,68 @@ static PMK_NOINLINE void take_raw(const pmk_region *account, size_t event, pmk_v
         count->max |= (uint64_t)tally->high_top << 32;
 #endif
     }
-    bool is_total = view != NULL && view(account, lane, count);
-    if (pmk_means_unavailable(reason) || (!PMK_LEAN && PMK_DEAD(set, event) != 0)) {
-        count->samples = 0;
-    } else if (!is_total) {
-#if !PMK_LEAN
-        /* An account shares only some of the total's doubts. */
-        if (set->lanes[lane].taint != 0 || tally->doubt != 0)
-            reason = set->lanes[lane].taint != 0 ? set->lanes[lane].taint : tally->doubt;
-        else if (reason != PMK_WHY(UNPROVEN) && !set->slots[event].unguarded)
-            reason = 0;
-#endif
-        if (reason == 0)
-            reason = account->doubt;
-    }
-    count->reason = reason;
 }
 
-bool pmk_view_total(const pmk_region *other, size_t lane, pmk_count *count)
+static PMK_NOINLINE void take_reason(const pmk_region *account, size_t event, pmk_count *count,
+                                     pmk_view view)
+{
+    pmk_set *set = account->set;
+    size_t lane = PMK_LANE_OF(set, event);
+    int reason = count->reason = reason_of_total(set, event);
+    if (pmk_means_unavailable(reason) || (!PMK_LEAN && PMK_DEAD(set, event) != 0)) {
+        count->samples = 0;
+        return;
+    }
+#if !PMK_LEAN
+    const pmk_tally *tally = &account->tallies[lane];
+    /* An account shares only some of the total's doubts. */
+    if (set->lanes[lane].taint != 0 || tally->doubt != 0)
+        count->reason = set->lanes[lane].taint != 0 ? set->lanes[lane].taint : tally->doubt;
+    else if (reason != PMK_WHY(UNPROVEN) && !set->slots[event].unguarded)
+        count->reason = 0;
+#endif
+    if (count->reason == 0)
+        count->reason = account->doubt;
+    if (view != NULL)
+        view(account, lane, count, reason);
+}
+
+/* In two steps, which takes less stack. Call with interrupts masked. */
+PMK_INLINE void take_raw(const pmk_region *account, size_t event, pmk_view view, pmk_count *count)
+{
+    take_figures(account, event, count);
+    take_reason(account, event, count, view);
+}
+
+void pmk_view_total(const pmk_region *other, size_t lane, pmk_count *count, int total_reason)
 {
     pmk_set *set = other->set;
+    count->reason = total_reason;
     count->value = PMK_OFFSET(set, lane) + (set->running ? pmk_position(set, lane) : 0);
-    return true;
 }
 
 /* An interrupt's present run is one of its samples. */
-static bool view_running(const pmk_region *account, size_t lane, pmk_count *count)
+static void view_running(const pmk_region *account, size_t lane, pmk_count *count, int total_reason)
 {
+    (void)total_reason;
     if (account->state != 0) {
         pmk_sums with_run = {0, (pmk_step)count->min, (pmk_step)count->max};
         pmk_sums_spread(&with_run, (pmk_step)(count->value - account->tallies[lane].origin));
         count->min = with_run.low;
         count->max = with_run.high;
     }
-    return false;
 }
 
-static bool view_frozen(const pmk_region *account, size_t lane, pmk_count *count)
+static void view_frozen(const pmk_region *account, size_t lane, pmk_count *count, int total_reason)
 {
     if (pmk_is_region(account)) {
         if (account->has.watcher != NULL)
             account->has.watcher->capture(account, lane);
-        return false;
+        return;
     }
     count->value = account->tallies[lane].of.frozen;
     count->samples -= (uint32_t)count->samples - account->at.frozen_samples;
-    return view_running(account, lane, count);
+    view_running(account, lane, count, total_reason);
 }
 
 #if !PMK_LEAN
@@ -147,28 +161,28 @@ void pmk_event_count(pmk_region *account, size_t event, pmk_view view, pmk_count
     finish(count);
 }
 
-/* All of one instant. */
-static PMK_NOINLINE void take_counts(pmk_region *account, pmk_view view, pmk_count *counts,
-                                     size_t count)
+/* All of one instant. Call with interrupts masked. */
+PMK_INLINE void take_events(pmk_region *account, pmk_view view, pmk_count *counts, size_t count)
 {
-    uintptr_t lock = pmk_lock();
 #if !PMK_LEAN
     if (account->strayed)
         pmk_region_abandon(account);
 #endif
     for (size_t event = 0; event < count; event++)
         take_raw(account, event, view, counts++);
-    pmk_unlock(lock);
-    while (count-- > 0)
-        finish(--counts);
 }
 
-PMK_INLINE int read_counts(pmk_region *account, pmk_view view, pmk_count *counts, size_t count)
+static PMK_NOINLINE int read_counts(pmk_region *account, pmk_view view, pmk_count *counts,
+                                    size_t count)
 {
     if (counts == NULL || count > account->set->count)
         return PMK_E_ARGUMENT;
     int error = pmk_fold(account->set);
-    take_counts(account, view, counts, count);
+    uintptr_t lock = pmk_lock();
+    take_events(account, view, counts, count);
+    pmk_unlock(lock);
+    while (count-- > 0)
+        finish(counts++);
     return error;
 }
 
@@ -200,16 +214,18 @@ void pmk_slot_count(const pmk_slot *slot, pmk_count *count)
 
 /* ---- Reports ---- */
 
-void pmk_freeze(pmk_set *set, const void *reader)
+void pmk_freeze(pmk_set *set, const pmk_count *reader)
 {
     set->reader = reader;
     for (pmk_region *account = set->accounts; account != NULL; account = account->next) {
         if (pmk_is_region(account))
             continue;
         uintptr_t lock = pmk_lock();
-        account->at.frozen_samples = (uint32_t)account->passes;
-        for (size_t lane = 0; lane < PMK_LANES(set); lane++)
-            account->tallies[lane].of.frozen = account->tallies[lane].live.sum;
+        if (set->reader == reader) {
+            account->at.frozen_samples = (uint32_t)account->passes;
+            for (size_t lane = 0; lane < PMK_LANES(set); lane++)
+                account->tallies[lane].of.frozen = account->tallies[lane].live.sum;
+        }
         pmk_unlock(lock);
     }
 }
@@ -227,12 +243,20 @@ uint64_t pmk_frozen_total(const pmk_set *set, size_t event)
     return sum;
 }
 
-void pmk_capture(pmk_set *set, pmk_region *account)
+void pmk_capture(pmk_set *set, pmk_region *account, const pmk_count *reader)
 {
-    pmk_count *counts = PMK_CAPTURED(set);
-    take_counts(account != NULL ? account : PMK_OTHER(set),
-                account != NULL ? view_frozen : pmk_view_total, counts, PMK_EVENTS(set));
-    /* Hooks went on while the accounts were frozen one by one, so the totals are made their sum. */
-    for (size_t event = 0; account == NULL && !set->paused && event < PMK_EVENTS(set); event++)
-        counts[event].value = pmk_frozen_total(set, event);
+    uintptr_t lock = pmk_lock();
+    if (set->reader == reader)
+        take_events(account != NULL ? account : PMK_OTHER(set),
+                    account != NULL ? view_frozen : pmk_view_total, PMK_CAPTURED(set),
+                    PMK_EVENTS(set));
+    pmk_unlock(lock);
+}
+
+void pmk_copy_captured(const pmk_set *set, size_t event, pmk_count *count)
+{
+    const volatile unsigned char *from = (const unsigned char *)&PMK_CAPTURED(set)[event];
+    for (size_t at = 0; at < sizeof *count; at++)
+        ((unsigned char *)count)[at] = from[at];
+    finish(count);
 }

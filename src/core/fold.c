@@ -30,10 +30,8 @@ void pmk_slot_doubt(pmk_slot *slot, int reason)
         slot->stale = (int8_t)reason;
     else
         doubt_total(set, slot, reason);
-    if (lost) {
+    if (lost)
         slot->doubt = (int8_t)reason;
-        set->least[slot->lane] = 0;
-    }
     /* Whoever meddled may also have done what no reading showed. */
     if (lost || (lane->taint == 0 && pmk_doubts_every_count(reason))) {
         lane->taint = (int8_t)reason;
@@ -137,6 +135,9 @@ static PMK_NOINLINE void take_reading(pmk_slot *slot, int doubt)
     /* It was zeroed, and has caught up since. */
     if (!PMK_BOUND_WHOLE && slot->went_back && (pmk_step)slot->raw >= (pmk_step)last && doubt == 0)
         doubt = PMK_WHY(STATE_LOST);
+    /* One that still moves remains the witness that the others have not been stopped. */
+    if (doubt == PMK_WHY(STATE_LOST) && within_lap == 0)
+        slot->set->least[slot->lane] = 0;
     uint64_t steps = count_steps(slot, within_lap, backwards, doubt);
 #if PMK_HOSTED
     if (slot->unit->route->discount != NULL) {

@@ -5,6 +5,11 @@
 
 #if !PMK_LEAN
 
+/* It is null in an image that writes no reports. */
+#if !PMK_HOSTED && defined(__GNUC__)
+#pragma weak pmk_load_report
+#endif
+
 PMK_STATIC_ASSERT(load_fits, sizeof(pmk_load) <= sizeof(uint64_t) * PMK_LOAD_WORDS);
 
 enum {
@@ -145,6 +150,7 @@ int pmk_load_open(pmk_load **load, pmk_context *context, const pmk_load_options 
     made->history.loads = made->loads;
     made->history.capacity = PMK_LOAD_WINDOWS;
     made->follower.report = pmk_load_report;
+    made->follower.read_load = pmk_load_read;
 
     uintptr_t lock = pmk_lock();
     made->seen_at = pmk_context_now(context);

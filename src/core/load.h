@@ -45,6 +45,10 @@ void pmk_load_sum_up(const pmk_load *load, pmk_load_stats *stats);
 /* The follower's report(). */
 void pmk_load_report(pmk_follower *self, struct pmk_writer *writer, bool records);
 
+/* Of the configuration, it uses the clock's rate, `emulated` and `build`. */
+void pmk_load_write_record(struct pmk_writer *writer, const pmk_load_stats *stats, const char *chip,
+                           const pmk_config *config, unsigned cpu_plus_one);
+
 #ifdef PMK_WITH_LINUX
 struct pmk_cpu_times;
 

@@ -1,6 +1,6 @@
 /* The load's part of a report. */
 #include "core/load.h"
-#include "core/record.h"
+#include "core/report.h"
 
 #if !PMK_LEAN
 
@@ -51,9 +51,9 @@ static void write_line(pmk_writer *writer, const pmk_load_stats *stats)
 }
 
 /* The figures have no status of their own, so the busy time carries it. */
-static void write_record(pmk_writer *writer, const pmk_load *load, const pmk_load_stats *stats)
+void pmk_load_write_record(pmk_writer *writer, const pmk_load_stats *stats, const char *chip,
+                           const pmk_config *config, unsigned cpu_plus_one)
 {
-    const pmk_config *config = &load->context->config;
     uint64_t elapsed = pmk_rescale(stats->elapsed_ticks, config->clock_hz, NS_PER_SECOND, false);
     pmk_count busy;
     busy.value = pmk_rescale(stats->busy_ticks, config->clock_hz, NS_PER_SECOND, false);
@@ -64,11 +64,9 @@ static void write_record(pmk_writer *writer, const pmk_load *load, const pmk_loa
     pmk_record_begin(writer, "load", NULL);
     pmk_json_unsigned(writer, "time_ns", elapsed);
     pmk_json_unsigned(writer, "elapsed_ns", elapsed);
-    pmk_json_string(writer, "chip", load->context->chip);
-    if (load->options.source >= PMK_LOAD_CPU(0))
-        pmk_json_unsigned(writer, "cpu", load->options.source - PMK_LOAD_CPU(0));
-    else if (config->cpu != NULL && load->follower.on_interrupt != NULL)
-        pmk_json_unsigned(writer, "cpu", load->context->cpu);
+    pmk_report_chip(writer, chip);
+    if (cpu_plus_one != 0)
+        pmk_json_unsigned(writer, "cpu", cpu_plus_one - 1);
     if (config->emulated != 0)
         pmk_json_literal(writer, "emulated", "true");
     pmk_json_string(writer, "build", config->build);
@@ -88,6 +86,13 @@ static void write_record(pmk_writer *writer, const pmk_load *load, const pmk_loa
     pmk_record_end_checked(writer);
 }
 
+static unsigned cpu_plus_one_of(const pmk_load *load)
+{
+    if (load->options.source >= PMK_LOAD_CPU(0))
+        return load->options.source - PMK_LOAD_CPU(0) + 1;
+    return load->follower.on_interrupt != NULL ? pmk_cpu_plus_one(load->context) : 0;
+}
+
 void pmk_load_report(pmk_follower *self, pmk_writer *writer, bool records)
 {
     pmk_load *load = (pmk_load *)self;
@@ -95,9 +100,24 @@ void pmk_load_report(pmk_follower *self, pmk_writer *writer, bool records)
     if (pmk_load_read(load, &stats) != 0)
         return;
     if (records)
-        write_record(writer, load, &stats);
+        pmk_load_write_record(writer, &stats, load->context->chip, &load->context->config,
+                              cpu_plus_one_of(load));
     else
         write_line(writer, &stats);
 }
 
 #endif
+
+/* Here, so that an image has the code above only if it also writes reports: see load.c. */
+int pmk_report_end(pmk_reporter *reporter, bool records)
+{
+#if PMK_LEAN
+    (void)records;
+#else
+    for (pmk_follower *each = reporter->set->context->followers; each != NULL; each = each->next) {
+        if (each->report != NULL)
+            each->report(each, &reporter->writer, records);
+    }
+#endif
+    return reporter->writer.failed ? PMK_E_WRITE : 0;
+}

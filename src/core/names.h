@@ -120,6 +120,9 @@ static inline const char *pmk_slot_note(const pmk_slot *slot)
  * which is AMBIGUOUS if several units fit equally. */
 int pmk_resolve_slot(pmk_slot *slot, const pmk_spec *spec);
 
+/* The name in a slot's id, or null if it has only a code. */
+const char *pmk_known_name(const pmk_slot *slot);
+
 /* The canonical name with the qualifiers in effect: what records call `id`. */
 void pmk_write_event_id(pmk_writer *writer, const pmk_slot *slot);
 void pmk_write_modes(pmk_writer *writer, unsigned modes);

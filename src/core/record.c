@@ -52,15 +52,16 @@ size_t pmk_utf8_length(pmk_text text)
 }
 
 #if PMK_LEAN
-/* Bytes above 0x7F go as they are, and the command reads those that are no UTF-8 as Latin-1. */
+/* Bytes above 0x7F go as they are. */
 void pmk_json_escape(pmk_writer *writer, pmk_text text)
 {
     for (; text.length > 0; text.length--, text.at++) {
         unsigned char byte = (unsigned char)*text.at;
-        if (byte < ' ' || byte == '"' || byte == '\\') {
+        if (byte < ' ' || byte == 0x7F) {
             pmk_write_bytes(writer, "\\u000", byte < 0x10 ? 5 : 4);
             pmk_write_digits(writer, byte, 16);
         } else {
+            pmk_write_bytes(writer, "\\u000", byte == '"' || byte == '\\');
             pmk_write_bytes(writer, text.at, 1);
         }
     }

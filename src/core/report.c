@@ -7,23 +7,19 @@ const char *pmk_scope_of(const pmk_region *account)
     return pmk_nth_string("region\0task\0interrupt", account->kind);
 }
 
-/* It copies the count, as another report may interrupt this one and capture others. */
 void pmk_report_count(pmk_reporter *reporter, size_t event)
 {
-    pmk_set *set = reporter->set;
-    bool due = event == 0;
-    do {
-        if (set->reader != reporter) {
-            pmk_freeze(set, reporter);
-            due = true;
-        }
-        if (due)
-            pmk_capture(set, reporter->account);
-        const volatile unsigned char *from = (const unsigned char *)&PMK_CAPTURED(set)[event];
-        for (size_t at = 0; at < sizeof reporter->at.count; at++)
-            ((unsigned char *)&reporter->at.count)[at] = from[at];
-        PMK_BARRIER();
-    } while (set->reader != reporter);
+    pmk_frozen_count(reporter->set, reporter->account, event, &reporter->at.count);
+}
+
+void pmk_report_chip(pmk_writer *writer, const char *chip)
+{
+    if (chip == NULL)
+        return;
+    pmk_write_string(writer, ",\"chip\":\"");
+    for (; *chip != '\0'; chip++)
+        pmk_write_char(writer, pmk_name_letter(*chip));
+    pmk_write_char(writer, '"');
 }
 
 void pmk_report_label(pmk_writer *writer, const pmk_set *set, size_t event)
@@ -57,7 +53,7 @@ int pmk_report_begin(pmk_reporter *reporter, pmk_set *set, pmk_write write, void
     reporter->account = NULL;
     if (error == 0) {
         (void)pmk_fold(set);
-        pmk_freeze(set, reporter);
+        pmk_freeze(set, &reporter->at.count);
         return 0;
     }
     pmk_write_string(writer, "pmukit: ");
@@ -71,17 +67,4 @@ int pmk_report_begin(pmk_reporter *reporter, pmk_set *set, pmk_write write, void
     pmk_write_string(writer, pmk_strerror(set != NULL ? error : PMK_E_STORAGE));
     pmk_write_string(writer, "\n");
     return error;
-}
-
-int pmk_report_end(pmk_reporter *reporter, bool records)
-{
-#if PMK_LEAN
-    (void)records;
-#else
-    for (pmk_follower *each = reporter->set->context->followers; each != NULL; each = each->next) {
-        if (each->report != NULL)
-            each->report(each, &reporter->writer, records);
-    }
-#endif
-    return reporter->writer.failed ? PMK_E_WRITE : 0;
 }

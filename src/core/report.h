@@ -24,9 +24,11 @@ int pmk_report_begin(pmk_reporter *reporter, pmk_set *set, pmk_write write, void
 /* Writes the context's followers, and returns the report's result. */
 int pmk_report_end(pmk_reporter *reporter, bool records);
 
-/* Fills reporter->at.count. An account's events are of the instant at which its first is asked for.
- */
+/* pmk_frozen_count() into reporter->at.count. */
 void pmk_report_count(pmk_reporter *reporter, size_t event);
+
+/* A record's key for a chip that may be spelt as a C name, or be null. */
+void pmk_report_chip(pmk_writer *writer, const char *chip);
 
 /* The event's label, or else its id. */
 void pmk_report_label(pmk_writer *writer, const pmk_set *set, size_t event);

@@ -90,19 +90,15 @@ static void write_origin(pmk_writer *writer, const pmk_set *set)
 {
     const pmk_context *context = set->context;
     const pmk_config *config = &context->config;
-    if (context->chip != NULL) {
-        /* A build spells the chip as a C name. */
-        pmk_write_string(writer, ",\"chip\":\"");
-        for (const char *at = context->chip; *at != '\0'; at++)
-            pmk_write_char(writer, pmk_name_letter(*at));
-        pmk_write_char(writer, '"');
-    }
+    pmk_report_chip(writer, context->chip);
     if (config->cpu != NULL)
         pmk_record_number(writer, "cpu", context->cpu);
     if (config->emulated != 0)
         pmk_write_string(writer, ",\"emulated\":true");
     if (config->cycles_hz != 0)
         pmk_record_number(writer, "clock_hz", config->cycles_hz);
+    if (set->is_slower)
+        pmk_write_string(writer, ",\"clock_hz_assumed\":true");
     pmk_record_string(writer, "build", config->build);
 }
 

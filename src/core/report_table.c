@@ -42,14 +42,16 @@ static void write_number(pmk_writer *writer, uint64_t value)
     write_decimal(writer, value, -1, "");
 }
 
-/* The quotient, with one decimal unless it is whole and has no unit. */
-static void write_quotient(pmk_writer *writer, uint64_t value, uint64_t divisor, const char *unit)
+/* Divides in place, and returns the quotient's tenths, or -1 if it is whole. */
+static PMK_NOINLINE int divide(uint64_t *value, uint64_t divisor)
 {
     uint64_t rest;
-    uint64_t whole = pmk_divide(value, divisor, &rest);
-    bool exact = rest == 0 && *unit == '\0';
+    *value = pmk_divide(*value, divisor, &rest);
+    if (rest == 0)
+        return -1;
     int tenths = (int)pmk_divide(rest * 10 + divisor / 2, divisor, &rest);
-    write_decimal(writer, whole + (tenths == 10), exact ? -1 : tenths == 10 ? 0 : tenths, unit);
+    *value += tenths == 10;
+    return tenths == 10 ? 0 : tenths;
 }
 
 static void write_fact(pmk_writer *writer, const char *before, uint64_t value)
@@ -97,37 +99,38 @@ static void write_spread(pmk_writer *writer, const pmk_count *count)
     write_number(writer, count->samples);
 }
 
+/* Puts it in the count's value, and returns whether the event has that figure. */
+static PMK_NOINLINE bool find_figure(pmk_reporter *reporter, size_t event, unsigned figure)
+{
+    const pmk_region *region = reporter->account;
+    unsigned position = figure == PMK_FIGURE_WORST ? 0 : figure - 1;
+    return region->has.watcher->next_figure(region, event, &position, &reporter->at.count.value) ==
+           figure;
+}
+
 /* The worst pass ends the row, and the watched event's other figures make a line below it. */
 static void end_watched_row(pmk_reporter *reporter, size_t event)
 {
+    static const uint8_t figures[] = {PMK_FIGURE_P50, PMK_FIGURE_P99, PMK_FIGURE_BUDGET,
+                                      PMK_FIGURE_OVERRUNS};
     pmk_writer *writer = &reporter->writer;
-    const pmk_region *region = reporter->account;
-    uint64_t figures[PMK_FIGURE_P99 + 1];
-    unsigned position = 0;
-    figures[PMK_FIGURE_BUDGET] = 0;
-    unsigned figure;
-    do {
-        figure = region->has.watcher->next_figure(region, event, &position, figures);
-        figures[figure] = figures[0];
-    } while (figure != PMK_FIGURE_END && figure != PMK_FIGURE_P99);
-    write_number(writer, figures[PMK_FIGURE_WORST]);
-    end_row(writer, &reporter->at.count);
-    if (figure == PMK_FIGURE_END)
-        return;
-    write_fact(writer, "    p50 ", figures[PMK_FIGURE_P50]);
-    write_fact(writer, ", p99 ", figures[PMK_FIGURE_P99]);
-    if (figures[PMK_FIGURE_BUDGET] != 0) {
-        write_fact(writer, ", budget ", figures[PMK_FIGURE_BUDGET]);
-        write_fact(writer, ", overruns ", figures[PMK_FIGURE_OVERRUNS]);
-    }
-    pmk_write_char(writer, '\n');
+    const pmk_count *count = &reporter->at.count;
+    unsigned shown = 0;
+    (void)find_figure(reporter, event, PMK_FIGURE_WORST);
+    write_number(writer, count->value);
+    end_row(writer, count);
+    for (; shown < sizeof figures && find_figure(reporter, event, figures[shown]); shown++)
+        write_fact(writer, pmk_nth_string("    p50 \0, p99 \0, budget \0, overruns ", shown),
+                   count->value);
+    if (shown != 0)
+        pmk_write_char(writer, '\n');
 }
 
 /* The totals, or a region. */
 static void write_events(pmk_reporter *reporter)
 {
     pmk_writer *writer = &reporter->writer;
-    const pmk_count *count = &reporter->at.count;
+    pmk_count *count = &reporter->at.count;
     pmk_write_char(writer, '\n');
     for (size_t event = 0; event < reporter->set->count; event++) {
         size_t line_start = writer->written;
@@ -135,8 +138,10 @@ static void write_events(pmk_reporter *reporter)
         bool counted = count->status != PMK_UNAVAILABLE;
         write_label(writer, reporter->set, event);
         pad(writer, writer->written - line_start, LABEL_WIDTH);
-        if (counted)
-            write_quotient(writer, count->value, count->samples, "");
+        if (counted) {
+            int tenths = divide(&count->value, count->samples);
+            write_decimal(writer, count->value, tenths, "");
+        }
         if (counted && reporter->account != NULL)
             write_spread(writer, count);
         if (counted && pmk_is_watched(reporter->account))
@@ -179,11 +184,13 @@ static void write_task(pmk_reporter *reporter, pmk_region *account, size_t event
         pmk_report_count(reporter, 0);
         pmk_report_count(reporter, event);
         whole = pmk_frozen_total(reporter->set, event);
-    } while (reporter->set->reader != reporter);
+    } while (reporter->set->reader != count);
     write_name(writer, "    ", account);
     if (count->status != PMK_UNAVAILABLE) {
         write_number(writer, count->value);
-        write_quotient(writer, pmk_load_share(count->value, whole), PMK_LOAD_FULL / 100, "%");
+        count->value = pmk_load_share(count->value, whole);
+        int tenths = divide(&count->value, PMK_LOAD_FULL / 100);
+        write_decimal(writer, count->value, tenths >= 0 ? tenths : 0, "%");
         if (account->kind == PMK_ACCOUNT_INTERRUPT)
             write_spread(writer, count);
     }
@@ -191,7 +198,7 @@ static void write_task(pmk_reporter *reporter, pmk_region *account, size_t event
 }
 
 /* One table, in which each event's shares add up to the whole. */
-static void write_tasks(pmk_reporter *reporter)
+static PMK_NOINLINE void write_tasks(pmk_reporter *reporter)
 {
     pmk_writer *writer = &reporter->writer;
     pmk_set *set = reporter->set;

@@ -49,6 +49,7 @@ struct pmk_set {
     bool clocked;       /* only the time between two readings rules out a lap */
     bool missed;        /* the latest fold failed */
     bool checking;      /* the counts are being held against the clock */
+    bool is_slower;     /* which shows that the core has run below config.cycles_hz, or slept */
     uint8_t safe_bits;  /* no counter laps in 2^safe_bits ticks of the clock */
     int8_t cycle_bits;  /* a tick of the clock is at most 2^cycle_bits cycles */
 #endif
@@ -59,9 +60,9 @@ struct pmk_set {
 #if !PMK_HOSTED && !PMK_LEAN
     void *tracer;
 #endif
-    pmk_region *charged;  /* the task or interrupt that is running */
-    pmk_region *accounts; /* every region, task and interrupt */
-    const void *reader;   /* the report whose figures are in PMK_CAPTURED() */
+    pmk_region *charged;     /* the task or interrupt that is running */
+    pmk_region *accounts;    /* every region, task and interrupt */
+    const pmk_count *reader; /* see figures.h */
     pmk_arena spare;
 #if PMK_LEAN
     pmk_step least[PMK_BOUND_LANES], since[PMK_BOUND_LANES];
@@ -159,7 +160,7 @@ int pmk_settle(pmk_set *set, pmk_step flags, bool hides);
  * stale. */
 int pmk_fold(pmk_set *set);
 
-/* From here on, a counter that always moves and is seen not to is lost. Each loss suspends that. */
+/* From here on, a counter that always moves and is seen not to is lost. That holds until it is. */
 void pmk_expect_ticks(pmk_set *set);
 
 /* Makes the last reading the zero of the totals, and forgets their doubts. */
@@ -305,9 +306,6 @@ static inline uint32_t pmk_slot_counters(const pmk_slot *slot)
 
 /* The clock ticks within which no counter of the set can wrap unseen; UINT64_MAX if none can. */
 uint64_t pmk_safe_ticks(const pmk_set *set);
-
-/* Whether the clock shows that the core has run below config.cycles_hz, or slept. */
-bool pmk_is_below_top_rate(const pmk_set *set);
 
 #define PMK_EACH_SLOT(slot, set)                                                                   \
     for (pmk_slot * (slot) = (set)->slots, *slots_end = (slot) + (set)->count;                     \

@@ -75,7 +75,8 @@ void pmk_account_clear(pmk_region *account)
 #endif
 #if !PMK_LEAN
         tally->dropped = 0;
-        if (!goes_on || is_region) /* whose end will look at the doubts of its epochs */
+        /* A region's end will look at the doubts of its epochs, but a loss may precede those. */
+        if (!goes_on || (is_region && tally->doubt != PMK_WHY(STATE_LOST)))
             tally->doubt = 0;
         if (goes_on && tally->doubt == 0)
             tally->doubt = set->lanes[lane].taint;

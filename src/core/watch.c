@@ -241,9 +241,7 @@ int pmk_region_watch(pmk_region *region, const pmk_watch_options *options)
     (void)pmk_copy_options(&watch->options, sizeof given, &given);
     watch->lane = (uint16_t)PMK_LANE_OF(set, given.event);
     watch->limit = given.budget != 0 ? given.budget : UINT64_MAX;
-    watch->watcher.lead_ins =
-        "\0]]\0,\"worst\":\0,\"budget\":\0,\"overruns\":\0,\"p50\":\0,\"p90\":\0"
-        ",\"p99\":\0,\"histogram\":[[\0,\0],[";
+    watch->watcher.lead_ins = PMK_FIGURE_LEAD_INS;
     watch->watcher.record = record;
     watch->watcher.reset = reset;
     watch->watcher.capture = capture;

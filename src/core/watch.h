@@ -27,4 +27,9 @@ enum pmk_watch_figure {
     PMK_FIGURE_LATER_LIMIT
 };
 
+/* What precedes each in a record: see pmk_nth_string(). */
+#define PMK_FIGURE_LEAD_INS                                                                        \
+    "\0]]\0,\"worst\":\0,\"budget\":\0,\"overruns\":\0,\"p50\":\0,\"p90\":\0,\"p99\":\0"           \
+    ",\"histogram\":[[\0,\0],["
+
 #endif

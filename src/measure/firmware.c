@@ -7,6 +7,7 @@
 
 #include "core/live_area.h"
 #include "image/elf.h"
+#include "measure/live_answer.h"
 #include "os/lib/clock.h"
 #include "results/reader.h"
 #include "targets/image_check.h"
@@ -77,8 +78,13 @@ static int ask(live *self, target *on, area *place, const uint32_t *header, pmk_
     return 0;
 }
 
-static int accept_text(area *place, const uint32_t *header, const char *text, size_t length,
-                       pmk_problem *problem)
+static bool is_text(const uint32_t *header)
+{
+    return header[PMK_LIVE_VERSION_WORD] == PMK_LIVE_TEXT_VERSION;
+}
+
+static int accept_answer(area *place, const uint32_t *header, const char *text, size_t length,
+                         pmk_problem *problem)
 {
     static const char prefix[] = "pmukit: ";
     uint32_t needed = header[PMK_LIVE_LENGTH];
@@ -87,17 +93,24 @@ static int accept_text(area *place, const uint32_t *header, const char *text, si
                         "the firmware's results take %" PRIu32 " bytes, and it has room for %zu: "
                         "write PMK_LIVE(set, %" PRIu64 ") or more",
                         needed, length, ((uint64_t)needed + needed / 2 + 255) / 256 * 256);
-    if (header[PMK_LIVE_FAILED] != 0) {
+    if (is_text(header) && header[PMK_LIVE_FAILED] != 0) {
         text += strncmp(text, prefix, sizeof prefix - 1) == 0 ? sizeof prefix - 1 : 0;
         return pmk_fail(problem, PMK_FAILED, "the firmware's set is not open: %.*s",
                         (int)strcspn(text, "\n"), text);
     }
+    buffer records = {0};
+    int result = 0;
+    if (is_text(header))
+        buffer_add(&records, text, length);
+    else
+        result = live_answer_format(text, length, &records, problem);
     record_list_free(&place->records);
-    if (read_record_text("the firmware's live area", text, length, keep, NULL, &place->records,
-                         problem))
-        return -1;
-    place->answered = true;
-    return 0;
+    if (result == 0)
+        result = read_record_text("the firmware's live area", records.text, records.length, keep,
+                                  NULL, &place->records, problem);
+    buffer_free(&records);
+    place->answered = result == 0;
+    return result;
 }
 
 /* An answer that does not add up is asked for again. */
@@ -105,15 +118,15 @@ static int fetch(live *self, target *on, area *place, const uint32_t *header, pm
 {
     uint32_t room = header[PMK_LIVE_ROOM];
     size_t length = header[PMK_LIVE_LENGTH] < room ? header[PMK_LIVE_LENGTH] : room;
+    size_t start = HEADER_BYTES + (is_text(header) ? 0 : 4 * PMK_LIVE_WORKING_WORDS);
     uint32_t checksum = place->request;
-    if (length > place->size - HEADER_BYTES || length > MOST_TEXT_BYTES)
+    if (start + length > place->size || length > MOST_TEXT_BYTES)
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "the target's live area is larger than the one in %s: give the file that "
                         "the target runs",
                         self->elf->path);
     char *text = allocate(length + 1, 1);
-    int result =
-        on->scheme->memory(on, place->address + HEADER_BYTES, text, length, false, problem);
+    int result = on->scheme->memory(on, place->address + start, text, length, false, problem);
     for (size_t index = 0; index < length; index++)
         checksum = pmk_live_mix(checksum, (uint8_t)text[index]);
     place->asked = false;
@@ -121,7 +134,7 @@ static int fetch(live *self, target *on, area *place, const uint32_t *header, pm
     if (place->garbled)
         result = ask(self, on, place, header, problem);
     else if (result == 0)
-        result = accept_text(place, header, text, length, problem);
+        result = accept_answer(place, header, text, length, problem);
     free(text);
     return result;
 }
@@ -155,10 +168,10 @@ static int advance(live *self, target *on, area *place, pmk_problem *problem)
     }
     if (!ready)
         return await_magic(self, on, place, problem);
-    if (header[PMK_LIVE_VERSION_WORD] != PMK_LIVE_VERSION)
+    if (header[PMK_LIVE_VERSION_WORD] != PMK_LIVE_VERSION && !is_text(header))
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "the firmware's live area is of version %" PRIu32 ", and this pmukit reads "
-                        "version %u: use the pmukit that the firmware was built with",
+                        "up to version %u: use the pmukit that the firmware was built with",
                         header[PMK_LIVE_VERSION_WORD], PMK_LIVE_VERSION);
     int result = 0;
     if (!place->asked || place->request == 0 || header[PMK_LIVE_REQUEST] != place->request)

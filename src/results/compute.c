@@ -150,6 +150,8 @@ static int read_seconds(evaluation *state, pmk_number *value)
     int status = read_count(state, cycles, value);
     pmk_number_set(&rate, on->clock_hz, 0);
     pmk_number_divide(value, &rate);
+    if (on->clock_hz_assumed && status < PMK_SUSPECT)
+        return worsen(state, PMK_SUSPECT, reason_code(WHY(TOP_RATE_ASSUMED)));
     return status;
 }
 

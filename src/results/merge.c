@@ -212,6 +212,7 @@ void record_replace_counts(record *into, record *from)
     into->elapsed_ns = from->elapsed_ns;
     into->halted_ns = from->halted_ns;
     into->clock_hz = from->clock_hz;
+    into->clock_hz_assumed = from->clock_hz_assumed;
     into->runs = from->runs;
     into->time_ns = from->time_ns;
     into->restarts = from->restarts;
@@ -246,6 +247,7 @@ void record_add_samples(record *into, record *from)
     into->elapsed_ns = both_timed ? saturating_sum(into->elapsed_ns, from->elapsed_ns) : 0;
     into->halted_ns = saturating_sum(into->halted_ns, from->halted_ns);
     into->clock_hz = into->clock_hz == from->clock_hz ? into->clock_hz : 0;
+    into->clock_hz_assumed |= from->clock_hz_assumed;
     into->restarts = saturating_sum(into->restarts, from->restarts);
     into->time_ns = from->time_ns;
     into->runs = 0;

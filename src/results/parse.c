@@ -342,6 +342,7 @@ static void read_record(record_parser *self, json_object *object, record *into)
     into->chip = get_text(self, object, "chip");
     into->build = get_text(self, object, "build");
     into->emulated = get_flag(self, object, "emulated");
+    into->clock_hz_assumed = get_flag(self, object, "clock_hz_assumed");
     into->cumulative = get_flag(self, object, "cumulative");
     into->cpu = get_whole(self, object, "cpu", &cpu) ? (int64_t)(cpu & INT64_MAX) : -1;
     get_whole(self, object, "time_ns", &into->time_ns);

@@ -103,6 +103,7 @@ typedef struct record {
     uint64_t restarts; /* how often its counts began again, and were added up */
     uint32_t sequence; /* which report since the counts began it is of, from 1; 0 if unknown */
     bool emulated, cumulative;
+    bool clock_hz_assumed; /* the core was at times slower, so times from cycles may be too short */
     bool has_load;
     bool has_usage;   /* a command's user and system time are known; files do not hold them */
     const char *file; /* where it was read, or null; not owned */

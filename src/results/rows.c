@@ -106,7 +106,8 @@ static void set_numbers(table *in, const record *of, const count *shown)
     table_set(in, ROW_UNIT, shown->unit);
     table_set(in, ROW_SHARE, figure_share(shown).text);
     if (of->clock_hz > 0 && count_is_cycles(shown))
-        table_print(in, ROW_TIME, "%s us", figure_real(mean * 1e6 / (double)of->clock_hz).text);
+        table_print(in, ROW_TIME, "%s%s us", of->clock_hz_assumed ? "at least " : "",
+                    figure_real(mean * 1e6 / (double)of->clock_hz).text);
     else if (shown->unit != NULL && strcmp(shown->unit, "ns") == 0)
         table_set(in, ROW_TIME, figure_time(mean).text);
     if (numbers->samples > 1 && shown->has_extremes) {
@@ -206,7 +207,8 @@ char *record_origin(const record *shown)
     if (shown->emulated)
         buffer_put(next_item(&list), "emulated");
     if (shown->clock_hz > 0)
-        buffer_print(next_item(&list), "%s MHz", figure_plain((double)shown->clock_hz / 1e6).text);
+        buffer_print(next_item(&list), "%s%s MHz", shown->clock_hz_assumed ? "at most " : "",
+                     figure_plain((double)shown->clock_hz / 1e6).text);
     if (shown->build != NULL)
         buffer_print(next_item(&list), "build %s", shown->build);
     return buffer_take(&list);

@@ -143,6 +143,8 @@ void write_json_record(const record *shown, buffer *to)
     write_unless_zero(&writer, "runs", shown->runs);
     write_unless_zero(&writer, "halted_ns", shown->halted_ns);
     write_unless_zero(&writer, "clock_hz", shown->clock_hz);
+    if (shown->clock_hz_assumed)
+        pmk_json_literal(&writer, "clock_hz_assumed", "true");
     if (shown->has_load) {
         pmk_json_open(&writer, "load", '{');
         json_real(&writer, "last", shown->load.last);

@@ -8,11 +8,11 @@ import subprocess
 
 import pytest
 
-from support import ROOT, counts, debug_chips, firmware, openocd, pmukit, records, run
+from support import ROOT, costs, counts, debug_chips, firmware, openocd, pmukit, records, run
 from support.watching import Watching
 
 RAM_BYTES = 16 << 20
-MAGIC, REQUEST, TEXT = 0, 8, 32
+MAGIC, REQUEST, FIGURES = 0, 8, 96
 
 
 class SharedRam:
@@ -34,8 +34,8 @@ class SharedRam:
             self.words[offset // 4] = value
 
 
-def area_of(elf):
-    return int(re.search(r"(\w+) . \S*pmk_live_area", run("nm", elf).stdout)[1], 16)
+def area_of(elf, name="pmk_live_area"):
+    return int(re.search(rf"(\w+) . \S*{name}", run("nm", elf).stdout)[1], 16)
 
 
 @contextlib.contextmanager
@@ -163,9 +163,9 @@ def test_a_restart_of_the_firmware_is_told_and_survived(board):
 
 
 def test_too_little_room_says_how_much_to_give(board):
-    small = board.build("-DROOM=200")
+    small = board.build("-DROOM=100")
     with board.run(small):
-        advice = re.search(r"room for 200: write PMK_LIVE\(set, (\d+)\)",
+        advice = re.search(r"room for 100: write PMK_LIVE\(set, (\d+)\)",
                            board.stat(small, status=3).stderr)
     enough = board.build(f"-DROOM={advice[1]}")
     with board.run(enough):
@@ -190,7 +190,7 @@ def test_nothing_is_written_until_the_area_is_found(board):
 def test_a_data_cache_gives_a_message_and_no_numbers(board):
     elf = board.build()
     with board.run(elf), Watching(board.server.target, "--elf", elf) as watch:
-        board.ram.stale = area_of(elf) + TEXT + 160
+        board.ram.stale = area_of(elf) + FIGURES + 60
         watch.wait_for_note("garbled: put the live area where no data cache")
         board.ram.stale = None
         watch.settle()
@@ -203,8 +203,69 @@ def test_a_data_cache_gives_a_message_and_no_numbers(board):
 
 def test_a_later_version_is_refused_by_number(board):
     elf = board.build()
-    struct.pack_into("<4sI", board.ram.bytes, area_of(elf) + MAGIC, b"pmkl", 2)
-    assert "of version 2" in board.stat(elf, status=2).stderr
+    struct.pack_into("<4sI", board.ram.bytes, area_of(elf) + MAGIC, b"pmkl", 3)
+    assert "of version 3" in board.stat(elf, status=2).stderr
+
+
+def test_the_text_of_version_1_is_still_read(board):
+    elf = board.build()
+    area, ram = area_of(elf), board.ram
+    text = (b'{"pmukit":1,"scope":"region","name":"old","cumulative":true,"counts":'
+            b'[{"event":"cycles","status":"ok","value":77}]}\n')
+
+    def answer(offset, request, _):
+        checksum = request
+        for byte in text:
+            checksum = (checksum ^ byte) * 16777619 % 2**32
+        struct.pack_into(f"<6I{len(text)}s", ram.bytes, offset, request, request, 2048, len(text),
+                         0, checksum, text)
+
+    struct.pack_into("<4sI", ram.bytes, area + MAGIC, b"pmkl", 1)
+    ram.write = answer
+    record, = records(board.stat(elf, "--format", "json").stdout)
+    assert (record["name"], counts(record)["cycles"]["value"]) == ("old", 77)
+
+
+@pytest.mark.parametrize("board_name", ["r5", firmware.lean("r5-thumb", 4)], ids=["full", "lean"])
+def test_the_command_formats_what_the_firmware_would_have_written(board, board_name):
+    elf = firmware.build(board_name, board.folder / "fw.elf", "tests/firmware/live_and_records.c",
+                         optimise="-O2" if board_name == "r5" else "-Os")
+    with board.run(elf):
+        published = records(board.stat(elf, "--format", "json").stdout)
+        at = area_of(elf, "written")
+        log = board.folder / "log"
+        log.write_bytes(board.ram.bytes[at:board.ram.bytes.find(b"\0", at)])
+    written = records(pmukit("report", "--format", "json", log).stdout)
+    for record in published + written:
+        for key in ("time_ns", "sequence", "check"):
+            record.pop(key, None)
+        for count in record["counts"]:
+            for key in ("value", "min", "max") if record["name"] == "(other)" else ():
+                count.pop(key, None)  # it is still running
+            if board_name != "r5":
+                count.pop("reason", None)  # the command has the longer sentences
+    assert published == written and len(written) == 7
+
+
+@pytest.mark.parametrize("core", ["m4", "r5"])
+@pytest.mark.parametrize("is_lean", [False, True], ids=["full", "lean"])
+def test_publishing_takes_little_stack_field_case_36(core, is_lean, tmp_path):
+    found = costs.worst_costs(core, is_lean, tmp_path, [costs.PROMISE])[costs.PROMISE]
+    assert found["live"].stack <= (112 if (core, is_lean) == ("r5", False) else 96)
+    assert found["live"].instructions > 1000
+
+
+def test_publishing_links_no_report_code_even_with_a_load_meter(board):
+    symbols = run("nm", "--defined-only", board.build()).stdout
+    assert "pmk_load_read" in symbols
+    assert not re.findall(r"pmk_(?:report|record|json|write|strerror|load_report)\w*", symbols)
+
+
+def test_the_numbers_of_reasons_stay_as_firmware_publishes_them():
+    rows = re.findall(r"^([A-Z]+)\((\w+),", (ROOT / "src/core/reasons.def").read_text(), re.M)
+    for line in (ROOT / "tests/live/reasons").read_text().split("\n\n"):
+        kind, *published = line.split()
+        assert [name for each, name in rows if each == kind][:len(published)] == published
 
 
 def test_perfs_columns_are_refused_as_they_cannot_name_a_region(board):

@@ -37,7 +37,7 @@ def test_the_application_has_its_known_shares_load_and_overruns(version, build, 
 
 
 @pytest.mark.parametrize("build", BUILDS)
-def test_a_probe_reads_the_application(build, tmp_path):
+def test_a_probe_reads_the_application_field_case_36(build, tmp_path):
     elf = firmware.build(BUILDS[build], tmp_path / "app.elf", "examples/freertos/main.c", KERNEL,
                          flags=INCLUDES)
     with Qemu("m0", elf=elf, running=True, icount=TIME) as machine:

@@ -134,3 +134,13 @@ def emulate(board, elf, *extra, icount=0, status=0):
                    status=status).stdout
     return run(*qemu_command(board, elf, *extra, icount=icount), status=status, timeout=150,
                env={**os.environ, "QEMU_AUDIO_DRV": "none"}).stdout
+
+
+def on_rig(core, is_lean):
+    """The board for tests/unicorn/rig.c: "m4" with cycles, or "r5" with all four counters."""
+    board = replace(BOARDS[{"m4": "m4", "r5": "r5-thumb"}[core]], files="", qemu="")
+    return lean(board, {"m4": 1, "r5": 4}[core]) if is_lean else board
+
+
+def run_on_rig(core, elf, *seeds):
+    return run(BUILD / "unicorn_rig", core, elf, *seeds, timeout=300).stdout

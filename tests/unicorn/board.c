@@ -5,13 +5,11 @@
  * firmware's `void irq_handler(void)` with interrupts masked, as an exception entry would. */
 #include "board.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    BROKEN = 98,
     BELOW_THE_STACK = 512
 };
 
@@ -21,34 +19,10 @@ static uint64_t cycles_per_instruction = 2;
 static uint32_t handler;
 static int exit_status = -1;
 
-void stop_with(const char *complaint, uint64_t detail)
-{
-    fprintf(stderr, "unicorn_board: %s (%#" PRIx64 ")\n", complaint, detail);
-    exit(BROKEN);
-}
-
-void must(uc_err error)
-{
-    if (error != UC_ERR_OK)
-        stop_with(uc_strerror(error), error);
-}
-
 void finish(uc_engine *engine, int status)
 {
     exit_status = status & 255;
     must(uc_emu_stop(engine));
-}
-
-uint32_t get_register(uc_engine *engine, int number)
-{
-    uint32_t value = 0;
-    must(uc_reg_read(engine, number, &value));
-    return value;
-}
-
-void set_register(uc_engine *engine, int number, uint32_t value)
-{
-    must(uc_reg_write(engine, number, &value));
 }
 
 static bool is_unmasked(uc_engine *engine)
@@ -104,7 +78,7 @@ int main(int count, char **arguments)
         stop_with("give ppc750, e500v1, e500v2, xscale or esp32c3, and an ELF file", 0);
     if (count > 3)
         cycles_per_instruction = strtoull(arguments[3], NULL, 0);
-    uint32_t resume = load_image(arguments[2], ram, board->ram, &handler);
+    uint32_t resume = load_image(arguments[2], ram, RAM_SIZE, board->ram, &handler);
     must(uc_open(board->arch, board->mode, &engine));
     must(uc_mem_map_ptr(engine, board->ram, RAM_SIZE, UC_PROT_ALL, ram));
     board->start(engine);

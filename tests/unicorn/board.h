@@ -41,6 +41,7 @@ void set_register(uc_engine *engine, int number, uint32_t value);
 
 /* Copies an ELF file into `ram`, which stands for the memory from `base`. Returns its entry, and
  * sets *handler to its irq_handler, if it has one. */
-uint32_t load_image(const char *path, uint8_t *ram, uint32_t base, uint32_t *handler);
+uint32_t load_image(const char *path, uint8_t *ram, size_t ram_size, uint32_t base,
+                    uint32_t *handler);
 
 #endif

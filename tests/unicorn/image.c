@@ -22,7 +22,8 @@ static uint32_t find_symbol(Elf *elf, const char *wanted)
     return 0;
 }
 
-uint32_t load_image(const char *path, uint8_t *ram, uint32_t base, uint32_t *handler)
+uint32_t load_image(const char *path, uint8_t *ram, size_t ram_size, uint32_t base,
+                    uint32_t *handler)
 {
     GElf_Ehdr header;
     GElf_Phdr segment;
@@ -38,7 +39,7 @@ uint32_t load_image(const char *path, uint8_t *ram, uint32_t base, uint32_t *han
         uint64_t skipped = segment.p_paddr < base ? base - segment.p_paddr : 0;
         uint64_t at = segment.p_paddr + skipped - base;
         size_t size = segment.p_filesz - skipped;
-        if (skipped > segment.p_filesz || at + size > RAM_SIZE ||
+        if (skipped > segment.p_filesz || at + size > ram_size ||
             pread(file, ram + at, size, (off_t)(segment.p_offset + skipped)) != (ssize_t)size)
             stop_with("a segment does not fit in RAM", segment.p_paddr);
     }

@@ -183,14 +183,15 @@ int pmk_bound_start(pmk_set *set)
     uint32_t control = get_control();
     uint32_t enabled = get_enabled();
     uint32_t busy = (control & ARM_PMCR_E) != 0 ? enabled : 0;
-    uint32_t used = place(set, (PMK_BIT(control >> 11 & 15) - 1) & ~busy);
+    uint32_t present = PMK_BIT(control >> 11 & 15) - 1;
+    uint32_t used = place(set, present & ~busy);
     uint32_t own = used & ~busy;
     /* A cycle counter that is running can be shared only if it counts every cycle. */
     if (used == 0 || (own != used && ((control & (ARM_PMCR_D | ARM_PMCR_LC)) == ARM_PMCR_D ||
                                       (swap_type(ARM_CYCLE_COUNTER, KEEP) & ~ARM_FILTER_NSH) != 0)))
         return PMK_E_BUSY;
     /* What is enabled under a clear PMCR.E is not ours to set running. */
-    uint32_t parked = (control & ARM_PMCR_E) != 0 ? own : UINT32_MAX;
+    uint32_t parked = (control & ARM_PMCR_E) != 0 ? own : present | enabled | ARM_CYCLE_BIT;
     unit->control = (uint8_t)control;
     unit->enabled = PACK(enabled);
     unit->interrupts = PACK(get_interrupts() & parked);
