@@ -25,7 +25,7 @@ void pmk_record_begin(pmk_writer *writer, const char *scope, const char *name);
 void pmk_record_end(pmk_writer *writer);
 
 /* Ends it with the check value of all that was written since the writer started, or since the last
- * such end. That holds only if numbers were in their shortest form: see docs/results.md. */
+ * such end. That holds only if numbers were in their shortest form: see docs/formats.md. */
 void pmk_record_end_checked(pmk_writer *writer);
 
 /* A further member of the open object. A null string writes nothing. */

@@ -1,5 +1,5 @@
 /* A profile as records: a head, a record for each row, and the parts that hold its stacks. The
- * format is in docs/results.md. */
+ * format is in docs/formats.md. */
 #ifndef PMK_PROFILE_SAVED_H
 #define PMK_PROFILE_SAVED_H
 

@@ -1,4 +1,4 @@
-/* The check value of a record that was read: see docs/results.md. Only with PMK_WITH_JSON. */
+/* The check value of a record that was read: see docs/formats.md. Only with PMK_WITH_JSON. */
 #ifndef PMK_RESULTS_CHECK_VALUE_H
 #define PMK_RESULTS_CHECK_VALUE_H
 

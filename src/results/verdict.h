@@ -1,5 +1,5 @@
 /* A change, and whether a rise between noisy runs is real.
- * docs/results.md gives the method and its rates. */
+ * docs/gate.md gives the method and its rates. */
 #ifndef PMK_RESULTS_VERDICT_H
 #define PMK_RESULTS_VERDICT_H
 

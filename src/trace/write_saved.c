@@ -1,4 +1,4 @@
-/* Writing a trace as records. The format is in docs/results.md. */
+/* Writing a trace as records. The format is in docs/formats.md. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -297,7 +297,8 @@ def test_a_big_endian_core_writes_the_same_bytes(tmp_path):
     "arm-none-eabi-gcc -O2 -flto", "clang --target=armv7r-none-eabi -O2",
     "arm-none-eabi-g++ -x c++"])
 def test_the_example_in_the_manual_leaves_an_area_that_can_be_found(compiler, tmp_path):
-    example = re.search(r"```c\n(.*?)```", (ROOT / "docs/openocd.md").read_text(), re.DOTALL)[1]
+    page = (ROOT / "docs/probe-results.md").read_text()
+    example = re.search(r"```c\n(.*?)```", page, re.DOTALL)[1]
     (tmp_path / "example.c").write_text(example)
     run(*compiler.split(), "-mcpu=cortex-r5", "-ffreestanding", "-Wall", "-Wextra", "-Werror",
         f"-I{ROOT}/include", "-c", tmp_path / "example.c", "-o", tmp_path / "example.o")

@@ -168,7 +168,7 @@ def test_a_file_passes_against_itself():
 
 
 def test_the_walk_through_fails_the_gate_naming_the_region(tmp_path):
-    section = (ROOT / "docs" / "results.md").read_text().split("## A gate for firmware")[1]
+    section = (ROOT / "docs" / "gate.md").read_text().split("## A gate for firmware")[1]
     commands, shown = re.findall(r"```\w*\n(.*?)```", section, re.S)[:2]
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     done = run("sh", "-ec", commands, cwd=tmp_path, status=1, timeout=800,
@@ -183,7 +183,8 @@ def test_the_walk_through_fails_the_gate_naming_the_region(tmp_path):
 
 
 def test_the_manuals_other_examples(tmp_path):
-    page = (ROOT / "docs" / "results.md").read_text()
+    page = "".join((ROOT / "docs" / f"{name}.md").read_text()
+                   for name in ("results", "gate", "formats"))
     for name in ("uart.log", "main.log", "branch.log"):
         (tmp_path / name).symlink_to(VERSION_1)
     commands = "".join(re.findall(r"```sh\n(pmukit.*?)```", page, re.S))

@@ -108,7 +108,7 @@ def test_the_rates_under_noise_are_those_in_the_manual(diff, length):
         rates.append([100 * verdicts.count(each) / trials
                       for each in ("pass", "inconclusive", "fail")])
     row = " | ".join(" / ".join(f"{rate:.1f}" for rate in each) for each in rates)
-    assert f"| {length} | {row} |" in (ROOT / "docs" / "results.md").read_text(), row
+    assert f"| {length} | {row} |" in (ROOT / "docs" / "gate.md").read_text(), row
     unchanged, _, doubled = rates
     assert unchanged[2] <= 3 and doubled[0] <= 2
     assert length < 5 or doubled[2] >= 98

@@ -75,7 +75,7 @@ def assert_self_shares(stacks, shares):
 
 def saved(stacks, name="fw.elf", event="instructions", exact=True, period=1, calls=None,
           record=None, **head):
-    """A saved profile, written from docs/results.md. `stacks` maps "main;fir" to its samples, and
+    """A saved profile, written from docs/formats.md. `stacks` maps "main;fir" to its samples, and
     `calls` to its calls. A function's one line is its number in app.c, from 1."""
     functions, frames, numbers = {}, [], {}
     for stack, samples in stacks.items():

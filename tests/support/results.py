@@ -57,7 +57,7 @@ def seen_in_browser(page, probe, folder):
 
 
 def check_value(of):
-    """A record's check value, by the steps in docs/results.md."""
+    """A record's check value, by the steps in docs/formats.md."""
     said = {key: value for key, value in of.items() if key != "check"}
     text = json.dumps(said, ensure_ascii=False, separators=",:")
     total = piece = 0

@@ -1,4 +1,4 @@
-"""Traces made by hand, as docs/results.md defines their records, and ways to read the results.
+"""Traces made by hand, as docs/formats.md defines their records, and ways to read the results.
 
     made = Trace("cycles,instructions", budgets={"loop": 500})
     with made.region("loop"):
