@@ -25,7 +25,8 @@ TEST(each_period_ends_in_one_sample_and_the_event_is_still_counted)
         pmk_sampler *sampler = NULL;
         start_bench(1);
         core->family->start(core);
-        assert_opens(event);
+        /* An M55 chains its counters unless it is told not to. */
+        assert_opens(is_arm && core->variant == ARM_MODEL_M_PROFILE ? "l1d-misses,chain=0" : event);
         assert_code(pmk_sampler_start(&sampler, NULL, NULL, PERIOD, area, sizeof area), 0);
         if (!is_arm && strstr(core->name, "sscofpmf") == NULL) {
             assert_code(pmk_sampler_count(sampler, bench.set), PMK_WHY(NO_OVERFLOW));

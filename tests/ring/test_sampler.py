@@ -9,7 +9,7 @@ from support.firmware import BOARDS, lean
 from support.profiles import SHARES, assert_self_shares, at_least, gather_stacks, rows_of, stacks_of
 from support.running_chip import RunningChip, build_for_flash
 
-SOURCE = "tests/ring/sampled.c"
+SOURCE = "tests/firmware/sampled.c"
 
 
 def with_sscofpmf(bits):

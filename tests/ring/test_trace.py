@@ -14,7 +14,7 @@ from support import BUILD, ROOT, counts, firmware, openocd, pmukit, records, run
 from support.firmware import lean
 from support.running_chip import RunningChip, build_for_flash
 
-SOURCE = "tests/ring/traced.c"
+SOURCE = "tests/firmware/traced.c"
 BUILT = tempfile.TemporaryDirectory()
 ROUND = [("switch", "worker"), ("begin", "outer"), ("begin", "inner"), ("end", "inner"),
          ("end", "outer"), ("begin", "watched"), ("begin", "own"), ("enter", "timer"),
