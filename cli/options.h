@@ -37,6 +37,8 @@ typedef struct option_group {
 
 /* In shared_options.c, each with the structure that it fills. */
 extern const option_row target_option_rows[];   /* target_options: --target, --core, --elf, ... */
+extern const option_row profile_target_rows[];  /* the same, with the targets that can be sampled */
+extern const option_row trace_target_rows[];    /* the same, with those that can be traced */
 extern const option_row chip_option_rows[];     /* target_options: --chip, --pmu, --events-file */
 extern const option_row scope_option_rows[];    /* target_options: -p, -a, -C */
 extern const option_row sampling_option_rows[]; /* sampling_options: -F, -c, --way */

@@ -4,29 +4,45 @@
 #include "results/output.h"
 #include "targets/target.h"
 
+#define FIELD(name) offsetof(target_options, name)
+#define SERVERS "gdb:HOST:PORT, gdb:SOCKET, gdb:DEVICE"
+
 /* clang-format off */
+#define TARGET_ROWS(targets) \
+    {"target", 0, OPTION_STRING, FIELD(target), "TARGET", targets}, \
+    {"core", 0, OPTION_STRING, FIELD(core), "WHICH", "One core or OpenOCD target of several"}, \
+    {"halt", 0, OPTION_FLAG, FIELD(halt), NULL, "Allow the openocd target to stop the core"}, \
+    {"elf", 0, OPTION_INPUT, FIELD(elf), "FILE", "The firmware that the target runs"}, \
+    {"elf-offset", 0, OPTION_STRING, FIELD(elf_offset), "OFFSET", \
+     "How far from its linked address that firmware runs, such as 0x70000"}, \
+    {"clock-hz", 0, OPTION_HERTZ, FIELD(clock_hz), "RATE", \
+     "The highest cycle rate, such as 600MHz: shows times, and spaces the polls"}, \
+    {"timeout", 0, OPTION_TIME, FIELD(timeout_ns), "TIME", "Give up after this long"}
+#define CHIP_ROW \
+    {"chip", 0, OPTION_STRING, FIELD(chip), "NAME", "The chip, where ID registers cannot tell"}
 #define EVENTS_FILE_ROW \
-    {"events-file", 0, OPTION_EVENTS, 0, "FILE", "Add chips, events and metrics from a file, or a folder of perf's; may repeat"}
+    {"events-file", 0, OPTION_EVENTS, 0, "FILE", \
+     "Add chips, events and metrics from a file, or a folder of perf's; may repeat"}
 /* clang-format on */
 
-#define FIELD(name) offsetof(target_options, name)
-
 const option_row target_option_rows[] = {
-    {"target", 0, OPTION_STRING, FIELD(target), "TARGET",
-     "linux (default), gdb:HOST:PORT, gdb:SOCKET, gdb:DEVICE, openocd:HOST:PORT or mem:PATH"},
-    {"core", 0, OPTION_STRING, FIELD(core), "WHICH", "One core or OpenOCD target of several"},
-    {"halt", 0, OPTION_FLAG, FIELD(halt), NULL, "Allow the openocd target to stop the core"},
-    {"elf", 0, OPTION_INPUT, FIELD(elf), "FILE", "The firmware that the target runs"},
-    {"elf-offset", 0, OPTION_STRING, FIELD(elf_offset), "OFFSET",
-     "How far from its linked address that firmware runs, such as 0x70000"},
-    {"clock-hz", 0, OPTION_HERTZ, FIELD(clock_hz), "RATE",
-     "The highest cycle rate, such as 600MHz: shows times, and spaces the polls"},
-    {"timeout", 0, OPTION_TIME, FIELD(timeout_ns), "TIME", "Give up after this long"},
+    TARGET_ROWS("linux (default), " SERVERS ", openocd:HOST:PORT or mem:PATH"),
+    {0},
+};
+
+const option_row profile_target_rows[] = {
+    TARGET_ROWS("linux (default), qemu, " SERVERS " or openocd:HOST:PORT"),
+    {0},
+};
+
+const option_row trace_target_rows[] = {
+    TARGET_ROWS(SERVERS " or openocd:HOST:PORT"),
+    CHIP_ROW,
     {0},
 };
 
 const option_row chip_option_rows[] = {
-    {"chip", 0, OPTION_STRING, FIELD(chip), "NAME", "The chip, where ID registers cannot tell"},
+    CHIP_ROW,
     {"pmu", 0, OPTION_LIST, FIELD(pmus), "[NAME=]KIND@ADDRESS",
      "Add a memory-mapped unit; may repeat"},
     EVENTS_FILE_ROW,
@@ -35,10 +51,10 @@ const option_row chip_option_rows[] = {
 
 const option_row scope_option_rows[] = {
     {"pid", 'p', OPTION_STRING, FIELD(scope.pids), "PID,...",
-     "Count running processes, with all their threads"},
-    {"all-cpus", 'a', OPTION_FLAG, FIELD(scope.all_cpus), NULL, "Count everything on every CPU"},
+     "Measure running processes, with all their threads"},
+    {"all-cpus", 'a', OPTION_FLAG, FIELD(scope.all_cpus), NULL, "Measure everything on every CPU"},
     {"cpu", 'C', OPTION_STRING, FIELD(scope.cpus), "LIST",
-     "Count everything on these CPUs, such as 0-3,8"},
+     "Measure everything on these CPUs, such as 0-3,8"},
     {0},
 };
 

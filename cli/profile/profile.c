@@ -25,7 +25,7 @@ static const option_group groups[] = {
     {rows, 0},
     {sampling_option_rows, FIELD(sampling)},
     {scope_option_rows, FIELD(target)},
-    {target_option_rows, FIELD(target)},
+    {profile_target_rows, FIELD(target)},
     {chip_option_rows, FIELD(target)},
     {output_option_rows, FIELD(output)},
     {0},

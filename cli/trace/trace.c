@@ -191,8 +191,7 @@ static const option_row rows[] = {
 
 static const option_group groups[] = {
     {rows, 0},
-    {target_option_rows, FIELD(target)},
-    {chip_option_rows, FIELD(target)},
+    {trace_target_rows, FIELD(target)},
     {output_option_rows, FIELD(output)},
     {0},
 };

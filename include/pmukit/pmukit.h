@@ -37,8 +37,8 @@ extern "C" {
 #define PMK_API
 #endif
 
-/* The lean build (docs/lean.md) lacks what is marked so: a call does not compile, or does not link.
- */
+/* The lean build (docs/lean.md) lacks the calls marked PMK_FULL_API: one of them does not compile,
+ * or does not link. */
 #if defined(PMUKIT_LEAN) && defined(__has_attribute)
 #if __has_attribute(error)
 #define PMK_LEAN_ERROR_(text) __attribute__((error(text)))
@@ -125,8 +125,7 @@ PMK_FULL_API int pmk_add_unit(pmk_context *context, const pmk_kind *kind, const 
                               volatile void *registers);
 
 /* The kinds. An image links only those that it calls. */
-PMK_FULL_API const pmk_kind *
-pmk_arm_pmu(void); /* a Cortex-A or -R core's PMU, by its debug address */
+PMK_FULL_API const pmk_kind *pmk_arm_pmu(void);     /* a Cortex-A or -R PMU, by its debug address */
 PMK_FULL_API const pmk_kind *pmk_dmc620(void);      /* at 0xA00 from its controller's base */
 PMK_FULL_API const pmk_kind *pmk_iop310_pmon(void); /* the 80312's bus monitor */
 PMK_FULL_API const pmk_kind *pmk_qoriq(void);       /* the device monitor, at CCSR + 0xE1000 */

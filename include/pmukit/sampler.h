@@ -50,8 +50,10 @@ PMK_API int pmk_sampler_report(pmk_sampler *sampler, pmk_write write, void *user
 #if defined(__GNUC__) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 /* Defines a Cortex-M's handler, whose body is told where the core was interrupted:
  *
- *     PMK_SAMPLE_HANDLER(SysTick_Handler, address) { SysTick->LOAD = pmk_sample(sampler, address);
- * }
+ *     PMK_SAMPLE_HANDLER(SysTick_Handler, address)
+ *     {
+ *         SysTick->LOAD = pmk_sample(sampler, address);
+ *     }
  *
  * The address is on whichever stack was in use, which only the handler's first instructions know.
  */
