@@ -8,3 +8,6 @@ foreach(source ${fuzz_sources})
   target_compile_options(${name} PRIVATE -Wno-missing-prototypes)
   target_link_libraries(${name} PRIVATE pmukit_command -fsanitize=fuzzer)
 endforeach()
+
+file(GLOB decoders ${PROJECT_SOURCE_DIR}/src/targets/qemu/plugin/decode_*.c)
+target_sources(fuzz_instructions PRIVATE ${decoders})

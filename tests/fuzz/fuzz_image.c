@@ -6,6 +6,7 @@
 
 #include "image/symbolizer.h"
 #include "image/unwind.h"
+#include "targets/linux/sampling/symbol_list.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -60,6 +61,19 @@ static void explore(const elf_file *elf, made_up_core *core)
     symbolizer_close(names);
 }
 
+/* As a build without libelf does. */
+static void list_symbols(const uint8_t *data, size_t size)
+{
+    symbol_list symbols = {0};
+    symbol_list_add_elf(&symbols, data, size);
+    for (uint64_t offset = 0; offset < size; offset += 256) {
+        const char *name = symbol_list_find(&symbols, offset);
+        if (name != NULL && strlen(name) >= size)
+            abort();
+    }
+    symbol_list_free(&symbols);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     pmk_problem problem;
@@ -71,6 +85,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (elf != NULL)
         explore(elf, &(made_up_core){0, data, size});
     elf_close(elf);
+    list_symbols(data, size);
     free(path);
     close(file);
     return 0;

@@ -46,6 +46,9 @@ static void show(found_records *all, const record *each)
 static int take_record(void *user, record *found, pmk_problem *problem)
 {
     found_records *all = user;
+    /* These are never shown, and fuzz_rings.c takes them further. */
+    if (record_is_of_ring(found))
+        return 0;
     show(all, found);
     if (record_is_series(found))
         timelines_add(&all->series, found);
