@@ -29,7 +29,7 @@
 extern "C" {
 #endif
 
-#define PMK_VERSION "1.0.0"
+#define PMK_VERSION "1.1.0"
 
 #if defined(__GNUC__) && defined(__ELF__)
 #define PMK_API __attribute__((visibility("default")))
