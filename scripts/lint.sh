@@ -10,7 +10,7 @@ matching() {
         printf '%s\n' "${chosen[@]}"
     else
         git ls-files -co --exclude-standard
-    fi | grep -E "$1"
+    fi | grep -v "^tests/data/" | grep -E "$1"
 }
 
 # check PATTERN COMMAND...: runs the command over the matching files.

@@ -1,0 +1,5 @@
+set(CMAKE_SYSTEM_NAME Generic)
+set(CMAKE_C_COMPILER arm-none-eabi-gcc)
+set(CMAKE_C_FLAGS_INIT "-mcpu=cortex-r5 -mthumb -Os -ffreestanding")
+set(CMAKE_ASM_FLAGS_INIT "-mcpu=cortex-r5")
+set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
