@@ -50,7 +50,8 @@ static void add_line(buffer *to, char *text)
     free(text);
 }
 
-char *plain_text(const monitor *of)
+/* The caller frees it. */
+static char *plain_text(const monitor *of)
 {
     char *place = words_place(of);
     char *reading = words_reading(of);

@@ -4,9 +4,6 @@
 
 #include "cli/top/monitor.h"
 
-/* The caller frees it. */
-char *plain_text(const monitor *of);
-
 /* Prints to standard output until the session is over, or nobody reads any more. */
 int plain_run(monitor *running, pmk_problem *problem);
 

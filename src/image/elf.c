@@ -289,11 +289,6 @@ elf_bytes elf_section(const elf_file *elf, const char *name)
 
 #endif
 
-elf_file *elf_open(const char *path, pmk_problem *problem)
-{
-    return open_elf(path, false, problem);
-}
-
 elf_file *elf_map(const char *path, pmk_problem *problem)
 {
     return open_elf(path, true, problem);
@@ -344,7 +339,7 @@ static int move(elf_file *elf, const char *offset, pmk_problem *problem)
 
 elf_file *elf_open_at(const char *path, const char *offset, pmk_problem *problem)
 {
-    elf_file *elf = elf_open(path, problem);
+    elf_file *elf = open_elf(path, false, problem);
     if (elf == NULL || offset == NULL || move(elf, offset, problem) == 0)
         return elf;
     elf_close(elf);

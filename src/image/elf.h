@@ -70,12 +70,10 @@ static inline __attribute__((always_inline)) bool can_read_elf(const char *path,
 #endif
 }
 
-/* Keeps `path` by pointer. elf_close() takes null. */
-elf_file *elf_open(const char *path, pmk_problem *problem);
-void elf_close(elf_file *elf);
-
-/* The same for --elf with --elf-offset, whose text may be null. */
+/* Opens --elf at its --elf-offset, whose text may be null. Keeps `path` by pointer. elf_close()
+ * takes null. */
 elf_file *elf_open_at(const char *path, const char *offset, pmk_problem *problem);
+void elf_close(elf_file *elf);
 
 /* The same for a program of this machine, of which only a little may be needed: it is mapped, not
  * read, and a stripped one gives the symbols that it exports. */

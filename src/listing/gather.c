@@ -91,7 +91,7 @@ static int find_input(void *user, pmk_text name, pmk_number *value)
 }
 
 /* Leaves out those that need a portable event which the list lacks. */
-void listing_add_metrics(listing *to, const pmk_metric_name *rows)
+static void add_metrics(listing *to, const pmk_metric_name *rows)
 {
     for (; rows != NULL && rows->name != NULL; rows++) {
         pmk_number ignored;
@@ -244,10 +244,10 @@ int list_target(listing *into, target *on, bool live, pmk_problem *problem)
     }
     if (into->unit_count == 0)
         return pmk_fail(problem, PMK_BAD_INPUT, "this target has no unit yet: add one with --pmu");
-    listing_add_metrics(into, pmk_portable_metrics);
-    listing_add_metrics(into, catalogue_metrics());
+    add_metrics(into, pmk_portable_metrics);
+    add_metrics(into, catalogue_metrics());
     for (size_t index = 0; index < into->unit_count; index++)
-        listing_add_metrics(into, into->units[index].unit.kind->metrics);
+        add_metrics(into, into->units[index].unit.kind->metrics);
     return 0;
 }
 
@@ -282,11 +282,11 @@ int list_kernel(listing *into, bool with_tracepoints, pmk_problem *problem)
     pmk_linux_list_events(PMK_LINUX_LIST_MODEL |
                               (with_tracepoints ? PMK_LINUX_LIST_TRACEPOINTS : 0),
                           add_kernel_event, into);
-    listing_add_metrics(into, pmk_portable_metrics);
-    listing_add_metrics(into, catalogue_metrics());
-    listing_add_metrics(into, core != NULL ? core->metrics : NULL);
+    add_metrics(into, pmk_portable_metrics);
+    add_metrics(into, catalogue_metrics());
+    add_metrics(into, core != NULL ? core->metrics : NULL);
     PMK_EACH_PMU (pmu, &machine)
-        listing_add_metrics(into, pmu->kind != NULL ? pmu->kind->metrics : NULL);
+        add_metrics(into, pmu->kind != NULL ? pmu->kind->metrics : NULL);
     if (pmk_linux_try_event("cycles", &why) >= PMK_LINUX_FORBIDDEN)
         into->absence = copy_string(why.text);
     bool partial = machine.incomplete || pmk_file_shortages() != 0;

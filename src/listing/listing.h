@@ -67,7 +67,6 @@ int list_target(listing *into, target *on, bool live, pmk_problem *problem);
 int list_kernel(listing *into, bool with_tracepoints, pmk_problem *problem);
 
 entry *listing_add(listing *to, enum entry_type type, const char *name, const char *help);
-void listing_add_metrics(listing *to, const pmk_metric_name *rows);
 void listing_keep(listing *in, enum entry_type type);
 void entry_free(entry *gone);
 void listing_free(listing *gone);

@@ -26,7 +26,6 @@ enum run_mode {
 };
 
 #define REGISTER_BIT(number) (UINT64_C(1) << (number))
-#define ALL_REGISTERS (REGISTER_BIT(REGISTER_COUNT) - 1)
 
 typedef struct core_registers {
     uint64_t values[REGISTER_COUNT];

@@ -1,5 +1,6 @@
 /* A Cortex-M's DWT, PMU or SysTick. The private bus is little-endian whatever the core's byte
  * order, and a word load gives its registers as they are. */
+#include "drivers/cortex_m.h"
 #include "drivers/arm_pmu.h"
 #include "drivers/systick.h"
 #include "pmukit/systick.h"
