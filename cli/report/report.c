@@ -61,12 +61,11 @@ static void take_damage(void *user, const damage *found)
 static int show_pooled(report_job *job, pmk_problem *problem)
 {
     buffer document = {0};
-    for (size_t index = 0; index < job->pooled.count; index++) {
-        record *each = &job->pooled.records[index];
-        saved_metrics_compute(job->metrics, each);
-        if (!job->html && !job->markdown && output_record(job->out, each, problem) != 0)
-            return -1;
-    }
+    const record_list all = {job->pooled.records, job->pooled.count};
+    for (size_t index = 0; index < all.count; index++)
+        saved_metrics_compute(job->metrics, &all.items[index]);
+    if (!job->html && !job->markdown && output_records(job->out, &all, problem) != 0)
+        return -1;
     if (job->html && job->profiles.found.count + job->traces.found.count > 0)
         return 0;
     if (job->html)

@@ -17,15 +17,6 @@ typedef struct firmware_run {
     unsigned restarts; /* that the user knows of */
 } firmware_run;
 
-static int show_all(stat_job *job, const record_list *records, pmk_problem *problem)
-{
-    for (size_t index = 0; index < records->count; index++) {
-        if (stat_show(job, &records->items[index], problem) != 0)
-            return -1;
-    }
-    return 0;
-}
-
 static enum ending show_fresh(void *owner, pmk_problem *problem)
 {
     firmware_run *run = owner;
@@ -38,7 +29,7 @@ static enum ending show_fresh(void *owner, pmk_problem *problem)
     run->restarts = firmware_restarts(from);
     for (size_t index = 0; run->job->settings->interval_ns && index < from->records.count; index++)
         from->records.items[index].time_ns = from->read_ns - run->session.started_ns;
-    return show_all(run->job, &from->records, problem) == 0 ? GOING_ON : BROKEN;
+    return stat_show_all(run->job, &from->records, problem) == 0 ? GOING_ON : BROKEN;
 }
 
 static int show_when_answered(firmware_run *run, pmk_problem *problem)

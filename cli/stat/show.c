@@ -105,15 +105,28 @@ int stat_show(stat_job *job, record *result, pmk_problem *problem)
     return stat_show_places(job, result, 1, problem);
 }
 
-int stat_show_together(stat_job *job, const record_list *results, pmk_problem *problem)
+typedef int (*list_writer)(output *out, const record_list *shown, pmk_problem *problem);
+
+static int show_list(stat_job *job, const record_list *results, list_writer write,
+                     pmk_problem *problem)
 {
     if (results->count < 2)
         return results->count == 0 ? 0 : stat_show(job, results->items, problem);
     for (size_t index = 0; index < results->count; index++)
         finish_record(job, &results->items[index]);
     progress_clear();
-    int written = output_together(job->out, results, problem);
+    int written = write(job->out, results, problem);
     job->shown = true;
     job->unwritten |= written != 0;
     return written;
+}
+
+int stat_show_all(stat_job *job, const record_list *results, pmk_problem *problem)
+{
+    return show_list(job, results, output_records, problem);
+}
+
+int stat_show_together(stat_job *job, const record_list *results, pmk_problem *problem)
+{
+    return show_list(job, results, output_together, problem);
 }

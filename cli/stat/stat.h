@@ -74,6 +74,9 @@ int stat_show_places(stat_job *job, record *results, size_t result_count, pmk_pr
 /* show.c: the same for records that text shows in one table. */
 int stat_show_together(stat_job *job, const record_list *results, pmk_problem *problem);
 
+/* show.c: the same for a firmware's records, whose tasks and interrupts text shows in one table. */
+int stat_show_all(stat_job *job, const record_list *results, pmk_problem *problem);
+
 /* runs.c: counts a command, processes or a stretch of time, and shows the results. */
 int stat_runs(stat_job *job, pmk_problem *problem);
 

@@ -123,6 +123,24 @@ int output_together(output *out, const record_list *shown, pmk_problem *problem)
     return out->failed ? -1 : 0;
 }
 
+int output_records(output *out, const record_list *shown, pmk_problem *problem)
+{
+    bool is_text = strcmp(out->format, "text") == 0;
+    record_list accounts = {allocate(shown->count, sizeof(record)), 0}; /* borrowed from `shown` */
+    for (size_t index = 0; index < shown->count && !out->failed; index++) {
+        if (is_text && text_lists_as_account(&shown->items[index]))
+            accounts.items[accounts.count++] = shown->items[index];
+        else
+            (void)output_record(out, &shown->items[index], problem);
+    }
+    write_text_accounts(&out->text, &accounts, &out->pending);
+    send_pending(out);
+    free(accounts.items);
+    if (out->failed)
+        *problem = out->failure;
+    return out->failed ? -1 : 0;
+}
+
 void output_text(output *out, const char *bytes, size_t length)
 {
     send_pending(out);

@@ -29,6 +29,9 @@ void output_warnings(output *out, const warnings *all, const char *hiding);
 /* Writes records of one scope and origin, which text shows in one table. */
 int output_together(output *out, const record_list *shown, pmk_problem *problem);
 
+/* Writes each record, but text ends with one table of the tasks and interrupts among them. */
+int output_records(output *out, const record_list *shown, pmk_problem *problem);
+
 /* Says that the records are not live: they are written in batches, and a file appears on closing.
  */
 void output_batch(output *out);

@@ -231,6 +231,45 @@ void write_text_together(text_state *state, const record_list *shown, buffer *to
     state->started = true;
 }
 
+bool text_lists_as_account(const record *shown)
+{
+    return strcmp(shown->scope, "task") == 0 || strcmp(shown->scope, "interrupt") == 0;
+}
+
+static bool same_origin(const record *one, const record *other)
+{
+    char *origins[] = {record_origin(one), record_origin(other)};
+    bool same = strcmp(origins[0], origins[1]) == 0;
+    free(origins[0]);
+    free(origins[1]);
+    return same;
+}
+
+void write_text_accounts(text_state *state, const record_list *shown, buffer *to)
+{
+    static char title[] = "tasks and interrupts";
+    record *rows = allocate(shown->count, sizeof *rows);
+    for (size_t index = 0; index < shown->count; index++) {
+        rows[index] = shown->items[index];
+        rows[index].name = record_full_label(&shown->items[index]);
+    }
+    for (size_t first = 0, end = 0; first < shown->count; first = end) {
+        while (end < shown->count && same_origin(&rows[first], &rows[end]))
+            end++;
+        record whole = rows[first];
+        whole.scope = whole.name = title;
+        whole.cpu = -1;
+        whole.elapsed_ns = whole.halted_ns = 0;
+        whole.has_usage = false;
+        write_table(state, end - first > 1 ? &whole : &shown->items[first], &rows[first],
+                    end - first, to);
+        state->started = true;
+    }
+    for (size_t index = 0; index < shown->count; index++)
+        free(rows[index].name);
+    free(rows);
+}
+
 void text_state_free(text_state *gone)
 {
     end_series(gone);

@@ -30,6 +30,16 @@ def test_a_share_is_of_the_whole_field_case_48(form):
     assert not re.search(r"\d\.\d%(?!\")", report(*ACCOUNTS, options=("--format", form)).stdout)
 
 
+def test_text_has_one_table_for_the_tasks_and_interrupts_of_each_build():
+    log = [{**each, "build": build} for build in ("old", "new")
+           for each in (TOTAL, ACCOUNTS[0], account("region", "step", 5), *ACCOUNTS[1:])]
+    tables = report(*log).stdout.split("tasks and interrupts")[1:]
+    assert [table.splitlines()[0] for table in tables] == [" (build old)", " (build new)"]
+    for table in tables:
+        assert re.findall(r"^  (\w+ \w+) +cycles .* ([\d.]+%)$", table, re.M) == [
+            ("interrupt uart", "1.8%"), ("interrupt tick", "0.3%"), ("task idle", "97.9%")]
+
+
 def test_a_share_is_of_the_total_of_its_own_report_core_and_boots():
     log = [account("duration", "total", 100 * (cpu + 1), cpu=cpu) for cpu in (0, 1)]
     log += [account("task", f"on {cpu}", 50, cpu=cpu) for cpu in (0, 1)]
