@@ -39,6 +39,9 @@ static int take_record(void *user, record *found, pmk_problem *problem)
         return report_samples_take(&job->samples, found, problem);
     if (record_is_for_traces(found))
         return report_traces_take(&job->traces, found, problem);
+    /* A kind of ring that a later release has brought. */
+    if (record_is_of_ring(found))
+        return 0;
     bool is_document = job->html || job->markdown || job->chrome || job->profiles.asked_for;
     if (job->each || (!is_document && record_is_series(found) && !found->cumulative)) {
         saved_metrics_compute(job->metrics, found);

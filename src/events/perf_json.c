@@ -2,6 +2,7 @@
 
 #ifdef PMK_WITH_JSON
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <json-c/json.h>
@@ -16,7 +17,8 @@
 #include "util/json_file.h"
 
 enum {
-    LEVELS_TO_ARCHITECTURE = 2 /* arch/riscv/VENDOR/CORE */
+    LEVELS_TO_ARCHITECTURE = 2, /* arch/riscv/VENDOR/CORE */
+    MOST_PERF_EVENTS = 20000
 };
 
 /* Keys that hold an event's code, and their terms. The first that an entry has is taken. */
@@ -56,7 +58,7 @@ static const char *const unit_names[][2] = {
 
 typedef struct reader {
     const char *path;      /* of the file being read */
-    json_object *standard; /* the architecture's entries, once one has been asked for */
+    json_object *standard; /* the architecture's entries by name, once one is asked for */
     size_t added, unresolved;
     bool noted_meaning;
     pmk_problem *problem;
@@ -218,6 +220,25 @@ static void add_to_harts(reader *self, const kernel_event *event)
     }
 }
 
+/* The caller frees it. */
+static char *key_of(const char *name)
+{
+    char *key = copy_string(name);
+    for (char *at = key; *at != '\0'; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return key;
+}
+
+/* The first of a name holds. */
+static void add_standard(json_object *into, json_object *each)
+{
+    char *key = key_of(text_in(each, *text_in(each, "EventName") ? "EventName" : "MetricName"));
+    if (*key != '\0' && *text_in(each, "ArchStdEvent") == '\0' && json_member(into, key) == NULL &&
+        json_object_object_add(into, key, json_object_get(each)) != 0)
+        out_of_memory();
+    free(key);
+}
+
 static void add_lists_in(const char *folder, json_object *into)
 {
     string_list files = {0};
@@ -225,12 +246,8 @@ static void add_lists_in(const char *folder, json_object *into)
     (void)folder_list(folder, ".json", &files);
     for (size_t index = 0; index < files.count; index++) {
         json_object *list = json_file_read(files.items[index], &ignored);
-        size_t length =
-            json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
-        for (size_t at = 0; at < length; at++) {
-            if (json_object_array_add(into, json_object_get(json_object_array_get_idx(list, at))))
-                out_of_memory();
-        }
+        for (size_t at = 0; at < json_length(list); at++)
+            add_standard(into, json_item(list, at));
         json_object_put(list);
     }
     folder_list_free(&files);
@@ -244,19 +261,16 @@ static json_object *find_standard(reader *self, const char *name)
         buffer folder = {0};
         buffer_print(&folder, "%.*s.", slash != NULL ? (int)(slash + 1 - self->path) : 0,
                      self->path);
-        if ((self->standard = json_object_new_array()) == NULL)
+        if ((self->standard = json_object_new_object()) == NULL)
             out_of_memory();
         for (int level = 0; level <= LEVELS_TO_ARCHITECTURE; level++, buffer_put(&folder, "/.."))
             add_lists_in(folder.text, self->standard);
         buffer_free(&folder);
     }
-    for (size_t index = 0; index < json_object_array_length(self->standard); index++) {
-        json_object *each = json_object_array_get_idx(self->standard, index);
-        const char *known = *text_in(each, "EventName") ? "EventName" : "MetricName";
-        if (strcasecmp(text_in(each, known), name) == 0 && *text_in(each, "ArchStdEvent") == '\0')
-            return each;
-    }
-    return NULL;
+    char *key = key_of(name);
+    json_object *found = json_member(self->standard, key);
+    free(key);
+    return found;
 }
 
 static int read_entry(reader *self, json_object *object)
@@ -295,7 +309,13 @@ static int read_entry(reader *self, json_object *object)
 static int read_list(reader *self, json_object *list)
 {
     int result = list != NULL ? 0 : -1;
-    size_t length = json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
+    size_t length = json_length(list);
+    if (self->added + length > MOST_PERF_EVENTS)
+        result =
+            pmk_fail(self->problem, PMK_BAD_INPUT,
+                     "%s: with this file there are over 20,000 entries: give the folder of one "
+                     "core, or fewer of its files",
+                     self->path);
     for (size_t index = 0; result == 0 && index < length; index++) {
         json_object *each = json_object_array_get_idx(list, index);
         result = json_object_is_type(each, json_type_object)

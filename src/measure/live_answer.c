@@ -8,6 +8,11 @@
 #include "core/names.h"
 #include "core/report.h"
 #include "core/watch.h"
+#include "events/list.h"
+
+enum {
+    LONGEST_RECORDS = 64 << 20 /* each repeats the names of the events */
+};
 
 typedef struct answer_reader {
     pmk_text rest;
@@ -20,6 +25,7 @@ typedef struct answer_reader {
     size_t event_count;
     char **events; /* each one's first members in a record */
     pmk_writer out;
+    const buffer *written;
 } answer_reader;
 
 static uint64_t take_number(answer_reader *self)
@@ -39,7 +45,7 @@ static uint64_t take_number(answer_reader *self)
 static unsigned take_up_to(answer_reader *self, size_t highest)
 {
     uint64_t number = take_number(self);
-    self->damaged |= number > highest;
+    self->damaged |= number > highest || self->written->length > LONGEST_RECORDS;
     return self->damaged ? 0 : (unsigned)number;
 }
 
@@ -146,7 +152,7 @@ static void take_set(answer_reader *self)
     self->config.emulated = take_number(self) != 0;
     self->config.cycles_hz = take_number(self);
     self->is_slower = take_number(self) != 0;
-    self->event_count = take_up_to(self, self->rest.length);
+    self->event_count = take_up_to(self, MOST_EVENTS);
     self->events = allocate(self->event_count, sizeof *self->events);
     for (size_t index = 0; index < self->event_count; index++)
         self->events[index] = take_event(self);
@@ -243,7 +249,7 @@ static int explain_failure(answer_reader *self, int failure, pmk_problem *proble
 
 int live_answer_format(const char *answer, size_t length, buffer *records, pmk_problem *problem)
 {
-    answer_reader self = {.rest = {answer, length}};
+    answer_reader self = {.rest = {answer, length}, .written = records};
     self.unavailable_after = take_number(&self);
     self.suspect_after = take_number(&self);
     int failure = take_reason(&self);
@@ -262,6 +268,11 @@ int live_answer_format(const char *answer, size_t length, buffer *records, pmk_p
     free((void *)self.events);
     free(self.chip);
     free(self.build);
+    if (records->length > LONGEST_RECORDS)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "the firmware's results come to over %d MiB of records: publish fewer "
+                        "regions or events",
+                        LONGEST_RECORDS >> 20);
     if (self.damaged || self.rest.length != 0)
         return pmk_fail(problem, PMK_FAILED,
                         "the firmware's answer makes no sense: check that calls of one PMK_LIVE "

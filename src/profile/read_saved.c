@@ -31,6 +31,7 @@ void profile_set_free(profile_set *gone)
     for (size_t index = 0; index < gone->count; index++)
         profile_free(&gone->items[index]);
     free(gone->items);
+    names_index_free(&gone->functions);
     *gone = (profile_set){0};
 }
 
@@ -145,8 +146,40 @@ static void read_frame(unfinished_profile *self, json_object *fields)
     profile_add_amount(into, node, &own);
 }
 
-static void read_part(unfinished_profile *self, json_object *part)
+static void count_functions(profile_set *in, size_t first)
 {
+    const profile *of = &in->reading->made;
+    for (size_t index = first; index < of->function_keys.count; index++) {
+        const profile_function *each = &of->functions[index];
+        char *const *texts = of->texts.keys;
+        char *key =
+            format_string("%s\n%s\n%s", texts[each->name], texts[each->image], texts[each->home]);
+        names_index_add(&in->functions, key);
+        free(key);
+    }
+}
+
+static int check_limits(profile_set *of, pmk_problem *problem)
+{
+    const char *excess =
+        of->count >= MOST_SAVED_PROFILES             ? "10,000 profiles"
+        : of->functions.count > MOST_SAVED_FUNCTIONS ? "250,000 different functions in profiles"
+        : of->items_read > MOST_SAVED_ITEMS ? "4,000,000 frames, lines and functions in profiles"
+                                            : NULL;
+    if (excess == NULL)
+        return 0;
+    pmk_describe(problem, PMK_BAD_INPUT,
+                 "%s: with the profile that starts here, the input has more than %s: give fewer or "
+                 "smaller ones",
+                 of->reading->place, excess);
+    drop_unfinished(of);
+    return -1;
+}
+
+static void read_part(profile_set *into, json_object *part)
+{
+    unfinished_profile *self = into->reading;
+    size_t functions = self->made.function_keys.count;
     static const struct {
         const char *key;
         void (*read)(unfinished_profile *self, json_object *fields);
@@ -158,7 +191,9 @@ static void read_part(unfinished_profile *self, json_object *part)
         json_object *list = json_member(part, lists[which].key);
         for (size_t index = 0; self->fault == NULL && index < json_length(list); index++)
             lists[which].read(self, json_item(list, index));
+        into->items_read += json_length(list);
     }
+    count_functions(into, functions);
     self->parts_read++;
 }
 
@@ -228,7 +263,7 @@ static int take(profile_set *into, const record *found, json_object *detail, pmk
                    json_object_get_uint64(part) == into->reading->parts_read + 1;
     int result = follows ? 0 : profile_set_end_file(into, problem);
     if (result == 0 && follows) {
-        read_part(into->reading, detail);
+        read_part(into, detail);
     } else if (result == 0 && part != NULL) {
         result = pmk_fail(problem, PMK_BAD_INPUT,
                           "%s: this is part of a profile whose start is missing or damaged" ADVICE,
@@ -239,9 +274,10 @@ static int take(profile_set *into, const record *found, json_object *detail, pmk
         read_head(into->reading, found, detail);
     }
     free(place);
-    if (result != 0 ||
-        (into->reading->fault == NULL && into->reading->parts_read < into->reading->parts))
-        return result;
+    if (result != 0 || check_limits(into, problem) != 0)
+        return -1;
+    if (into->reading->fault == NULL && into->reading->parts_read < into->reading->parts)
+        return 0;
     return finish(into, problem);
 }
 

@@ -57,6 +57,14 @@ void profile_set_pool(profile_set *of)
     of->count = kept;
 }
 
+bool profile_can_be_read_back(const profile *of)
+{
+    size_t functions = of->function_keys.count;
+    return functions <= MOST_SAVED_FUNCTIONS &&
+           functions + of->place_keys.count + of->line_keys.count + of->tree.count <=
+               MOST_SAVED_ITEMS;
+}
+
 /* FNV-1a. */
 static void mix_byte(uint32_t *value, unsigned byte)
 {

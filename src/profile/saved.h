@@ -6,11 +6,20 @@
 #include "profile/profile.h"
 #include "results/reader.h"
 
+/* Of one set, and so of one report or one side of a comparison. */
+enum {
+    MOST_SAVED_PROFILES = 10000,
+    MOST_SAVED_FUNCTIONS = 250000, /* different ones */
+    MOST_SAVED_ITEMS = 4000000     /* in all lists together */
+};
+
 /* The profiles among some records. Zeroed, it is empty. */
 typedef struct profile_set {
     profile *items;
     size_t count;
     struct unfinished_profile *reading; /* the one whose parts are still coming, or null */
+    names_index functions;
+    size_t items_read;
 } profile_set;
 
 /* Reads a file as read_record_file() does, but keeps its profiles and passes on the rest. */
@@ -33,6 +42,9 @@ bool profiles_are_alike(const profile *one, const profile *other);
 /* Merges those that are alike. */
 void profile_set_pool(profile_set *of);
 void profile_set_free(profile_set *gone);
+
+/* Whether it is within the limits by itself. */
+bool profile_can_be_read_back(const profile *of);
 
 /* The check value of all its numbers and names. */
 uint32_t profile_check_value(const profile *of);

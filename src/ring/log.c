@@ -9,7 +9,8 @@
 #include "util/buffer.h"
 
 enum {
-    MOST_BLOCKS = 1 << 15
+    MOST_BLOCKS = 1 << 15,
+    LARGEST_COPY = 32 << 20 /* twice the largest ring */
 };
 
 typedef struct block {
@@ -32,6 +33,7 @@ struct ring_log {
     bool is_open;
     uint64_t copy, part;
     block_list memory, entries;
+    size_t size;
     char *place; /* its file and line */
 
     /* The last whole description stands in for lines that a later one lacks. */
@@ -248,9 +250,15 @@ int ring_log_take(ring_log *self, const record *found, pmk_problem *problem)
             format_string("%s:%" PRIu64, found->file != NULL ? found->file : "", found->line);
         self->is_open = true;
         self->copy = part->copy;
+        self->size = 0;
         self->copies++;
     }
     self->part = part->number;
+    if ((self->size += strlen(part->hex) / 2 + sizeof(block)) > LARGEST_COPY)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "%s: this report of the firmware's ring is over %d MiB, which no ring "
+                        "takes: capture the log again",
+                        self->place, LARGEST_COPY >> 20);
     block_list *list = part->is_entries ? &self->entries : &self->memory;
     block next = {.place = part->place, .head = (uint32_t)part->head};
     if ((part->is_entries || list->count < MOST_BLOCKS) && parse_hex(part->hex, &next)) {

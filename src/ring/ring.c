@@ -63,6 +63,12 @@ int ring_parse_header(ring_view *into, const uint8_t *bytes, uint32_t kind, pmk_
                         header.version, PMK_RING_VERSION);
     if (header.kind == kind && header.failure != 0)
         return tell_failure(&header, problem);
+    if (header.kind == kind && header.mask >= LARGEST_RING &&
+        (header.mask & (header.mask + 1)) == 0)
+        return pmk_fail(problem, PMK_BAD_INPUT,
+                        "the firmware's ring is over %d MiB, which is the most that is read: make "
+                        "it smaller",
+                        LARGEST_RING >> 20);
     if (header.kind != kind || !makes_sense(&header))
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "the firmware's ring is damaged: look for code that writes over it, and "
@@ -231,5 +237,5 @@ long ring_deliver(ring_cursor *cursor, const ring_view *ring, const ring_copy *c
         return -1;
     cursor->tail += size;
     cursor->gap = (ring_gap){0};
-    return spoiled / entry_bytes;
+    return (long)(spoiled / entry_bytes);
 }

@@ -67,8 +67,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     profile_set found = {0};
     profile_set again = {0};
     if (read_into(&found, (const char *)data, size) && found.count > 0) {
-        compare(&(profile_set){found.items, 1, NULL},
-                &(profile_set){found.items + 1, found.count - 1, NULL});
+        compare(&(profile_set){.items = found.items, .count = 1},
+                &(profile_set){.items = found.items + 1, .count = found.count - 1});
         profile_set_pool(&found);
         for (size_t index = 0; index < found.count; index++)
             show(&found.items[index], (enum grouping)(size % BY_NAME), &again);

@@ -163,6 +163,22 @@ def test_a_faulty_file_is_named(tmp_path, text, words):
         assert words in pmukit("list", "--events-file", path, status=2).stderr
 
 
+def test_more_than_20000_entries_are_refused(tmp_path):
+    entries = [{"EventName": f"E{number}", "ConfigCode": number} for number in range(20_001)]
+    write(tmp_path / "a.json", entries[:10_000])
+    write(tmp_path / "b.json", entries[10_000:])
+    assert "b.json: with this file there are over 20,000" in pmukit(
+        "list", "--events-file", tmp_path, status=2).stderr
+
+
+def test_as_many_can_be_looked_up_in_the_architectures_files(hart, tmp_path):
+    write(tmp_path / "arch/all.json",
+          [{"EventName": f"E{number}", "ConfigCode": number} for number in range(20_000)])
+    file = write(tmp_path / "arch/vendor/core/own.json",
+                 [{"ArchStdEvent": f"e{number}"} for number in range(20_000)])
+    assert configs(hart, file, "e19999")[1] == [(RAW, 19_999, 0)]
+
+
 def test_a_file_saved_on_windows_reads_the_same(hart, core):
     text = (core / "memory.json").read_text().replace("\n", "\r\n")
     for encoding in ("utf-8-sig", "utf-16"):

@@ -3,9 +3,10 @@ import struct
 
 import pytest
 
-from support import openocd, pmukit
+from support import openocd, pmukit, records
 from support.profiles import profile, rows_of, stacks_of
-from support.releases import RELEASES, assert_known_results
+from support.releases import RELEASES, assert_known_results, still_chip
+from support.results import as_lines, check_value
 from support.running_chip import RAM, RunningChip
 from support.traces import causes, slices
 
@@ -20,13 +21,6 @@ def assert_known_trace(report):
     assert causes(report("text")) == ["it was preempted by interrupt timer"]
     assert [each["args"]["cycles"] for each in slices(report("chrome"), "filter")] == [
         *[2001] * 9, 6259]
-
-
-def still_chip(release):
-    """The firmware's RAM as it was stored, under a core that runs nothing."""
-    chip = RunningChip(RELEASES[release] / "firmware.elf", hz=0)
-    chip.load(RAM, (RELEASES[release] / "firmware.ram").read_bytes())
-    return chip
 
 
 def address_of(chip, area):
@@ -134,3 +128,11 @@ def test_an_exact_profile_is_a_baseline():
     for limit, status in ((3 * 2203, 0), (3 * 2203 - 1, 1)):
         pmukit("diff", "--fail-above", f"instructions@fir={limit}", NEW / "exact.jsonl",
                NEW / "exact.jsonl", status=status)
+
+
+def test_a_kind_of_ring_from_a_later_release_is_passed_over():
+    first, *_, last = records((NEW / "firmware.log").read_text())
+    later = {key: value for key, value in first.items() if key != "check"} | {"name": "later"}
+    shown = pmukit("report", "--each", "--format", "json", "-",
+                   input=as_lines({**later, "check": check_value(later)}, last))
+    assert [each["scope"] for each in records(shown.stdout)] == ["load"] and shown.stderr == ""

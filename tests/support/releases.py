@@ -1,5 +1,6 @@
 """The fixtures of each release: see tests/data/README.md."""
 from support import ROOT, counts, records
+from support.running_chip import RAM, RunningChip
 
 RELEASES = {folder.name.removeprefix("release-"): folder
             for folder in sorted((ROOT / "tests" / "data").glob("release-*"))}
@@ -17,3 +18,10 @@ def assert_known_results(release, text):
     assert [region[key] for key in ("value", "samples", "min", "max", "overruns")] == [
         9 * 2001 + longest, 10, 2001, longest, overruns]
     assert (timer["samples"], found["load"]["load"]["mean"]) == (interrupts, 30)
+
+
+def still_chip(release):
+    """The firmware's RAM as it was stored, under a core that runs nothing."""
+    chip = RunningChip(RELEASES[release] / "firmware.elf", hz=0)
+    chip.load(RAM, (RELEASES[release] / "firmware.ram").read_bytes())
+    return chip

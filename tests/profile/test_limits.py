@@ -1,0 +1,42 @@
+"""Saved profiles past the limits that docs/results.md states."""
+import json
+
+import pytest
+
+from support import pmukit
+from support.profiles import saved
+
+
+def line(**profile):
+    return json.dumps({"pmukit": 1, "scope": "profile", "profile": profile}) + "\n"
+
+
+def endless(parts):
+    """A profile that is still going on after these."""
+    head = saved({"main": 1}, parts=10**9).splitlines(keepends=True)[0]
+    return head + "".join(line(part=number, **part) for number, part in enumerate(parts, 1))
+
+
+def refusal(text, *options):
+    return pmukit("report", *options, "-", input=text, status=2).stderr
+
+
+def test_too_many_profiles():
+    assert "more than 10,000 profiles" in refusal(saved({"main": 1}) * 10_001)
+
+
+def test_too_many_functions():
+    parts = [{"functions": [[f"{part}_{each}", "", ""] for each in range(10_000)]}
+             for part in range(26)]
+    assert "more than 250,000 different functions" in refusal(endless(parts))
+
+
+@pytest.mark.parametrize("form", ["folded", "pprof"])
+def test_stacks_that_would_fill_the_memory(form):
+    depth = 40_000
+    frames = [[number - 1 if number else None, 0, 1, 1] for number in range(depth)]
+    head, functions, places, _ = saved({"main": depth}, parts=6).splitlines(keepends=True)
+    text = head + functions + places + "".join(
+        line(part=3 + part, frames=frames[part * 10_000:][:10_000]) for part in range(4))
+    assert "over 1 GiB" in refusal(text, "--format", form)
+    assert "40,000" in pmukit("report", "-", input=text).stdout
