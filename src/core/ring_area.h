@@ -13,6 +13,7 @@
 
 #define PMK_TRACE_SYMBOL "pmk_trace_area"
 #define PMK_SAMPLER_SYMBOL "pmk_sampler_area"
+#define PMK_CONSTANT_SYMBOL "pmk_sampler_no_task"
 #define PMK_RING_SCOPE "ring" /* of the records that hold a ring in a log */
 #define PMK_RING_MAGIC 0x726B6D70U
 #define PMK_RING_VERSION 1U
@@ -27,8 +28,11 @@ enum {
     /* A reader keeps this many entries away from a full lap: one may be half written, and on some
      * cores the next can be seen before `head` is. */
     PMK_RING_MARGIN = 2,
-    PMK_RING_STREAMING = 1,    /* in `reader`: overruns do not freeze the ring */
-    PMK_RING_EMULATED = 1,     /* in `flags` */
+    /* A reader whose `seen` is this many laps behind has gone, though it left its mark. */
+    PMK_RING_ABANDONED_LAPS = 32,
+    PMK_RING_AFTER_OVERRUN = 16, /* entries, before the ring freezes */
+    PMK_RING_STREAMING = 1,      /* in `reader`: overruns do not freeze the ring */
+    PMK_RING_EMULATED = 1,       /* in `flags` */
     PMK_RING_COUNTS_EVENT = 2, /* there too: the sampler's event has a code, and not just a name */
     PMK_RING_OWN_WORDS = 10
 };
@@ -80,6 +84,11 @@ typedef struct pmk_ring {
     pmk_halves landmark; /* the address of pmk_sample(), to hold against the ELF file */
     pmk_halves clock_hz;
     pmk_halves chip, build; /* addresses of strings, or 0 */
+
+    uint32_t seen; /* a recent head, which a streaming reader keeps writing */
+    /* The low half of the address of PMK_CONSTANT_SYMBOL. Linkers put constants after the code, so
+     * it moves when any function changes its size. */
+    uint32_t late_landmark;
 } pmk_ring;
 
 /* Of pmk_ring_event.state. An event's steps are its base plus its word in an entry. */
@@ -121,7 +130,7 @@ enum pmk_note {
      * the base; or the new doubt, where there is one. */
     PMK_NOTE_START = PMK_STATE_WORDS,
     PMK_NOTE_FREEZE,
-    PMK_NOTE_THAW /* entries are missing before this one */
+    PMK_NOTE_THAW /* entries are missing here; a probe writes this tag over the last entry's */
 };
 
 #define PMK_TAG_KIND 7U

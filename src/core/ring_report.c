@@ -73,9 +73,9 @@ static void write_description(ring_writer *self)
     const pmk_ring_event *events = pmk_ring_events(ring);
     pmk_region *const *first = pmk_halves_pointer(&ring->accounts);
     write_memory(self, events, ring->event_count * sizeof *events);
-#if !PMK_LEAN
     for (size_t event = 0; event < ring->event_count; event++)
         write_memory(self, pmk_halves_pointer(&events[event].label), events[event].label_length);
+#if !PMK_LEAN
     write_name(self, pmk_halves_pointer(&ring->chip));
     write_name(self, pmk_halves_pointer(&ring->build));
 #endif

@@ -13,6 +13,8 @@ enum {
     LONGEST_PERIOD = 1 << 30
 };
 
+static pmk_region *const pmk_sampler_no_task = NULL;
+
 uint32_t pmk_sample(pmk_sampler *sampler, uintptr_t address)
 {
     if (sampler == NULL)
@@ -28,7 +30,6 @@ uint32_t pmk_sample(pmk_sampler *sampler, uintptr_t address)
 int pmk_sampler_start(pmk_sampler **sampler, pmk_set *set, const char *event, uint32_t period,
                       uint64_t *area, size_t bytes)
 {
-    static pmk_region *const nobody = NULL;
     pmk_sampler *made = (pmk_sampler *)(void *)area;
     pmk_ring *ring = pmk_ring_of_sampler(made);
     if (sampler == NULL || area == NULL || bytes < PMK_RING_LEAST_BYTES + PMK_SAMPLER_TAIL_BYTES)
@@ -51,9 +52,10 @@ int pmk_sampler_start(pmk_sampler **sampler, pmk_set *set, const char *event, ui
         described->label_length = event != NULL ? (uint32_t)pmk_length_of(event) : 0;
         pmk_halves_point(&described->label, event);
         pmk_halves_put(&ring->landmark, (uintptr_t)pmk_sample);
+        ring->late_landmark = (uint32_t)(uintptr_t)&pmk_sampler_no_task;
         ring->period = period;
         ring->stop = PMK_RING_RUNS;
-        made->running = set != NULL ? &set->charged : &nobody;
+        made->running = set != NULL ? &set->charged : &pmk_sampler_no_task;
         made->tail = (char *)area + bytes;
         made->random = 0x9E3779B9U;
         /* From a quarter to a half of the period, either way. */

@@ -35,7 +35,6 @@ int pmk_trace_report(pmk_set *set, pmk_write write, void *user)
 PMK_STATIC_ASSERT(tracer_fits, sizeof(pmk_tracer) <= 4 * (size_t)PMK_RING_OWN_WORDS);
 
 enum {
-    ENTRIES_AFTER_OVERRUN = 16,
     FEWEST_ENTRIES = 32
 };
 
@@ -207,8 +206,10 @@ static void overran(pmk_region *region)
 {
     pmk_ring *ring = ring_of(region->set);
     put(region->set, (uintptr_t)region + PMK_ENTRY_OVERRUN);
-    if (ring->stop == PMK_RING_RUNS && (ring->reader & PMK_RING_STREAMING) == 0)
-        freeze_after(region->set, ENTRIES_AFTER_OVERRUN);
+    bool is_streaming = (ring->reader & PMK_RING_STREAMING) != 0 &&
+                        (ring->head - ring->seen) / PMK_RING_ABANDONED_LAPS <= ring->mask;
+    if (ring->stop == PMK_RING_RUNS && !is_streaming)
+        freeze_after(region->set, PMK_RING_AFTER_OVERRUN);
 }
 
 /* ---- Starting ---- */

@@ -176,6 +176,9 @@ static int deliver_copy(ring_log *self, bool has_end, uint32_t end, pmk_problem 
     ring_copy none = {.position = self->cursor.tail, .later_head = self->cursor.tail};
     if (self->cursor.has_tail && ring_deliver(&self->cursor, &self->view, &none, problem) < 0)
         return -1;
+    /* The firmware's own note of that may be overwritten before the next copy. */
+    if (self->view.header.kind == PMK_RING_OF_TRACE)
+        ring_gap_widen(&self->cursor.gap, GAP_FROZEN, 0);
     self->used++;
     if (is_whole && has_end) {
         free_blocks(&self->earlier);

@@ -7,7 +7,8 @@
 
 enum {
     NAME_GRANULE = 32,
-    FEWEST_ENTRIES = 8 /* in one read */
+    FEWEST_ENTRIES = 8, /* in one read */
+    RENEWAL_LAPS = PMK_RING_ABANDONED_LAPS / 8
 };
 
 static int read_memory(void *user, uint64_t address, void *bytes, size_t size, pmk_problem *problem)
@@ -89,6 +90,16 @@ static int mark(ring_probe *self, pmk_problem *problem)
     return 0;
 }
 
+/* Shows that a streaming reader is still there. */
+static int renew(ring_probe *self, pmk_problem *problem)
+{
+    const pmk_ring *header = &self->view.header;
+    if ((self->mark & PMK_RING_STREAMING) == 0 ||
+        (header->head - header->seen) / RENEWAL_LAPS <= header->mask)
+        return 0;
+    return write_word(self, offsetof(pmk_ring, seen), header->head, problem);
+}
+
 int ring_probe_look(ring_probe *self, pmk_problem *problem)
 {
     self->view.memory = (ring_memory){read_memory, confirm, self, NAME_GRANULE};
@@ -102,6 +113,8 @@ int ring_probe_look(ring_probe *self, pmk_problem *problem)
         self->saw_start = true;
         ring_gap_widen(&self->cursor.gap, GAP_RESTART, 0);
     }
+    if (result == 0 && renew(self, problem) != 0)
+        return -1;
     if (result == 0)
         return self->is_marked ? 0 : mark(self, problem);
     self->saw_start = true;
@@ -186,11 +199,16 @@ int ring_probe_drain(ring_probe *self, pmk_problem *problem)
     return 0;
 }
 
+/* The note is for later readers, who would join the entries on either side of it. It cannot go at
+ * the head, where the firmware keeps writing. */
 int ring_probe_thaw(ring_probe *self, pmk_problem *problem)
 {
-    if (write_word(self, offsetof(pmk_ring, stop), PMK_RING_RUNS, problem) != 0)
+    const pmk_ring *header = &self->view.header;
+    uint64_t last = ring_entry_address(&self->view, header->head - header->entry_bytes);
+    if (write_word(self, last - self->address, PMK_TAG_OF_NOTE(PMK_NOTE_THAW), problem) != 0 ||
+        write_word(self, offsetof(pmk_ring, stop), PMK_RING_RUNS, problem) != 0)
         return -1;
-    ring_skip_to(&self->cursor, &self->view.header, self->view.header.head, GAP_FROZEN);
+    ring_skip_to(&self->cursor, header, header->head, GAP_FROZEN);
     ring_gap_widen(&self->cursor.gap, GAP_FROZEN, 0);
     return 0;
 }

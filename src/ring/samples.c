@@ -10,14 +10,36 @@ enum {
     LONGEST_LABEL = 255
 };
 
-/* A log does not say which build wrote it, but one function's address tells most builds apart. */
-static int check_landmark(const elf_file *elf, const pmk_ring *header, pmk_problem *problem)
+/* Link-time optimisation may add to its name. */
+static const elf_symbol *find_constant(const elf_file *elf)
+{
+    for (size_t index = 0; index < elf->symbol_count; index++) {
+        if (strstr(elf->symbols[index].name, PMK_CONSTANT_SYMBOL) != NULL)
+            return &elf->symbols[index];
+    }
+    return NULL;
+}
+
+static int check_late_landmark(const elf_file *elf, const pmk_ring *header, pmk_problem *problem)
+{
+    const elf_symbol *constant = find_constant(elf);
+    /* A file that was stripped of local symbols cannot be checked. */
+    if (constant != NULL ? (uint32_t)constant->address == header->late_landmark
+                         : elf->symbol_count == 0 || elf_find_symbol(elf, "pmk_sample") != NULL)
+        return 0;
+    return pmk_fail(problem, PMK_BAD_INPUT,
+                    "the samples are not of %s, which %s: give the file that the target ran",
+                    elf->path, constant != NULL ? "is another build" : "has no sampler");
+}
+
+/* A log does not say which build wrote it, but two addresses tell most builds apart. */
+static int check_landmarks(const elf_file *elf, const pmk_ring *header, pmk_problem *problem)
 {
     uint64_t address = ring_number(header->landmark) & ~(uint64_t)1;
     const elf_symbol *symbol = elf_find_symbol(elf, "pmk_sample");
     uint64_t linked = 0;
     if (symbol == NULL || symbol->address == address)
-        return 0;
+        return check_late_landmark(elf, header, problem);
     (void)elf_linked_address(elf, symbol->address, &linked);
     return pmk_fail(problem, PMK_BAD_INPUT,
                     "the samples are not of %s, which has pmk_sample at 0x%" PRIx64
@@ -59,7 +81,7 @@ static int describe(sample_reader *self, const ring_view *ring, pmk_problem *pro
 {
     profile_facts *facts = &self->stacks->facts;
     char *event = NULL;
-    if (check_landmark(self->code.elf, &ring->header, problem) != 0 ||
+    if (check_landmarks(self->code.elf, &ring->header, problem) != 0 ||
         read_origin(ring, facts, problem) != 0 || read_event(ring, &event, problem) != 0)
         return -1;
     int result = 0;

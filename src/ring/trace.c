@@ -40,6 +40,7 @@ struct trace_reader {
     uint64_t *counts, *pass;
     const char **doubts;
     bool has_doubts;
+    bool was_doubted; /* some count, at some time */
 
     ring_gap gap;            /* told in front of the next entry */
     uint64_t segment;        /* counts the gaps */
@@ -237,6 +238,7 @@ static void anchor(trace_reader *self, const ring_view *ring, const ring_run *ru
         for (size_t entry = first; entry < run->count; entry++)
             base -= base_step(run->words + entry * run->stride, event);
         differs |= base != own->base;
+        self->was_doubted |= !self->set.events[event].is_dead && state[PMK_STATE_DOUBT] != 0;
         if (!self->gap.is_open && self->has_entries)
             own->shift += (own->base - base) << own->scale;
         own->base = base;
@@ -282,9 +284,10 @@ static bool any_count_falls(const trace_reader *self, const uint32_t *entry)
 static void arrive(trace_reader *self, const uint32_t *entry)
 {
     if (self->gap.is_open && self->has_entries) {
+        bool is_counted = !self->gap.is_uncounted || self->gap.cause == GAP_FROZEN;
         trace_entry gap = {.kind = TRACE_GAP,
                            .cause = self->gap.cause,
-                           .lost = self->gap.is_uncounted ? 0 : self->gap.lost,
+                           .lost = is_counted ? self->gap.lost : 0,
                            .has_length = self->is_comparable && self->is_anchored &&
                                          !any_count_falls(self, entry)};
         for (size_t event = 0; !gap.has_length && event < self->set.event_count; event++)
@@ -302,6 +305,7 @@ static void tell(trace_reader *self, trace_entry entry)
 {
     entry.running = self->running;
     entry.counts = self->counts;
+    entry.is_since_opening = self->is_anchored && !self->was_doubted;
     entry.doubts = self->has_doubts ? self->doubts : NULL;
     self->sink.take(self->sink.user, &self->set, &entry);
     if (self->has_doubts)
@@ -404,7 +408,7 @@ static bool makes_sense(const trace_reader *self, uint32_t tag, size_t running, 
     if (running == NO_ACCOUNT || is_of_kind(self, running, TRACE_REGION))
         return false;
     if (kind == PMK_ENTRY_NOTE)
-        return (tag & 0xFFFFU) <= PMK_TAG_OF_NOTE(PMK_NOTE_THAW);
+        return (tag & 0xFFFFU) <= PMK_TAG_OF_NOTE(PMK_NOTE_FREEZE);
     return account != NO_ACCOUNT &&
            is_of_kind(self, account, TRACE_REGION) == (kind != PMK_ENTRY_HAND_OVER);
 }
@@ -424,7 +428,7 @@ static void take_reading(trace_reader *self, const ring_view *ring, const uint32
     } else if (kind == PMK_ENTRY_HAND_OVER) {
         if (account != running)
             hand_over(self, entry, running, account);
-    } else if (!is_state_note(entry[0], PMK_NOTE_THAW)) {
+    } else {
         arrive(self, entry);
         self->running = running;
         if (kind == PMK_ENTRY_BEGIN)
@@ -450,7 +454,7 @@ static void take_entry(trace_reader *self, const ring_view *ring, const uint32_t
         take_state_note(self, &ring->header, entry);
     else if ((kind == PMK_ENTRY_PASS_LOW || kind == PMK_ENTRY_PASS_HIGH) && account != NO_ACCOUNT)
         take_pass(self, entry, account, kind == PMK_ENTRY_PASS_HIGH);
-    else
+    else if (!is_state_note(entry[0], PMK_NOTE_THAW))
         take_reading(self, ring, entry, account);
 }
 

@@ -43,6 +43,7 @@ typedef struct trace_entry {
     size_t account;
     size_t running;         /* the task or interrupt that ran up to this entry */
     const uint64_t *counts; /* since the set was opened; they never fall, even across a restart */
+    bool is_since_opening;  /* of the first entry: its counts lack no wrap that went before */
     /* Null if the steps from the entry before can all be trusted. Otherwise, for each event, null
      * or why its step is suspect. The sentences are constants. */
     const char *const *doubts;
@@ -55,7 +56,7 @@ typedef struct trace_entry {
 
     /* Of a gap. There is none in front of the first entry, and never two in a row. */
     enum trace_gap cause;
-    uint64_t lost;   /* how many entries; 0 if that is not known */
+    uint64_t lost;   /* how many entries, or 0 if unknown; for a freeze, those lost besides */
     bool has_length; /* the counts after it tell how long it lasted */
 } trace_entry;
 

@@ -10,6 +10,9 @@
 #ifndef ROUNDS
 #define ROUNDS 3000
 #endif
+#ifndef PERIOD_OF
+#define PERIOD_OF NULL
+#endif
 #ifndef BYTES
 #define BYTES 4096
 #endif
@@ -39,7 +42,7 @@ PMK_SAMPLE_HANDLER(systick_handler, address)
 
 static int start_sampling(void)
 {
-    PMK_SAMPLER(&sampler, set, NULL, ROUND / INSTRUCTIONS_PER_TICK, BYTES);
+    PMK_SAMPLER(&sampler, set, PERIOD_OF, ROUND / INSTRUCTIONS_PER_TICK, BYTES);
     start_systick(ROUND / INSTRUCTIONS_PER_TICK, TICKINT | CORE_CLOCK);
     return sampler == NULL;
 }

@@ -6,6 +6,7 @@ import pytest
 
 from support import counts, firmware, gdb, openocd, pmukit, records
 from support.firmware import BOARDS, lean
+from support.gdb import symbols
 from support.profiles import SHARES, assert_self_shares, at_least, gather_stacks, rows_of, stacks_of
 from support.running_chip import RunningChip, build_for_flash
 
@@ -52,6 +53,11 @@ def test_shares_are_within_their_margins_and_a_region_stays_right(board, optimis
         assert (known["status"], known["samples"], known["min"]) == ("ok", 150, 201)
 
 
+def test_a_lean_log_keeps_the_name_of_the_event(tmp_path):
+    elf, log = sampled(lean("m4", 1), tmp_path, """-DROUNDS=200 -DPERIOD_OF='"ticks"'""", "-Os")
+    assert "samples of ticks" in report(elf, log).stdout
+
+
 def test_samples_that_are_overwritten_or_damaged_are_counted_as_lost(tmp_path):
     elf, log = sampled("a15", tmp_path, "-DBYTES=1024 -DROUNDS=1000")
     before = stacks_of(report(elf, log, "--format", "folded").stdout)
@@ -79,6 +85,17 @@ def test_a_log_needs_the_file_that_wrote_it_at_the_address_where_it_ran(tmp_path
     assert "--elf-offset 0x70000" in report(lower, log, status=2).stderr
     assert report(lower, log, "--elf-offset", "0x70000", "--format", "folded").stdout == report(
         elf, log, "--format", "folded").stdout
+
+
+def test_a_log_is_refused_with_a_build_that_has_the_sampler_at_the_same_address(tmp_path):
+    elf, log = sampled("a15", tmp_path, "-DROUNDS=200")
+    (tmp_path / "more.S").write_text('.section .rodata.more, "aR"\n.space 256\n')
+    longer = firmware.build("a15", tmp_path / "longer.elf", SOURCE, tmp_path / "more.S",
+                            flags="-DROUNDS=200")
+    assert symbols(longer)["pmk_sample"] == symbols(elf)["pmk_sample"]
+    assert "is another build" in report(longer, log, status=2).stderr
+    other = firmware.build("a15", tmp_path / "other.elf", "tests/firmware/traced.c")
+    assert "has no sampler" in report(other, log, status=2).stderr
 
 
 def test_profile_takes_the_sampler_by_itself_over_gdb(tmp_path):
