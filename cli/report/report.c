@@ -83,7 +83,7 @@ static int show_pooled(report_job *job, pmk_problem *problem)
     return 0;
 }
 
-/* One page, with the other records first. */
+/* One page: the timelines, which need the most room, and then the rest. */
 static void write_page(const report_job *job)
 {
     const profile_set *profiles = &job->profiles.found;
@@ -99,12 +99,12 @@ static void write_page(const report_job *job)
                : traces->count > 0 ? "pmukit trace"
                                    : "pmukit profile",
                style);
-    write_html_sections(&job->pooled, &job->series, &page);
-    for (size_t index = 0; index < profiles->count; index++)
-        write_profile_section(&profiles->items[index], &job->profiles.view, &page);
     output_text(job->out, page.text, page.length);
     buffer_cut(&page, 0);
     output_traces(job->out, traces->items, traces->count, job->profiles.view.rows, false);
+    write_html_sections(&job->pooled, &job->series, &page);
+    for (size_t index = 0; index < profiles->count; index++)
+        write_profile_section(&profiles->items[index], &job->profiles.view, &page);
     html_end(&page, script);
     output_text(job->out, page.text, page.length);
     buffer_free(&page);

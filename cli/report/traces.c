@@ -29,11 +29,23 @@ int report_traces_take(report_traces *self, const record *found, pmk_problem *pr
     return check_limits(self, found->file, problem);
 }
 
+static bool ends_soon_after_an_overrun(const trace *of)
+{
+    for (size_t back = 1; back <= PMK_RING_AFTER_OVERRUN && back <= of->entry_count; back++) {
+        if (of->entries[of->entry_count - back].kind == ENTRY_OVERRUN)
+            return true;
+    }
+    return false;
+}
+
 static int finish_log(report_traces *self, trace *made, pmk_problem *problem)
 {
     int result = ring_log_finish(self->log, problem);
     self->log = NULL;
     collector_finish(&self->entries, made);
+    /* pmk_trace_report() marks the end itself, unless the ring was frozen already. */
+    if (!self->entries.was_told_to_freeze && ends_soon_after_an_overrun(made))
+        made->ending = copy_string("the ring froze after an overrun, and missed what followed");
     return result;
 }
 

@@ -28,7 +28,7 @@ typedef struct trace_job {
     session session;
     collector entries;
     uint64_t progress_due;
-    bool is_frozen;
+    bool is_frozen, is_silent;
 } trace_job;
 
 static void show_progress(const trace_job *self, uint64_t now)
@@ -69,6 +69,7 @@ static enum ending read_ring(trace_job *self, source *tracing, pmk_problem *prob
         ending = BROKEN;
     progress_clear();
     self->is_frozen = tracing_found_frozen(tracing);
+    self->is_silent = tracing_saw_no_entry(tracing);
     return ending;
 }
 
@@ -132,6 +133,10 @@ static int make_trace(const trace_settings *settings, trace *taken, pmk_problem 
     collector_finish(&job.entries, taken);
     taken->name = copy_string(settings->target.elf);
     taken->ending = ending_of(&job, ending, problem);
+    if (job.is_silent)
+        warnings_add(&taken->notes,
+                     copy_string("no entry came while the ring was watched, so these are all from "
+                                 "before: the core may be halted or stuck"));
     if (settings->target.clock_hz != 0)
         taken->clock_hz = settings->target.clock_hz;
     if (settings->build != NULL) {

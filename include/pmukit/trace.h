@@ -17,7 +17,7 @@ extern "C" {
  * From here on, edges and hooks go into a ring that keeps the latest. `bytes` is a constant, which
  * is rounded down to a power of two; an entry takes 4 bytes and 4 for each event. The ring freezes
  * shortly after a watched region overruns, unless a probe is draining it. The command finds the
- * ring by its name in the ELF file, and tells if this failed. */
+ * ring by its name in the ELF file, and tells if this failed. See docs/trace.md. */
 #define PMK_TRACE(set, bytes)                                                                      \
     do {                                                                                           \
         static uint64_t                                                                            \

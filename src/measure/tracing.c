@@ -13,6 +13,9 @@ typedef struct tracing {
     ring_source ring;
     enum trace_mode mode;
     bool found_frozen;
+    uint64_t looks;
+    uint32_t first_head;
+    bool has_moved;
     uint64_t overran_ns; /* when the ring was first seen about to freeze, or 0 */
 } tracing;
 
@@ -54,6 +57,14 @@ static enum step await_freeze(tracing *self, bool is_last, pmk_problem *problem)
     return self->found_frozen ? STEP_FINISHED : step;
 }
 
+static void note_head(tracing *self)
+{
+    const ring_probe *probe = &self->ring.probe;
+    if (self->looks++ == 0)
+        self->first_head = probe->view.header.head;
+    self->has_moved |= probe->saw_start || probe->view.header.head != self->first_head;
+}
+
 static enum step advance(tracing *self, bool is_last, pmk_problem *problem)
 {
     if (self->mode != TRACE_STREAM && self->found_frozen)
@@ -61,6 +72,7 @@ static enum step advance(tracing *self, bool is_last, pmk_problem *problem)
     enum step step = ring_source_look(&self->ring, problem);
     if (step != STEP_OK)
         return step;
+    note_head(self);
     return self->mode == TRACE_STREAM ? stream(self, problem)
                                       : await_freeze(self, is_last, problem);
 }
@@ -96,6 +108,12 @@ source *tracing_source(target *on, enum trace_mode mode, trace_reader *reader, p
     self->ring.probe.mark |= mode == TRACE_STREAM ? PMK_RING_STREAMING : 0;
     self->mode = mode;
     return &self->ring.base;
+}
+
+bool tracing_saw_no_entry(const source *base)
+{
+    const tracing *self = (const tracing *)base;
+    return self->looks > 1 && !self->has_moved && !self->found_frozen;
 }
 
 bool tracing_found_frozen(const source *base)

@@ -23,6 +23,9 @@ enum trace_mode {
 source *tracing_source(target *on, enum trace_mode mode, trace_reader *reader,
                        pmk_problem *problem);
 
+/* Whether the ring was free to move on all the while, and did not. */
+bool tracing_saw_no_entry(const source *base);
+
 /* Whether the entries that it gave last ended with the ring frozen. */
 bool tracing_found_frozen(const source *base);
 

@@ -185,6 +185,9 @@ int pool_add(pool *to, record *added, pmk_problem *problem)
     if (record_is_of_ring(added))
         return 0;
     size_t index = names_index_add(&to->index, record_key(added, true, &to->key));
+    /* A trace's row holds some of the passes that the firmware's own record has all of. */
+    if (index < to->count && added->trace != NULL && to->records[index].cumulative)
+        return 0;
     record_time_counts(added);
     if (added->restarts > 0)
         say_restart(to, added, "this record spans a restart");

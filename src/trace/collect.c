@@ -83,6 +83,14 @@ static void add_edge(collector *self, const trace_entry *entry, const uint64_t *
     self->running = kind >= ENTRY_RUNNING ? subject : entry->running;
 }
 
+static void note_start(collector *self, const trace_entry *first)
+{
+    for (size_t event = 0; event < self->made.event_count; event++) {
+        if (self->made.events[event].is_cycles && first->counts[event] <= HIGHEST_TRACE_COUNT)
+            self->made.start = first->counts[event];
+    }
+}
+
 static void take(void *user, const trace_set *set, const trace_entry *entry)
 {
     collector *self = user;
@@ -96,6 +104,8 @@ static void take(void *user, const trace_set *set, const trace_entry *entry)
         add_gap(self, entry);
         return;
     }
+    if (self->made.entry_count == 0 && entry->kind != TRACE_START && entry->is_since_opening)
+        note_start(self, entry);
     for (size_t event = 0; event < self->made.event_count; event++) {
         steps[event] = entry->counts[event] - self->counts[event];
         self->counts[event] = entry->counts[event];
@@ -133,7 +143,9 @@ static void describe(trace *made, const trace_set *set)
         if (event->status == PMK_OK)
             continue;
         free(event->reason);
-        event->reason = copy_string(from->doubt != NULL ? from->doubt : "it did not count");
+        event->reason = copy_string(from->doubt != NULL
+                                        ? from->doubt
+                                        : "the firmware cannot count it: pmk_report() says why");
     }
     for (size_t index = 0; index < made->account_count; index++) {
         const trace_account *from = &set->accounts[index];

@@ -2,9 +2,15 @@
 #include "trace/findings.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 #define NOTABLE 0.02 /* of a usual pass: a smaller rise has no cause */
 #define A_PART 0.25  /* of a rise: a cause that explains less is not named */
+
+enum {
+    PASSES_LOOKED_INTO = 31 /* for who preempts a usual one */
+};
 
 static const struct {
     enum event_role role;
@@ -51,9 +57,30 @@ static uint64_t median(const uint64_t *values, size_t count)
     return high;
 }
 
-/* `passes` are the slices of one region, and are overwritten. */
-static void find_usual(usual_pass *usual, const timeline *in, uint32_t *passes, size_t count)
+static uint64_t *find_usual_preemptors(const findings *self, const uint32_t *passes, size_t count)
 {
+    size_t accounts = self->in->of->account_count;
+    size_t chosen = count < PASSES_LOOKED_INTO ? count : PASSES_LOOKED_INTO;
+    uint64_t *values = allocate(accounts, chosen * sizeof *values);
+    uint64_t *medians = allocate(accounts, sizeof *medians);
+    for (size_t index = 0; index < chosen; index++) {
+        pass_contents inside =
+            findings_look_inside(self, &(finding){.slice = passes[index * count / chosen]});
+        for (size_t at = 0; at < inside.preemptor_count; at++)
+            values[inside.preemptors[at].account * chosen + index] = inside.preemptors[at].measure;
+        free(inside.preemptors);
+    }
+    for (size_t account = 0; account < accounts; account++)
+        medians[account] = median(&values[account * chosen], chosen);
+    free(values);
+    return medians;
+}
+
+/* `passes` are the slices of the region, and are overwritten. */
+static void find_usual(findings *self, size_t region, uint32_t *passes, size_t count)
+{
+    const timeline *in = self->in;
+    usual_pass *usual = &self->usual[region];
     size_t kept = 0;
     for (size_t index = 0; index < count; index++) {
         if (!in->slices[passes[index]].overran)
@@ -70,6 +97,8 @@ static void find_usual(usual_pass *usual, const timeline *in, uint32_t *passes, 
         usual->preempted[event] = median(values, count);
     }
     free(values);
+    if (in->accounts[region].samples > 1 && usual->preempted[findings_measure(self, region)] != 0)
+        usual->taken_by = find_usual_preemptors(self, passes, count);
 }
 
 /* Returns each region's worst slice. */
@@ -93,7 +122,7 @@ static uint32_t *survey_regions(findings *self)
     }
     for (size_t region = 0; region < accounts; region++) {
         if (counts[region] > 0)
-            find_usual(&self->usual[region], in, passes[region], counts[region]);
+            find_usual(self, region, passes[region], counts[region]);
         free(passes[region]);
     }
     free(counts);
@@ -151,6 +180,30 @@ static unsigned explain_own_work(const findings *self, size_t pass, double rise)
     return CAUSE_BIT(self->roles[measure] == ROLE_CYCLES ? CAUSE_STALLS : CAUSE_OWN_WORK);
 }
 
+/* As kernels call it: IDLE, IDLE0, idle or "idle 00". */
+static bool is_idle_task(const timeline *in, size_t account)
+{
+    const char *name = timeline_name(in, account);
+    return timeline_kind(in, account) == PMK_ACCOUNT_TASK && strncasecmp(name, "idle", 4) == 0 &&
+           name[4 + strspn(name + 4, " _0123456789")] == '\0';
+}
+
+/* A trace has no priorities, but the idle task preempts nothing. */
+static enum cause explain_absence(const findings *self, const finding *found)
+{
+    pass_contents inside = findings_look_inside(self, found);
+    uint64_t by_tasks = 0, by_interrupts = 0;
+    bool was_idle = false;
+    for (size_t index = 0; index < inside.preemptor_count; index++) {
+        const preemptor *each = &inside.preemptors[index];
+        bool is_task = timeline_kind(self->in, each->account) == PMK_ACCOUNT_TASK;
+        *(is_task ? &by_tasks : &by_interrupts) += each->extra;
+        was_idle |= each->extra > 0 && is_idle_task(self->in, each->account);
+    }
+    free(inside.preemptors);
+    return was_idle && by_tasks >= by_interrupts ? CAUSE_WAITED : CAUSE_PREEMPTED;
+}
+
 static void explain(const findings *self, finding *found)
 {
     const slice *pass = &self->in->slices[found->slice];
@@ -165,13 +218,14 @@ static void explain(const findings *self, finding *found)
     if (self->in->accounts[pass->account].samples == 1) {
         /* Even with nothing to compare it with, it may have been within its budget by itself. */
         bool fitted = slice_own(self->in, found->slice, event) <= region->budget;
-        causes = CAUSE_BIT(pass->overran && fitted && usual > region->budget ? CAUSE_PREEMPTED
-                                                                             : CAUSE_UNKNOWN);
+        causes = CAUSE_BIT(pass->overran && fitted && usual > region->budget
+                               ? explain_absence(self, found)
+                               : CAUSE_UNKNOWN);
     } else if (rise <= (broke_budget ? 0 : NOTABLE * (double)usual)) {
         causes = CAUSE_BIT(CAUSE_NONE);
     } else {
         if (rise - own >= A_PART * rise)
-            causes |= CAUSE_BIT(CAUSE_PREEMPTED);
+            causes |= CAUSE_BIT(explain_absence(self, found));
         if (own >= A_PART * rise)
             causes |= explain_own_work(self, found->slice, own);
     }
@@ -208,6 +262,8 @@ void findings_build(findings *made, const timeline *in)
 
 void findings_free(findings *gone)
 {
+    for (size_t region = 0; region < gone->in->of->account_count; region++)
+        free(gone->usual[region].taken_by);
     free(gone->items);
     free(gone->usual);
 }
@@ -237,6 +293,8 @@ static int by_size(const void *left, const void *right)
 {
     const preemptor *one = left;
     const preemptor *other = right;
+    if (one->extra != other->extra)
+        return one->extra > other->extra ? -1 : 1;
     if (one->measure != other->measure)
         return one->measure > other->measure ? -1 : 1;
     return one->account < other->account ? -1 : 1;
@@ -265,6 +323,12 @@ pass_contents findings_look_inside(const findings *of, const finding *pass)
             found.inner = each->account;
             deepest = each->depth;
         }
+    }
+    const uint64_t *usual = of->usual[outer->account].taken_by;
+    for (size_t index = 0; index < found.preemptor_count; index++) {
+        preemptor *each = &found.preemptors[index];
+        uint64_t expected = usual != NULL ? usual[each->account] : 0;
+        each->extra = each->measure > expected ? each->measure - expected : 0;
     }
     if (found.preemptor_count > 1)
         qsort(found.preemptors, found.preemptor_count, sizeof *found.preemptors, by_size);

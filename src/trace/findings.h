@@ -7,6 +7,7 @@
 
 enum cause {
     CAUSE_PREEMPTED,
+    CAUSE_WAITED, /* its task gave the core up, as the idle task ran */
     CAUSE_MORE_CODE,
     CAUSE_CACHE,
     CAUSE_TLB,
@@ -31,6 +32,7 @@ typedef struct finding {
 typedef struct usual_pass {
     uint64_t passes;
     uint64_t own[MOST_TRACE_EVENTS], preempted[MOST_TRACE_EVENTS];
+    uint64_t *taken_by; /* by account, in the region's measure; null if it is not preempted */
 } usual_pass;
 
 typedef struct findings {
@@ -55,12 +57,13 @@ uint64_t findings_usual_value(const findings *of, size_t region, size_t event);
 typedef struct preemptor {
     size_t account;
     uint64_t times, measure;
+    uint64_t extra; /* of the measure, beyond what it takes of a usual pass */
     uint32_t doubts;
     uint64_t counts[MOST_TRACE_EVENTS];
 } preemptor;
 
 typedef struct pass_contents {
-    preemptor *preemptors; /* the largest first; the caller frees them */
+    preemptor *preemptors; /* the largest `extra` first; the caller frees them */
     size_t preemptor_count;
     size_t inner; /* the innermost region that has most of the extra work, or account_count */
 } pass_contents;

@@ -318,6 +318,14 @@
       tip.style.top = `${event.clientY + (fitsBelow ? 16 : -8 - tip.offsetHeight)}px`;
     }
 
+    /* That one gets the keys while nothing has the focus. */
+    isFirstInSight() {
+      return this.box === [...document.querySelectorAll('.lanes')].find(box => {
+        const {top, bottom} = box.getBoundingClientRect();
+        return bottom > 0 && top < innerHeight;
+      });
+    }
+
     listen() {
       const {canvas} = this;
       const pan = share => this.show(this.from + share * this.span, this.span);
@@ -337,11 +345,13 @@
           this.root.querySelector('.tools').scrollIntoView();
           canvas.focus({preventScroll: true});
         };
-      this.root.onkeydown = event => {
+      addEventListener('keydown', event => {
         if (!keys[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
+        const {target} = event;
+        if (!(target === document.body ? this.isFirstInSight() : this.root.contains(target))) return;
         event.preventDefault();
         actions[keys[event.key]]();
-      };
+      });
       canvas.onwheel = event => {
         const pixels = event.deltaMode ? 30 : 1;
         event.preventDefault();

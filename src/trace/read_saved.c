@@ -182,6 +182,7 @@ static void read_head(unfinished_trace *self, const record *found, json_object *
                          .clock_hz = found->clock_hz,
                          .emulated = found->emulated};
     self->length = whole(self, json_member(head, "length"), UINT64_MAX);
+    self->made.start = whole_or_zero(self, json_member(head, "start"), HIGHEST_TRACE_COUNT);
     self->has_sum = json_member(head, "sum") != NULL;
     self->sum = whole_or_zero(self, json_member(head, "sum"), UINT64_MAX);
     read_list(self, json_member(head, "notes"), read_note);

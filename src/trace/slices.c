@@ -332,9 +332,14 @@ void timeline_build(timeline *made, const trace *of)
             replay_segment(&self, start, end);
         start = end + 1;
     }
-    for (size_t account = 0; account < of->account_count; account++)
-        made->accounts[account].is_open =
-            of->accounts[account].kind == PMK_ACCOUNT_REGION && state_of(&self, account)->is_open;
+    for (size_t account = 0; account < of->account_count; account++) {
+        const account_state *state = state_of(&self, account);
+        if (of->accounts[account].kind != PMK_ACCOUNT_REGION || !state->is_open)
+            continue;
+        made->accounts[account].is_open = true;
+        made->accounts[account].open_for =
+            timeline_length(made) - timeline_time(made, state->began);
+    }
     free(counts);
     free(self.states);
 }

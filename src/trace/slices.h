@@ -27,6 +27,7 @@ typedef struct account_figures {
     uint64_t time;         /* how long a task or interrupt ran */
     uint32_t doubts;       /* those of its slices */
     bool is_open;          /* a region whose pass has not ended at the last entry */
+    uint64_t open_for;     /* how long that pass has lasted by then */
     struct {
         uint64_t count, shortest, longest;
         double mean, squares; /* the sum of squared deviations */

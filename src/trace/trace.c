@@ -128,6 +128,8 @@ uint32_t trace_check_value(const trace *of)
 {
     uint64_t sum = 1;
     mix(&sum, of->clock_hz);
+    if (of->start != 0)
+        mix(&sum, of->start);
     for (size_t index = 0; index < of->event_count; index++) {
         mix_name(&sum, of->events[index].name);
         mix(&sum, (uint64_t)of->events[index].status << 1 | of->events[index].is_cycles);

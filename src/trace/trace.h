@@ -45,7 +45,8 @@ enum entry_kind {
     ENTRY_EXIT,    /* the account that goes on, now that the running interrupt is done */
     /* From here on they have no counts. */
     ENTRY_DOUBT, /* a bit for each event whose next step is suspect */
-    /* The rest are gaps, by their cause: how many entries were lost, or 0 if that is not known. */
+    /* The rest are gaps, by their cause: how many entries were lost, or 0 if that is not known.
+     * What a frozen ring missed is never known, so there it is those that were lost besides. */
     ENTRY_LOST,
     ENTRY_FROZEN,
     ENTRY_DAMAGED,
@@ -64,6 +65,7 @@ typedef struct trace {
     char *name, *chip, *build;
     char *ending; /* why it stops where it does, as the rest of a sentence; or null */
     uint64_t clock_hz;
+    uint64_t start; /* cycles from the opening of the set, if earlier entries are gone; or 0 */
     bool emulated;
     warnings notes;
     traced_event *events;

@@ -14,6 +14,7 @@ static const struct {
     const char *name, *words;
 } causes[CAUSE_COUNT] = {
     [CAUSE_PREEMPTED] = {"preempted", "it was preempted"},
+    [CAUSE_WAITED] = {"waited", "it waited"},
     [CAUSE_MORE_CODE] = {"more code", "it ran more code"},
     [CAUSE_CACHE] = {"cache", "it missed the cache"},
     [CAUSE_TLB] = {"tlb", "it missed the TLB"},
@@ -72,6 +73,11 @@ char *trace_summary(const timeline *of)
     }
     buffer_print(&text, "%s%s.", of->of->ending != NULL ? "; " : "",
                  of->of->ending != NULL ? of->of->ending : "");
+    if (of->of->start != 0 && of->of->events[of->clock].is_cycles) {
+        buffer_put(&text, " It starts ");
+        put_count(&text, of, of->clock, of->of->start);
+        buffer_put(&text, " after the set was opened.");
+    }
     return buffer_take(&text);
 }
 
@@ -87,11 +93,15 @@ static const struct {
 
 static void put_loss(buffer *to, enum entry_kind kind, uint64_t lost, bool and_more)
 {
-    if (lost != 0) {
+    if (lost != 0 && kind != ENTRY_FROZEN) {
         buffer_put(to, and_more ? "more than " : "");
         put_counted(to, lost, "entry lost, as ", "entries lost, as ");
     }
     buffer_put(to, gaps[kind].cause);
+    if (lost != 0 && kind == ENTRY_FROZEN) {
+        buffer_put(to, ", and later ");
+        put_counted(to, lost, "entry was overwritten", "entries were overwritten");
+    }
 }
 
 char *gap_title(const timeline *in, size_t entry)
@@ -137,8 +147,8 @@ static void remark_on_passes(const timeline *in, warnings *made)
     buffer text = {0};
     if (in->unfinished_overruns > 0) {
         put_counted(&text, in->unfinished_overruns, "overrun has", "overruns have");
-        buffer_put(&text, " no begin in the trace, and cannot be explained: give PMK_TRACE a "
-                          "larger ring");
+        buffer_put(&text, " no begin in the trace, and cannot be explained: that fell in a gap, or "
+                          "the pass needs a larger ring");
         warnings_add(made, buffer_take(&text));
     }
     if (in->unfinished > 0) {
@@ -148,12 +158,27 @@ static void remark_on_passes(const timeline *in, warnings *made)
     const char *lead = "; still open at the end: ";
     for (size_t account = 0; account < in->of->account_count; account++) {
         if (in->accounts[account].is_open) {
-            buffer_print(&text, "%s%s", lead, timeline_name(in, account));
+            buffer_print(&text, "%s%s for ", lead, timeline_name(in, account));
+            put_count(&text, in, in->clock, in->accounts[account].open_for);
             lead = ", ";
         }
     }
     if (text.length > 0)
         warnings_add(made, buffer_take(&text));
+}
+
+static bool blames_a_task(const findings *of, uint64_t rows)
+{
+    bool found = false;
+    for (size_t index = 0; !found && index < of->overruns && index < rows; index++) {
+        if ((of->items[index].causes & CAUSE_BIT(CAUSE_PREEMPTED)) == 0)
+            continue;
+        pass_contents inside = findings_look_inside(of, &of->items[index]);
+        found = inside.preemptor_count > 0 &&
+                timeline_kind(of->in, inside.preemptors->account) == PMK_ACCOUNT_TASK;
+        free(inside.preemptors);
+    }
+    return found;
 }
 
 void trace_remarks(const findings *of, uint64_t rows, warnings *made)
@@ -169,6 +194,10 @@ void trace_remarks(const findings *of, uint64_t rows, warnings *made)
     if (named & CAUSE_BIT(CAUSE_OWN_WORK) && of->instructions == taken->event_count)
         warnings_add(made, copy_string("the set does not count instructions, so more code cannot "
                                        "be told from slower code"));
+    if (blames_a_task(of, rows))
+        warnings_add(made,
+                     copy_string("a trace has no priorities: if a task that is said to preempt "
+                                 "has a lower one, the pass waited, perhaps for its lock"));
     if (named & CAUSE_BIT(CAUSE_STALLS))
         warnings_add(made, copy_string("no counted event explains the stalls: add cache, TLB or "
                                        "branch misses to the set"));
@@ -199,31 +228,36 @@ static void put_account(buffer *to, const timeline *in, size_t account)
                  timeline_name(in, account));
 }
 
-/* Names the one that took the most, and any that took half as much. */
-static void put_preemption(buffer *to, const timeline *in, const pass_contents *inside)
+/* Names the one that took the most beyond its usual part, and any that took half as much. */
+static void put_preemption(buffer *to, const timeline *in, const finding *pass,
+                           const pass_contents *inside)
 {
-    buffer_print(to, "%s%s", to->length > 0 ? ", and " : "", causes[CAUSE_PREEMPTED].words);
-    for (size_t index = 0; inside != NULL && index < inside->preemptor_count; index++) {
+    bool waited = pass->causes & CAUSE_BIT(CAUSE_WAITED);
+    size_t length = inside != NULL ? inside->preemptor_count : 0;
+    buffer_print(to, "%s%s", to->length > 0 ? ", and " : "",
+                 causes[waited ? CAUSE_WAITED : CAUSE_PREEMPTED].words);
+    for (size_t index = 0; index < length; index++) {
         const preemptor *each = &inside->preemptors[index];
-        if (2 * each->measure < inside->preemptors[0].measure)
+        if (index > 0 && (each->extra == 0 || 2 * each->extra < inside->preemptors[0].extra))
             break;
-        buffer_put(to, index == 0 ? " by " : " and ");
+        buffer_put(to, index > 0 ? " and " : waited ? " while " : " by ");
         if (index == 2) {
             buffer_put(to, "others");
             break;
         }
         put_account(to, in, each->account);
     }
+    buffer_put(to, waited && length > 0 ? " ran" : "");
 }
 
 char *finding_cause(const findings *of, const finding *pass, const pass_contents *inside)
 {
-    bool was_preempted = pass->causes & CAUSE_BIT(CAUSE_PREEMPTED);
+    bool was_preempted = pass->causes & (CAUSE_BIT(CAUSE_PREEMPTED) | CAUSE_BIT(CAUSE_WAITED));
     bool worked_more = false;
     buffer text = {0};
     if (was_preempted && pass->mostly_preempted)
-        put_preemption(&text, of->in, inside);
-    for (unsigned cause = CAUSE_PREEMPTED + 1; cause < CAUSE_COUNT; cause++) {
+        put_preemption(&text, of->in, pass, inside);
+    for (unsigned cause = CAUSE_MORE_CODE; cause < CAUSE_COUNT; cause++) {
         if (pass->causes & CAUSE_BIT(cause)) {
             buffer_print(&text, "%s%s", text.length > 0 ? ", and " : "", causes[cause].words);
             worked_more = cause < CAUSE_NONE;
@@ -234,7 +268,7 @@ char *finding_cause(const findings *of, const finding *pass, const pass_contents
         put_account(&text, of->in, inside->inner);
     }
     if (was_preempted && !pass->mostly_preempted)
-        put_preemption(&text, of->in, inside);
+        put_preemption(&text, of->in, pass, inside);
     return buffer_take(&text);
 }
 

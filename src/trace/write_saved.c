@@ -89,6 +89,8 @@ static void write_head(const timeline *in, trace_document *to)
     pmk_writer *json = begin_record(&head, "trace", of->name, in);
     pmk_json_unsigned(json, "length", of->entry_count);
     pmk_json_unsigned(json, "sum", trace_check_value(of));
+    if (of->start != 0)
+        pmk_json_unsigned(json, "start", of->start);
     pmk_json_string(json, "ending", of->ending);
     pmk_json_open(json, "notes", '[');
     for (size_t index = 0; index < of->notes.count; index++)

@@ -2,6 +2,7 @@
  * this has spin(), and calls control_pass() once a period. Options:
  *
  *   BUDGET  in cycles; with 0 the ring never freezes, and the log gets the whole trace at the end
+ *   BYTES   of the ring
  *   PASSES  0 for no end, and no log */
 #ifndef TESTS_FIRMWARE_LATE_PASSES_H
 #define TESTS_FIRMWARE_LATE_PASSES_H
@@ -12,6 +13,9 @@
 
 #ifndef BUDGET
 #define BUDGET 20000
+#endif
+#ifndef BYTES
+#define BYTES 32768
 #endif
 #ifndef PASSES
 #define PASSES 60
@@ -42,7 +46,7 @@ static int start_tracing(const uint32_t *events, size_t count)
     error |= pmk_interrupt_add(&tick, set, "tick") | pmk_interrupt_add(&uart, set, "uart");
     error |= pmk_region_add(&loop, set, "loop") | pmk_region_add(&filter, set, "filter");
     error |= pmk_region_watch(loop, &watch);
-    PMK_TRACE(set, 32768);
+    PMK_TRACE(set, BYTES);
     return error;
 }
 

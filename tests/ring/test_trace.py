@@ -2,7 +2,9 @@
 Cortex-M4 that runs on while real OpenOCD reads it."""
 import collections
 import functools
+import os
 import random
+import signal
 import tempfile
 import threading
 import time
@@ -12,6 +14,7 @@ import pytest
 
 from support import BUILD, ROOT, counts, firmware, openocd, pmukit, records, run
 from support.firmware import lean
+from support.gdb import start_pmukit
 from support.running_chip import RunningChip, build_for_flash
 
 SOURCE = "tests/firmware/traced.c"
@@ -20,7 +23,8 @@ ROUND = [("switch", "worker"), ("begin", "outer"), ("begin", "inner"), ("end", "
          ("end", "outer"), ("begin", "watched"), ("begin", "own"), ("enter", "timer"),
          ("enter", "device"), ("exit", "timer"), ("exit", 'a "task"'), ("switch", "worker"),
          ("end", "own"), ("end", "watched"), ("switch", "(other)")]
-VERSION, READER = 11, 17  # words of the area
+VERSION, HEAD, STOP, READER, SEEN = 11, 13, 14, 17, 38  # words of the area
+STREAMING_MARK = 3
 STEPS = set(zip(ROUND, ROUND[1:] + ROUND[:1]))
 
 
@@ -196,6 +200,53 @@ def test_a_frozen_ring_is_read_later_and_left_so_unless_it_is_let_go_on():
     for entries in (first, later):
         assert_no_false_entry(entries)
         assert sum(each["overran"] for each in entries[-16:]) == 1
+
+
+def test_a_later_reader_sees_where_an_earlier_one_thawed_the_ring():
+    chip = running_chip("-DLATE=30", 0)
+    chip.run(1_000_000)
+    with openocd.running(chip) as server:
+        read(server.target, chip.elf, "stream", 1)
+        chip.run(30_000)
+        entries = read(server.target, chip.elf, "stream", 1)[0]
+    assert_no_false_entry(entries)
+    assert [each["name"] for each in of_scope(entries, "gap")] == ["frozen"]
+
+
+def test_the_ring_freezes_again_after_a_streaming_reader_has_vanished():
+    chip = running_chip("-DLATE=30", 0)
+    chip.run(50_000)
+    chip.set_variable(area_of(chip), STREAMING_MARK, index=READER)
+    chip.run(20_000_000)
+    head = chip.variable(area_of(chip), HEAD)
+    assert head == chip.variable(area_of(chip), STOP) and 32 * 2048 < head < 36 * 2048
+
+
+def test_a_streaming_reader_keeps_the_ring_from_freezing_however_far_it_has_gone():
+    chip = running_chip("-DLATE=30", 0)
+    area = area_of(chip)
+    chip.run(50_000)
+    with openocd.running(chip) as server, start_pmukit(
+            "trace", "--target", server.target, "--elf", chip.elf, "-o", os.devnull) as reader:
+        openocd.wait_for(lambda: chip.variable(area, READER), "the reader's mark")
+        while (head := chip.variable(area, HEAD)) < 48 * 2048:
+            openocd.wait_for(lambda: head - chip.variable(area, SEEN) < 4 * 2048, "a renewal")
+            chip.run(1_000_000)
+            assert chip.variable(area, STOP) == 1
+        reader.send_signal(signal.SIGINT)
+        assert reader.wait(60) == 0
+
+
+def test_entries_that_are_all_from_before_are_said_to_be():
+    chip = running_chip("", 0)
+    chip.run(100_000)
+    with openocd.running(chip) as server:
+        def is_told():
+            return "no entry came while the ring was watched" in pmukit(
+                "trace", "--target", server.target, "--elf", chip.elf, "--duration", "300ms").stdout
+        assert is_told()
+        chip.hz = 100_000
+        assert not is_told()
 
 
 def test_a_target_that_is_reset_gives_a_gap():

@@ -44,6 +44,43 @@ def test_the_cause_is_named(third, counted, taken, words):
     assert f"  Cause: {words}.\n" in made.report()
 
 
+@pytest.mark.parametrize("others, words", [
+    ({"IDLE": 20000}, "it waited while task IDLE ran"),
+    ({"logger": 19000, "idle 00": 1000}, "it waited while task logger ran"),
+    ({"idler": 20000}, "it was preempted by task idler")])
+def test_a_pass_in_which_the_idle_task_ran_has_waited(others, words):
+    made = with_usual_passes()
+    with made.region("loop"):
+        made.work(10000, 8000, 20)
+        for name, cycles in others.items():
+            made.preempt("task", name, cycles)
+    text = made.report()
+    assert f"  Cause: {words}.\n" in text
+    assert ("a trace has no priorities" in text) == ("preempted" in words)
+    assert findings(made.report("json"))[0]["causes"] == [
+        "waited" if "waited" in words else "preempted"]
+
+
+@pytest.mark.parametrize("usual", ["control", "IDLE"])
+def test_what_takes_as_much_of_a_usual_pass_is_not_blamed(usual):
+    made = Trace(budgets={"loop": 45000})
+    for number in range(100):
+        with made.region("loop"):
+            made.work(10000, 8000, 20)
+            made.preempt("task", usual, 30000)
+            if number == 70:
+                made.preempt("task", "radio", 8000)
+    assert "  Cause: it was preempted by task radio.\n" in made.report()
+
+
+def test_a_pass_that_never_ends_is_told_with_its_length():
+    made = with_usual_passes()
+    made.add("begin", made.account("region", "loop"))
+    made.work(90000)
+    made.preempt("interrupt", "watchdog", 50)
+    assert "still open at the end: loop for 90,050 cycles" in made.report()
+
+
 def test_an_overrun_is_told_in_full():
     made = with_usual_passes(clock_hz=100_000_000)
     with made.region("loop"):

@@ -90,6 +90,26 @@ def test_a_damaged_log_gives_a_gap_and_no_false_slice():
         assert "1 gap may hide overruns" in report(log)
 
 
+def test_a_log_tells_of_the_freeze_in_a_gap_that_was_also_overwritten():
+    text = report(log_of("-DBYTES=1024"))
+    assert re.search(r"4 gaps may hide overruns: the ring was frozen, and later \d+ entries", text)
+    assert "faster probe" not in text
+
+
+def test_a_log_that_ends_with_a_frozen_ring_says_so():
+    lines = log_of().splitlines(keepends=True)
+    second = [at for at, line in enumerate(lines) if '"part":0,' in line][1]
+    assert "1 overrun; the ring froze after an overrun" in report("".join(lines[:second]))
+    assert "the ring froze after" not in report(log_of())
+
+
+def test_a_traces_rows_are_not_added_to_the_firmwares_own_records(tmp_path):
+    (tmp_path / "log").write_text(log_of())
+    (tmp_path / "saved").write_text(report(log_of(), "json"))
+    assert pmukit("diff", tmp_path / "log", tmp_path / "saved").stdout == pmukit(
+        "diff", tmp_path / "log", tmp_path / "log").stdout
+
+
 def test_a_frozen_ring_is_read_later_and_again():
     with Qemu("a15", elf=built("-DPASSES=0"), running=True) as machine:
         def passes():
@@ -102,6 +122,8 @@ def test_a_frozen_ring_is_read_later_and_again():
         assert report(saved) == first
         later = trace(machine, "--until-overrun", "--again", "--format", "json").stdout
         assert findings(later) and later != saved
+        start = re.search(r"It starts (\S+) cycles after the set was opened", report(later))
+        assert "It starts" not in first and int(start[1].replace(",", "")) > 2000 * 100_000
 
 
 def test_streaming_names_every_cause_and_marks_what_was_lost():

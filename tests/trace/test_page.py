@@ -76,6 +76,14 @@ def colour(browser, *where):
     }})()""")
 
 
+def test_keys_work_before_anything_is_clicked(browser):
+    browser.evaluate("document.activeElement.blur()")
+    browser.press("Escape")
+    _, length = shown(browser)
+    browser.press("+")
+    assert shown(browser) == pytest.approx([length / 4, length * 3 / 4], abs=1)
+
+
 def test_each_overrun_is_a_click_away_and_shows_its_counts(browser):
     browser.click("button", "Next overrun")
     assert text_of(browser, ".chosen") == (
