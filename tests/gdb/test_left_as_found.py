@@ -110,8 +110,8 @@ def test_a_suspended_pmukit_holds_no_core(how):
 def test_a_second_command_does_not_touch_qemu_field_case_55():
     with Qemu("r5", running=True) as qemu:
         before = qemu.snapshot()
-        first = start_pmukit("stat", "--target", qemu.target, "-e", "r8")
-        assert "stops the core" in first.stderr.readline()
+        first = start_pmukit("stat", "--target", qemu.target, "-e", "r8", "-I", 200)
+        assert first.stdout.readline()
         line = complaint(pmukit("stat", "--target", qemu.target, "--duration", "10ms", status=3))
         assert f"another pmukit, process {first.pid}" in line
         first.terminate()

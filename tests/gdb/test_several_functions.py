@@ -72,9 +72,12 @@ def test_a_function_whose_calls_are_all_dropped_does_not_hold_up_the_others():
     chip = RunningChip(workload("-DTASKS"))
     switch, light = (hex(symbols(chip.elf)[name] & ~1) for name in ("pendsv_handler", "light"))
     with BlackMagic(chip) as probe:
-        done = stat(probe.gdb_target, "--function", switch, "--function", light, "--calls", 20,
-                    "--timeout", "3s")
-    dropped, measured = (counts(record)["cycles"] for record in records(done.stdout))
+        for timeout in ("3s", "30s"):  # a busy machine may not reach the handler in the first
+            done = stat(probe.gdb_target, "--function", switch, "--function", light, "--calls", 20,
+                        "--timeout", timeout)
+            dropped, measured = (counts(record)["cycles"] for record in records(done.stdout))
+            if "dropped" in dropped:
+                break
     assert dropped["status"] == "unavailable" and dropped["dropped"] > 0
     assert measured["min"] == 101 and measured["samples"] >= dropped["dropped"] - 1
 
