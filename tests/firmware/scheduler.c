@@ -36,7 +36,7 @@ __attribute__((used)) uint32_t *schedule(uint32_t *frame)
     return saved[current];
 }
 
-static void finish(void)
+static void end_task(void)
 {
     finished[current] = 1;
     virt_timer_in(0);
@@ -51,7 +51,7 @@ static void short_task(void)
     spin(1000000);
     pmk_end(own);
     pmk_end(all);
-    finish();
+    end_task();
 }
 
 static void long_task(void)
@@ -59,7 +59,7 @@ static void long_task(void)
     pmk_begin(other);
     spin(3000000);
     pmk_end(other);
-    finish();
+    end_task();
 }
 
 int main(void)

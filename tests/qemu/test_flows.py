@@ -161,14 +161,14 @@ def test_the_preemptive_scheduler_has_the_counts_of_the_log(tmp_path):
     elf = firmware.build("a15", tmp_path / "scheduler.elf", "tests/firmware/scheduler.c")
     command = firmware.qemu_command("a15", elf, icount=exact.REPEATABLE)
     tasks = sorted((int(start, 16), int(size, 16)) for start, size in re.findall(
-        r"(\w+) (\w+) t (?:short_task|long_task|finish)\n", run("llvm-nm", "-S", elf).stdout))
+        r"(\w+) (\w+) t (?:short_task|long_task|end_task)\n", run("llvm-nm", "-S", elf).stdout))
     edges = [0, *(edge for start, size in tasks for edge in (start - 1, start + size)), 2**32]
     ranges = ",".join(f"{low:#x}..{high:#x}" for low, high in zip(edges[::2], edges[1::2])
                       if low < high)
     ran = exact.logged([*command, "-dfilter", ranges], tmp_path / "log")
     stacks = exact.stacks(elf, command)
     own = {task: sum(count for stack, count in stacks.items()
-                     if re.fullmatch(f"{task}(;spin|;finish|;virt_timer_in)*", stack))
+                     if re.fullmatch(f"{task}(;spin|;end_task|;virt_timer_in)*", stack))
            for task in ("short_task", "long_task")}
     assert (stacks["short_task;spin"], stacks["long_task;spin"]) == pytest.approx(
         (2000000, 6000000), abs=2)

@@ -167,7 +167,9 @@ def test_what_an_r5_lacks_is_greyed_out_and_the_divider_works(tmp_path):
         top.close_dialog()
         assert core.unit.words[PMCR] & 8 and not core.halted
         server.chip.run(64000)
-        top.refresh(r"1 cycles,divider=1 +64,000 ", r"halted [\d.]+ m?s \([\d.]+%\)")
+        # A reading that outlasts its update, as on a busy machine, has no share.
+        screens = (top.refresh(r"1 cycles,divider=1 +64,000 ") for _ in range(10))
+        assert any(re.search(r"halted [\d.]+ m?s \([\d.]+%\)", screen) for screen in screens)
         top.press("u")
         top.refresh("unit disabled", without="halted")
         top.quit()
