@@ -3,12 +3,13 @@
  *
  * 1. End FreeRTOSConfig.h with:     #include <pmukit/freertos.h>
  * 2. In one source file, define:    pmk_freertos_state pmk_freertos;
- * 3. Before adding regions, call:   pmk_freertos_start(set);
+ * 3. After pmk_longest_gap(), call: pmk_freertos_start(set);
  * 4. For CPU load, also call:       pmk_freertos_load(load);
  *
  * Size the set for every task (the idle and timer tasks too) and one interrupt. Tasks of one name
  * share an account, and those that find no room are counted as "(other)". Each task's handle is
- * kept in its last thread-local storage pointer, or in number PMK_FREERTOS_STORAGE_INDEX.
+ * kept in its last thread-local storage pointer, or in number PMK_FREERTOS_STORAGE_INDEX, which the
+ * program must leave alone.
  *
  * Under ESP-IDF 5.2 and later, step 1 is `-include pmukit/freertos.h` for its freertos component.
  */
@@ -167,7 +168,10 @@ PMK_FREERTOS_HOOK_ void pmk_freertos_switch_(void **handle, const char *name)
     if (*handle == NULL)
         *handle = pmk_freertos_account_(name);
     pmk_task *task = *handle != PMK_FREERTOS_NO_ROOM_ ? (pmk_task *)*handle : NULL;
-    (void)pmk_task_switch(pmk_freertos.set, task);
+    /* Refused if the program keeps something of its own in the pointer. The task that ran before
+     * must not be charged for this one. */
+    if (pmk_task_switch(pmk_freertos.set, task) != 0)
+        (void)pmk_task_switch(pmk_freertos.set, NULL);
     if (PMK_FREERTOS_HAS_LOAD_ && pmk_freertos.idle != NULL &&
         (task == pmk_freertos.idle) != pmk_freertos.is_idle) {
         pmk_freertos.is_idle = !pmk_freertos.is_idle;

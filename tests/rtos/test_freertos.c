@@ -87,6 +87,20 @@ TEST(the_tick_keeps_the_promise_while_one_task_runs_through_two_wraps)
     assert_ok(bench_read(&timed_bench, 1), 9000000000);
 }
 
+TEST(a_task_whose_pointer_the_program_took_is_not_charged_to_the_one_before)
+{
+    static control_block tasks[] = {{.pcTaskName = "A"}, {.pcTaskName = "B"}};
+    static uint64_t the_programs_own[32];
+    start_with_a_promise();
+    traceTASK_CREATE(&tasks[0]);
+    traceTASK_CREATE(&tasks[1]);
+    tasks[1].pvThreadLocalStoragePointers[0] = the_programs_own;
+    run_for_ticks(&tasks[0], 2);
+    run_for_ticks(&tasks[1], 5);
+    run_for_ticks(&tasks[0], 1);
+    assert_ok(cycles_of(tasks[0].pvThreadLocalStoragePointers[0]), 30000000);
+}
+
 TEST(all_but_the_idle_task_is_load)
 {
     static control_block tasks[] = {{.pcTaskName = "A"}, {.pcTaskName = "IDLE"}};
@@ -116,6 +130,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tasks_and_the_tick_get_their_own_field_case_15),
         cmocka_unit_test(the_tick_keeps_the_promise_while_one_task_runs_through_two_wraps),
+        cmocka_unit_test(a_task_whose_pointer_the_program_took_is_not_charged_to_the_one_before),
         cmocka_unit_test(all_but_the_idle_task_is_load),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
