@@ -81,13 +81,23 @@ pmukit_files := routes/native/chip routes/native/memory $(pmukit_chip_$(pmukit_c
   $(if $(and $(filter mon,$(PMUKIT_COMPAT)),$(filter %/powerpc,$(pmukit_chip_$(pmukit_chip)))), \
     drivers/ppc750)
 
-PMUKIT_SOURCES := $(sort $(pmukit_files:%=$(PMUKIT_DIR)/src/%.c) \
+pmukit_sources := $(sort $(pmukit_files:%=$(PMUKIT_DIR)/src/%.c) \
   $(wildcard $(PMUKIT_DIR)/src/core/*.c $(PMUKIT_COMPAT:%=$(PMUKIT_DIR)/src/compat/%/*.c)))
+
+# A generated Makefile has listed C_SOURCES by now, and puts all objects in one folder. The linker's
+# complaint about two of one name would not tell the cause, so the first use of the sources does.
+pmukit_clashes := $(filter $(notdir $(pmukit_sources)), \
+  $(notdir $(filter-out $(pmukit_sources),$(C_SOURCES))))
+pmukit_warn = $(if $(pmukit_clashes),$(warning pmukit also has a source named $(pmukit_clashes). \
+  If objects share a folder, link PMUKIT_OBJECTS in place of compiling PMUKIT_SOURCES) \
+  $(eval pmukit_clashes :=))
+
+PMUKIT_SOURCES = $(strip $(pmukit_warn) $(pmukit_sources))
 PMUKIT_INCLUDES := -I$(PMUKIT_DIR)/include -I$(PMUKIT_DIR)/src \
   $(PMUKIT_COMPAT:%=-I$(PMUKIT_DIR)/include/compat/%)
 PMUKIT_DEFINES := -DPMUKIT_CHIP=$(pmukit_chip) \
   $(foreach name,PMUKIT_LEAN PMUKIT_BASEPRI,$(addprefix -D$(name)=,$($(name))))
-PMUKIT_OBJECTS := $(PMUKIT_SOURCES:$(PMUKIT_DIR)/src/%.c=$(PMUKIT_BUILD_DIR)/%.o)
+PMUKIT_OBJECTS := $(pmukit_sources:$(PMUKIT_DIR)/src/%.c=$(PMUKIT_BUILD_DIR)/%.o)
 
 # A pattern rule, so that it never becomes the project's default goal.
 $(PMUKIT_BUILD_DIR)/%.o: $(PMUKIT_DIR)/src/%.c $(MAKEFILE_LIST)

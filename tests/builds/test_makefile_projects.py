@@ -128,6 +128,17 @@ def test_the_makefile_example_counts(tmp_path):
                      firmware.emulate("r5-thumb", tmp_path / "firmware.elf"))
 
 
+def test_a_source_of_the_projects_that_has_one_of_our_names_is_pointed_out_once():
+    def warnings(sources, used):
+        return make(f"all:; @: $({used}) $({used})", "PMUKIT_CHIP=cortex-m4",
+                    f"C_SOURCES={sources}").stderr.splitlines()
+
+    warning, = warnings("Core/Src/main.c Core/Src/clock.c", "PMUKIT_SOURCES")
+    assert "named clock.c." in warning and "PMUKIT_OBJECTS" in warning
+    assert warnings("Core/Src/clock.c", "PMUKIT_OBJECTS") == []
+    assert warnings("Core/Src/main.c", "PMUKIT_SOURCES") == []
+
+
 def test_the_objects_are_built_apart_for_a_project_whose_names_clash(tmp_path):
     board = firmware.BOARDS["rv32"]
     settings = ("PMUKIT_CHIP=riscv", f"PMUKIT_BUILD_DIR={tmp_path}")
