@@ -28,10 +28,8 @@ def test_each_command_prints_what_the_tutorial_shows(tmp_path):
                           "examples/tutorial/logger.c", flags="-DMESSAGES=0", with_library=False)
     script = "set -e\nunset MAKEFLAGS MAKELEVEL\ntrap 'jobs -p | xargs -r kill' EXIT\n"
     for number, (command, _) in enumerate(STEPS):
-        # A reader does not type the next command before QEMU listens.
-        then = "until [ -S gdb.sock ]; do sleep 0.05; done" if command.endswith("&") else ""
         allow = "set +e\n" if "$?" in command else "set -e\n"
-        script += f"{allow}{{ {command}\n{then}\n}} >{tmp_path}/{number}.out 2>&1\n"
+        script += f"{allow}{{ {command}\n}} >{tmp_path}/{number}.out 2>&1\n"
     with openocd.running(RunningChip(elf)) as server:
         script = script.replace("openocd:127.0.0.1:6666", server.target).replace("10s", "1s")
         run("timeout", 200, "bash", "-c", script.replace("gdb:127.0.0.1:3333", server.gdb_target),
