@@ -59,7 +59,8 @@ static int make_context(void)
     static const pmk_config config = {.size = sizeof config,
                                       .clock = read_clock,
                                       .clock_hz = configCPU_CLOCK_HZ,
-                                      .clock_bits = 32};
+                                      .clock_bits = 32,
+                                      .cycles_hz = configCPU_CLOCK_HZ};
     static uint64_t memory[PMK_CONTEXT_WORDS(0)];
     return pmk_init(&context, &config, memory, sizeof memory);
 }

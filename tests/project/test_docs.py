@@ -30,11 +30,12 @@ def test_links_lead_somewhere(page):
     assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text()
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/firmware.md", "docs/rtos.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/firmware.md", "docs/rtos.md",
+                                  "docs/load.md"])
 def test_code_is_quoted_from_programs_that_the_tests_run(page):
     programs = [squeezed(path.read_text()) for pattern in
                 ("examples/*.c", "examples/*/CMakeLists.txt", "examples/*/Makefile",
-                 "examples/freertos/*", "tests/firmware/scheduler.c")
+                 "examples/freertos/*.[ch]", "tests/firmware/scheduler.c")
                 for path in ROOT.glob(pattern)]
     quoted = blocks(page, "c") + blocks(page, "cmake") + blocks(page, "make")
     assert quoted

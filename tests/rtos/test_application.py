@@ -1,8 +1,11 @@
 """The manual's FreeRTOS application and MON's port, on the project's own scheduler under QEMU. An
 instruction takes 1.6 cycles there."""
+import re
+import shutil
+
 import pytest
 
-from support import ROOT, counts, firmware, pmukit, records
+from support import PMUKIT, ROOT, counts, firmware, pmukit, records, run
 from support.gdb import Qemu
 
 KERNEL = "tests/rtos/kernel/kernel.c"
@@ -45,6 +48,29 @@ def test_a_probe_reads_the_application_field_case_36(build, tmp_path):
             shown = records(pmukit("stat", "--target", machine.target, "--elf", elf, "--format",
                                    "json", "--timeout", "60s").stdout)
             assert {"step", "control", "sensor", "IDLE"} <= {each.get("name") for each in shown}
+
+
+def test_the_pages_commands_show_its_table(tmp_path):
+    page = (ROOT / "docs/rtos.md").read_text()
+    commands, shown = re.search(r"```sh\n(.*?)```.*?```\n(.*?)```", page, re.S).groups()
+    shutil.copytree(ROOT / "examples", tmp_path / "examples",
+                    ignore=shutil.ignore_patterns("build"))
+    for name in ("pmukit.mk", "src", "include"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    # The last value that make is given for a variable is the one in force.
+    ours = (f"LIBS= 'CFLAGS=-Os -ffreestanding' KERNEL_SOURCES={ROOT / KERNEL} "
+            f"'KERNEL_INCLUDES=-I{ROOT}/tests -I{ROOT}/tests/rtos/kernel -I..'")
+    script = ("set -e\nunset MAKEFLAGS MAKELEVEL\ntrap 'kill $! || true' EXIT\n"
+              f'make() {{ command make "$@" {ours}; }}\n'
+              "sleep() { until [ -S build/gdb.sock ]; do command sleep 0.05; done; }\n"
+              f'pmukit() {{ {PMUKIT} "$@" --duration 1s --timeout 60s; }}\n{commands}')
+    printed = run("timeout", 300, "bash", "-c", script, cwd=tmp_path / "examples/freertos",
+                  timeout=320).stdout
+
+    def accounts(text):
+        return sorted(re.findall(r"^  (\w+ \S+) +cycles .* [\d.]+%$", text, re.M))
+    assert shown.splitlines()[0] in printed and len(accounts(shown)) == 6
+    assert accounts(printed) == accounts(shown)
 
 
 def test_mons_tasks_timer_and_load_field_case_64(tmp_path):
