@@ -26,8 +26,16 @@ typedef struct diff_job {
 
 static int read_side(pool *records, profile_set *profiles, const char *path, pmk_problem *problem)
 {
-    return profile_set_read_file(profiles, path, pool_take_record, pool_take_damage, records,
-                                 problem);
+    if (profile_set_read_file(profiles, path, pool_take_record, pool_take_damage, records,
+                              problem) != 0)
+        return -1;
+    if (!records->passed_over_ring || records->count + profiles->count > 0)
+        return 0;
+    return pmk_fail(
+        problem, PMK_BAD_INPUT,
+        "%s has only a trace or samples as the firmware wrote them: compare what pmukit "
+        "report --format json makes of it, with --elf for samples",
+        path);
 }
 
 static int diff(diff_job *job, const diff_settings *settings, char **files, pmk_problem *problem)

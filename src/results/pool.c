@@ -182,8 +182,10 @@ static int check_size(const pool *self, const record *grown, const record *earli
 
 int pool_add(pool *to, record *added, pmk_problem *problem)
 {
-    if (record_is_of_ring(added))
+    if (record_is_of_ring(added)) {
+        to->passed_over_ring = true;
         return 0;
+    }
     size_t index = names_index_add(&to->index, record_key(added, true, &to->key));
     /* A trace's row holds some of the passes that the firmware's own record has all of. */
     if (index < to->count && added->trace != NULL && to->records[index].cumulative)

@@ -30,6 +30,7 @@ typedef struct pool {
     size_t damage_read; /* how much of it there was after the last that the reader found */
     warnings warnings;
     uint64_t restart_report; /* in which a restart was last said, plus one */
+    bool passed_over_ring;   /* the input had records of a firmware's ring */
 } pool;
 
 #endif

@@ -110,6 +110,12 @@ def test_a_traces_rows_are_not_added_to_the_firmwares_own_records(tmp_path):
         "diff", tmp_path / "log", tmp_path / "log").stdout
 
 
+def test_diff_says_how_to_compare_logs_that_hold_only_a_ring(tmp_path):
+    log = tmp_path / "log"
+    log.write_text("".join(line for line in log_of().splitlines(True) if '"ring"' in line))
+    assert "report --format json" in pmukit("diff", log, log, status=2).stderr
+
+
 def test_a_frozen_ring_is_read_later_and_again():
     with Qemu("a15", elf=built("-DPASSES=0"), running=True) as machine:
         def passes():
