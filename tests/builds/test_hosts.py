@@ -6,6 +6,14 @@ import socket
 import pytest
 
 from support import BUILD, ROOT, run
+from support.linux import needs_perf
+from support.profiles import WORKLOAD, rows_of
+
+
+def static_command(cross):
+    run("make", "-C", ROOT, "static", f"CROSS={cross}", f"BUILD={BUILD}",
+        "CMAKE_FLAGS=-DPMUKIT_WERROR=ON", timeout=850)
+    return BUILD / f"{cross}static" / "pmukit"
 
 
 @pytest.mark.parametrize("cross, emulator", [
@@ -13,9 +21,7 @@ from support import BUILD, ROOT, run
     ("arm-linux-gnueabihf-", "qemu-arm"),
     ("powerpc-linux-gnu-", "qemu-ppc")])
 def test_a_static_command_is_small_and_runs(cross, emulator):
-    run("make", "-C", ROOT, "static", f"CROSS={cross}", f"BUILD={BUILD}",
-        "CMAKE_FLAGS=-DPMUKIT_WERROR=ON", timeout=850)
-    binary = BUILD / f"{cross}static" / "pmukit"
+    binary = static_command(cross)
     assert binary.stat().st_size < 1_500_000
     encoded = run(emulator, binary, "encode", "--chip", "p1013", "-e", "l1i-misses").stdout
     assert "0x003c0000" in encoded.lower()
@@ -24,6 +30,15 @@ def test_a_static_command_is_small_and_runs(cross, emulator):
         target = f"openocd:localhost:{deaf.getsockname()[1]}"
         assert "refused" in run(emulator, binary, "stat", "--target", target, status=3).stderr
     assert "PMUKIT_JSON" in run(emulator, binary, "report", "-", status=2).stderr
+
+
+@needs_perf()
+def test_a_static_command_counts_and_profiles():
+    binary = static_command("")
+    assert "page-faults" in run(binary, "stat", "-e", "page-faults", "true").stderr
+    taken = run(binary, "profile", "-e", "page-faults", "--format", "csv", "-o", "-", WORKLOAD,
+                "faults", "50", "100").stdout
+    assert rows_of(taken)["three_tenths"]["self_samples"] == 1500
 
 
 def test_the_command_builds_without_linux(tmp_path):

@@ -6,6 +6,11 @@ import shutil
 import pytest
 
 from support import ROOT, firmware, run
+from support.gdb import Qemu
+from support.linux import needs_perf
+from support.profiles import WORKLOAD, rows_of
+from support.releases import FIRST
+from support.traces import causes
 
 EXAMPLES = ROOT / "examples"
 # A make that runs the tests passes its own variables down.
@@ -64,15 +69,34 @@ def assert_reports_a_region(text):
     assert re.search(r"^region work.*\n  cycles +\S", text, re.M)
 
 
-def test_the_command_runs(prefix):
-    assert "page-faults" in run(prefix / "bin/pmukit", "stat", "-e", "page-faults", "true").stderr
+def test_the_command_counts(prefix, tmp_path):
+    assert "page-faults" in run(prefix / "bin/pmukit", "stat", "-e", "page-faults", "true",
+                                env=PLAIN, cwd=tmp_path).stderr
+
+
+@needs_perf()
+def test_the_command_profiles_a_program_with_its_inlined_functions(prefix, tmp_path):
+    taken = run(prefix / "bin/pmukit", "profile", "-e", "page-faults", "--format", "csv", "-o", "-",
+                WORKLOAD, "faults", "50", "100", env=PLAIN, cwd=tmp_path).stdout
+    assert rows_of(taken)["inlined_work"]["self_samples"] == 3000
 
 
 def test_the_command_finds_its_qemu_plugin(prefix, tmp_path):
     elf = firmware.build("m4", tmp_path / "fw.elf", "tests/qemu/ends.c", with_library=False)
     shown = run(prefix / "bin/pmukit", "profile", "--target", "qemu", "--elf", elf, "--",
-                *firmware.qemu_command("m4", elf), env=PLAIN).stderr
+                *firmware.qemu_command("m4", elf), env=PLAIN, cwd=tmp_path).stderr
     assert "exactly" in shown and "count_down" in shown
+
+
+def test_the_command_traces_firmware(prefix, tmp_path):
+    elf = firmware.build("a15", tmp_path / "fw.elf", "tests/firmware/late_passes_a15.c",
+                         "tests/firmware/staged_misses.c",
+                         flags=f"-DPASSES=0 -I{ROOT}/src -DPMUKIT_CHIP=cortex_a15")
+    command = [prefix / "bin/pmukit", "trace", "--elf", elf, "--until-overrun", "--target"]
+    with Qemu("a15", elf=elf, running=True) as machine:
+        shown, page = (run(*command, machine.target, "--format", form, env=PLAIN,
+                           cwd=tmp_path).stdout for form in ("text", "html"))
+    assert causes(shown)[0].startswith("it ran more code") and "it ran more code" in page
 
 
 @pytest.mark.parametrize("linking", ["shared", "static"])
@@ -88,8 +112,36 @@ def test_a_program_builds_by_pkg_config(prefix, linking, tmp_path):
     assert_reports_a_region(run(tmp_path / "program", env=env).stdout)
 
 
-def test_a_program_builds_by_find_package(prefix, tmp_path):
-    run("cmake", "-S", EXAMPLES / "cmake_linux", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+@needs_perf()
+@pytest.mark.parametrize("headers", ["its own", "today's"])
+def test_programs_of_release_1_0_work_with_the_shared_library(unpacked, headers, tmp_path):
+    folder = library_folder(unpacked)
+    include = (FIRST if headers == "its own" else unpacked) / "include"
+    env = {**PLAIN, "PKG_CONFIG_PATH": str(folder / "pkgconfig"), "LD_LIBRARY_PATH": str(folder)}
+
+    def output(source, *flags, module="pmukit", arguments=(), status=0):
+        flags += tuple(run("pkg-config", "--cflags", "--libs", module, env=env).stdout.split())
+        own = [f"-I{include / each}" for each in ("", "compat/pmc", "compat/mon")]
+        run("cc", "-Wall", "-Werror", *own, f"-I{FIRST}/examples", FIRST / "examples" / source,
+            FIRST / "examples/boards/host.c", *flags, "-o", tmp_path / "program")
+        assert module != "pmukit" or "[libpmukit.so.1]" in run("readelf", "-d",
+                                                               tmp_path / "program").stdout
+        done = run(tmp_path / "program", *arguments, env=env, status=status)
+        return done.stdout + done.stderr
+    assert_reports_a_region(output("first_region.c"))
+    assert "region filter" in output("control_loop.c")
+    assert output(ROOT / "tests/promise/memory.c",
+                  '-DEVENTS="page-faults:u,task-clock,minor-faults:u,major-faults:u"') == "000\n"
+    # It touches 4 MiB, which may lie in huge pages.
+    assert re.match(r"[1-9]\d* page-faults", output("compat/pmc.c", module="pmukit-pmc"))
+    assert "load: " in output("compat/mon.c", module="pmukit-mon")
+    assert "absent: " in output("feed_watchdog.c", arguments=(tmp_path / "absent", 100, 1),
+                                status=1)
+
+
+@pytest.mark.parametrize("examples", [EXAMPLES, FIRST / "examples"], ids=["today's", "1.0's"])
+def test_a_program_builds_by_find_package(prefix, examples, tmp_path):
+    run("cmake", "-S", examples / "cmake_linux", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", tmp_path)
     assert_reports_a_region(run(tmp_path / "program").stdout)
 
@@ -115,11 +167,28 @@ def test_firmware_builds_by_fetch_content(url, tmp_path):
     assert_reports_a_region(firmware.emulate("r5", tmp_path / "firmware.elf"))
 
 
+def test_the_firmware_projects_of_release_1_0_build_in_todays_tree(url, tmp_path):
+    tree = tmp_path / "tree"
+    run("git", "clone", "-q", url, tree)
+    shutil.rmtree(tree / "examples")
+    shutil.copytree(FIRST / "examples", tree / "examples")
+    measured = run(tree / "examples/gate/measure.sh", tree / "examples/gate/pipeline.c", env=PLAIN,
+                   cwd=tmp_path, timeout=600).stdout
+    assert '"name":"filter"' in measured and '"status":"ok"' in measured
+    project = tree / "examples/cmake_firmware"
+    run("cmake", "-S", project, "-B", tmp_path / "build",
+        "--toolchain", project / "cortex-r5.cmake",
+        f"-DPMUKIT_URL={url}", f"-DFETCHCONTENT_SOURCE_DIR_PMUKIT={tree}")
+    run("cmake", "--build", tmp_path / "build", timeout=600)
+    assert_reports_a_region(firmware.emulate("r5", tmp_path / "build/firmware.elf"))
+
+
 def test_the_shared_library_exports_the_list_and_the_headers_declare_it(unpacked):
     listed = re.findall(r"^    (pmk_\w+);", (ROOT / "src/libpmukit.map").read_text(), re.M)
     symbols = run("nm", "-D", "--defined-only", library_folder(unpacked) / "libpmukit.so.1").stdout
-    # Only a Cortex-M has the calls of systick.h.
-    headers = [each for each in (unpacked / "include/pmukit").glob("*.h") if each.stem != "systick"]
+    # Only firmware has the calls of these two.
+    headers = [each for each in (unpacked / "include/pmukit").glob("*.h")
+               if each.stem not in ("systick", "freertos")]
     declared = re.findall(r"^PMK_(?:FULL_)?API [^(]*?(\w+)\(",
                           "".join(header.read_text() for header in headers), re.M)
     assert sorted(re.findall(r" [A-Z] (\w+)@", symbols)) == sorted(listed) == sorted(declared)
@@ -138,10 +207,18 @@ def test_every_command_has_a_manual_page_with_its_options(unpacked):
             assert option in page.stdout
 
 
+def test_the_librarys_manual_page_names_every_header(unpacked):
+    page = run("man", "--warnings", "-l", unpacked / "share/man/man3/pmukit.3", env=PLAIN)
+    assert page.stderr == ""
+    assert set(re.findall(r"<pmukit/(\S+)>", page.stdout)) == {
+        header.name for header in (unpacked / "include/pmukit").glob("*.h*")}
+
+
 COMPLETIONS = [("st", "stat"), ("stat --dur", "--duration"), ("list --chip p101", "p1013"),
                ("stat -e task-clock,page-f", "page-faults"), ("stat --chip cortex-r5 -M ip", "ipc"),
                ("encode --chip cortex-r5 -e INST_RET", "INST_RETIRED"),
-               ("profile --by cal", "caller"), ("trace --until", "--until-overrun")]
+               ("prof", "profile"), ("profile --by cal", "caller"), ("profile --wa", "--way"),
+               ("tra", "trace"), ("trace --until", "--until-overrun")]
 
 
 @pytest.mark.parametrize("typed, offered", COMPLETIONS)
