@@ -64,7 +64,7 @@ test-builds test-renode: test-%: tests
 # The tests of what runs on the host, under the sanitizers: make sanitize CC=clang
 sanitize:
 	@$(MAKE) test BUILD=$(BUILD)/sanitize-$(CC) \
-	  EXCEPT='^(cross_|firmware_(models|regions))' CMAKE_FLAGS='-DCMAKE_BUILD_TYPE=None \
+	  EXCEPT='^(cross_|firmware_(models|regions)|promise_old)' CMAKE_FLAGS='-DCMAKE_BUILD_TYPE=None \
 	  -DCMAKE_C_COMPILER=$(CC) -DCMAKE_C_FLAGS="$(SANITIZE)" -DPMUKIT_SHARED=OFF'
 
 # A short seeded run of each fuzzer; for longer, FUZZ=-max_total_time=600. ONLY=NAME runs one.

@@ -46,7 +46,7 @@ static const char *written(const char *text)
 
 static const char *shown(json_object *value)
 {
-    return written(json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE));
+    return json_as_text(value, JSON_C_TO_STRING_NOSLASHESCAPE);
 }
 
 /* A misspelt key would quietly leave its default, so none is passed over. */

@@ -107,20 +107,40 @@ enum step ring_source_drain(ring_source *self, pmk_problem *problem)
     return ring_probe_drain(&self->probe, problem) == 0 ? STEP_OK : failure(problem);
 }
 
+/* A mark that stayed could keep the ring from ever freezing at an overrun. */
+static void abandon(void *base)
+{
+    pmk_problem ignored;
+    ((source *)base)->on->at_exit = NULL;
+    if (((ring_source *)base)->probe.may_be_marked)
+        (void)ring_source_stop(base, &ignored);
+}
+
 int ring_source_start(source *base, pmk_problem *problem)
 {
-    if (target_claim(base->on, problem) != 0 ||
-        ring_source_look((ring_source *)base, problem) < STEP_OK)
+    if (target_claim(base->on, problem) != 0)
         return -1;
+    base->on->at_exit = abandon;
+    base->on->exit_user = base;
+    if (ring_source_look((ring_source *)base, problem) < STEP_OK) {
+        abandon(base);
+        return -1;
+    }
     base->read_ns = pmk_now_ns();
     return 0;
 }
 
 int ring_source_stop(source *base, pmk_problem *problem)
 {
+    ring_probe *probe = &((ring_source *)base)->probe;
+    base->on->at_exit = NULL;
     if (target_enter(base->on, problem) != 0)
         return -1;
-    return ring_probe_leave(&((ring_source *)base)->probe, problem);
+    if (ring_probe_leave(probe, problem) == 0)
+        return 0;
+    /* Entering anew makes a lost connection again. */
+    (void)target_leave(base->on, problem);
+    return target_enter(base->on, problem) == 0 ? ring_probe_leave(probe, problem) : -1;
 }
 
 void ring_source_release(source *base)

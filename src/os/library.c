@@ -1,7 +1,10 @@
 #include "os/library.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <string.h>
+
+#include "util/util.h"
 
 library_function load_function(const char *const *libraries, const char *name)
 {
@@ -10,7 +13,11 @@ library_function load_function(const char *const *libraries, const char *name)
     (void)libraries, (void)name;
 #else
     for (; found == NULL && *libraries != NULL; libraries++) {
+        errno = 0;
         void *library = dlopen(*libraries, RTLD_LAZY);
+        /* Or the user would be told to install what is there. */
+        if (library == NULL && errno == ENOMEM)
+            out_of_memory();
         void *address = library != NULL ? dlsym(library, name) : NULL;
         memcpy(&found, &address, sizeof found);
     }

@@ -1,6 +1,7 @@
 #include "os/path.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -26,6 +27,8 @@ int folder_list(const char *folder, const char *ending, string_list *paths)
 {
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, alphasort);
+    if (count < 0 && errno == ENOMEM)
+        out_of_memory();
     if (count < 0)
         return -1;
     paths->items = reallocate(paths->items, paths->count + (size_t)count + 1, sizeof *paths->items);
@@ -49,7 +52,10 @@ void folder_list_free(string_list *paths)
 
 char *path_absolute(const char *path)
 {
-    return realpath(path, NULL);
+    char *found = realpath(path, NULL);
+    if (found == NULL && errno == ENOMEM)
+        out_of_memory();
+    return found;
 }
 
 char *path_of_this_program(void)

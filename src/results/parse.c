@@ -161,10 +161,7 @@ static char *need_text(record_parser *self, json_object *object, const char *key
 static char *get_json(record_parser *self, json_object *object, const char *key)
 {
     json_object *value = typed_member(self, object, key, json_type_object);
-    const char *text = value ? json_object_to_json_string_ext(value, JSON_C_TO_STRING_PLAIN) : NULL;
-    if (value != NULL && text == NULL)
-        out_of_memory();
-    return copy_string(text);
+    return value != NULL ? copy_string(json_as_text(value, JSON_C_TO_STRING_PLAIN)) : NULL;
 }
 
 /* Returns the length of an array, which is 0 if it is missing. */

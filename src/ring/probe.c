@@ -71,6 +71,7 @@ static int confirm(void *user, pmk_problem *problem)
 
 static int mark(ring_probe *self, pmk_problem *problem)
 {
+    self->may_be_marked = true;
     if (write_word(self, offsetof(pmk_ring, reader), self->mark, problem) != 0)
         return -1;
     int result = read_header(self, &self->view, problem);
@@ -216,8 +217,10 @@ int ring_probe_thaw(ring_probe *self, pmk_problem *problem)
 int ring_probe_leave(ring_probe *self, pmk_problem *problem)
 {
     progress now = {0};
-    if (self->is_marked && read_progress(self, &now, problem) != 0)
-        return -1;
     self->is_marked = false;
-    return now.is_same_run ? write_word(self, offsetof(pmk_ring, reader), 0, problem) : 0;
+    if ((self->may_be_marked && read_progress(self, &now, problem) != 0) ||
+        (now.is_same_run && write_word(self, offsetof(pmk_ring, reader), 0, problem) != 0))
+        return -1;
+    self->may_be_marked = false;
+    return 0;
 }

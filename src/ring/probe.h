@@ -19,7 +19,8 @@ typedef struct ring_probe {
 
     ring_view view; /* as of the last look */
     bool is_marked;
-    bool saw_start; /* so every entry is new */
+    bool may_be_marked; /* from when the write is sent */
+    bool saw_start;     /* so every entry is new */
     unsigned restarts;
     unsigned halvings; /* of how much it reads at a time, when the ring keeps catching up */
 } ring_probe;

@@ -20,6 +20,11 @@ static target *open_target;
 static void close_at_exit(void)
 {
     pmk_problem problem;
+    void (*undo)(void *user) = open_target != NULL ? open_target->at_exit : NULL;
+    if (undo != NULL) {
+        open_target->at_exit = NULL;
+        undo(open_target->exit_user);
+    }
     if (target_close(open_target, &problem) != 0)
         complain(&problem);
 }

@@ -104,6 +104,9 @@ struct target {
     string_list unit_names;
     named_lock *locks;
     size_t lock_count;
+    /* Optional: puts back what a source has changed, if the process ends with the target open. */
+    void (*at_exit)(void *user);
+    void *exit_user;
 };
 
 /* Attaches, and adds the --pmu units. The target is left entered. One may be open at a time; if the

@@ -20,6 +20,16 @@ json_object *json_parse_or_exit(json_tokener *tokener, const char *text, size_t 
     return value;
 }
 
+/* json-c goes on after an allocation has failed, and leaves a piece out. */
+const char *json_as_text(json_object *value, int flags)
+{
+    errno = 0;
+    const char *text = json_object_to_json_string_ext(value, flags);
+    if (text == NULL || errno == ENOMEM)
+        out_of_memory();
+    return text;
+}
+
 json_object *json_parse_detail(const char *text)
 {
     json_tokener *tokener = json_tokener_new();

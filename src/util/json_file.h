@@ -15,6 +15,9 @@ struct json_tokener;
 struct json_object *json_parse_or_exit(struct json_tokener *tokener, const char *text,
                                        size_t length);
 
+/* A value as JSON, with json-c's flags. The text belongs to the value. */
+const char *json_as_text(struct json_object *value, int flags);
+
 /* The text that a record keeps of one of its keys, or null, parsed again. */
 struct json_object *json_parse_detail(const char *text);
 

@@ -1,14 +1,13 @@
 """Each allocation fails in turn: a command then gives its usual output, or fails and says why."""
 import json
 import os
-import re
 
 import pytest
 
-from support import PMUKIT, ROOT, run
+from support import PMUKIT, ROOT
 from support.linux import PROGRAMS, Machine, Rule
+from support.sweeps import assert_refused, attempts
 
-MOST_TRIES = 100  # for each command, spread evenly; PMUKIT_EVERY_ALLOCATION=1 tries them all
 RECORD = {"pmukit": 1, "scope": "region", "name": "fir", "counts": [
     {"event": "cycles", "status": "ok", "value": 4000, "samples": 2, "min": 1, "max": 3999,
      "pmu": "core", "unit": "u", "scale": 1, "overhead": 0, "dropped": 0,
@@ -17,36 +16,11 @@ RECORD = {"pmukit": 1, "scope": "region", "name": "fir", "counts": [
      "value": 3000}]}
 
 
-@pytest.fixture(scope="module")
-def shim(tmp_path_factory):
-    library = tmp_path_factory.mktemp("shim") / "failing_malloc.so"
-    run("cc", "-shared", "-fPIC", "-D_GNU_SOURCE", ROOT / "tests/preload/failing_malloc.c",
-        "-o", library)
-    return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"}
-
-
-def attempts(shim, command, environment=os.environ):
-    """The usual run, and then one for each allocation that is made to fail."""
-    def attempt(number):
-        return run(*command, status=None, env={**environment, **shim, "FAIL_AT": str(number)})
-    usual = attempt(0)
-    total = int(re.findall(r"allocations: (\d+)", usual.stderr)[-1])
-    # Clang links its sanitizer's allocator into the program, out of the library's reach.
-    assert total > 10 or "asan" in run("nm", PMUKIT).stdout
-    step = 1 if os.environ.get("PMUKIT_EVERY_ALLOCATION") else total // MOST_TRIES + 1
-    yield usual
-    for number in range(1, total + 1, step):
-        yield attempt(number)
-
-
-def assert_refused(done, status=3):
-    assert done.returncode == status and "memory" in done.stderr, (done.returncode, done.stderr)
-
-
 @pytest.mark.parametrize("words", [
     "list --chip cortex-m cycles",
     "list --chip p1022 --events-file {root}/examples/board.events l2 fetches",
     "list --events-file {arm} --chip cortex-x9 spin",
+    "list --events-file {root}/tests/fuzz/seeds/perf_events --chip riscv stall",
     "encode --chip p1013 -e instructions,C2:59",
     "encode --chip cortex-a53 -e instructions --format c",
     "decode --chip p1013 device.PMLCA2=0x003C0000",
@@ -55,14 +29,14 @@ def assert_refused(done, status=3):
     "report --format markdown {old} {new}",
     "diff --fail-above 2% {old} {new}",
 ])
-def test_offline_commands(shim, tmp_path, words):
+def test_offline_commands(tmp_path, words):
     old, new, arm = tmp_path / "old", tmp_path / "new", tmp_path / "arm"
     arm.write_text(json.dumps({"cpu": "Cortex-X9", "cpuid": "0x41fff", "events": [
         {"code": 192, "name": "SPIN", "description": "Turns of a loop that waits for a lock"}]}))
     old.write_text(json.dumps(RECORD))
     new.write_text(json.dumps(RECORD).replace("4000", "5000"))
     arguments = [word.format(root=ROOT, old=old, new=new, arm=arm) for word in words.split()]
-    usual, *others = attempts(shim, [PMUKIT, *arguments])
+    usual, *others = attempts([PMUKIT, *arguments])
     assert usual.returncode == words.startswith("diff") and usual.stdout
     for done in others:
         if (done.returncode, done.stdout) != (usual.returncode, usual.stdout):
@@ -85,11 +59,11 @@ def machine(tmp_path):
     return made
 
 
-def test_stat_keeps_its_counts_and_the_commands_status(shim, machine, tmp_path):
+def test_stat_keeps_its_counts_and_the_commands_status(machine, tmp_path):
     ran = tmp_path / "ran"
     command = machine.command("-x,", "-o/dev/stdout", "-e", "l1d-misses,clk_request,cs",
                               "sh", "-c", f": > {ran}; exit 7")
-    for done in attempts(shim, command, machine.env):
+    for done in attempts(command, machine.env):
         rows = [row for row in done.stdout.splitlines() if row and row[0] != "#"]
         if rows:
             assert [row.split(",")[0] for row in rows] == ["800", "34", "7"]
@@ -104,29 +78,29 @@ def test_stat_keeps_its_counts_and_the_commands_status(shim, machine, tmp_path):
     "top -p {pid} --view {root}/tests/data/views/version1.json -I 10 -n 1",
     "doctor",
 ])
-def test_commands_on_this_machine_do_not_crash(shim, words):
-    usual, *others = attempts(shim, [PMUKIT, *words.format(root=ROOT, pid=os.getpid()).split()])
+def test_commands_on_this_machine_do_not_crash(words):
+    usual, *others = attempts([PMUKIT, *words.format(root=ROOT, pid=os.getpid()).split()])
     assert usual.returncode in (0, 1) and usual.stdout
     for done in others:
         if done.returncode != usual.returncode:
             assert_refused(done)
 
 
-def test_a_mapped_unit_is_put_back(shim, tmp_path):
+def test_a_mapped_unit_is_put_back(tmp_path):
     memory = tmp_path / "memory"
     memory.write_bytes(bytes(0x1000))
     command = [PMUKIT, "stat", "--target", f"mem:{memory}", "--pmu", "dmc620@0x0",
                "--duration", "1ms"]
-    for done in attempts(shim, command):
+    for done in attempts(command):
         assert memory.read_bytes() == bytes(0x1000)
         if done.returncode != 0:
             assert_refused(done)
 
 
-def test_a_list_of_the_kernels_events_is_whole(shim, machine):
+def test_a_list_of_the_kernels_events_is_whole(machine):
     command = [PROGRAMS / "linux_fake_pmukit", "list", "--format", "names", "refill or clk or llc"]
     # The smallest of libpfm4's tables, on a host that has it.
-    usual, *others = attempts(shim, command, {**machine.env, "LIBPFM_FORCE_PMU": "ix86arch"})
+    usual, *others = attempts(command, {**machine.env, "LIBPFM_FORCE_PMU": "ix86arch"})
     assert "clk_request" in usual.stdout
     for done in others:
         if done.stdout != usual.stdout:

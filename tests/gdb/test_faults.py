@@ -1,18 +1,18 @@
 """Servers that fail, connections that drop and memory that runs out, in the middle of a run."""
-import os
 import signal
 import socket
 
 import pytest
 
-from support import PMUKIT, ROOT, counts, debug_chips, pmukit, records, run
+from support import PMUKIT, counts, debug_chips, pmukit, records
 from support.gdb import (Packets, Qemu, Relay, Server, complaint, frame, function_command,
                          start_pmukit)
 from support.gdb_probe import ENTRY, Probe
 from support.openocd import wait_for
+from support.sweeps import EXHAUSTIVE, attempts
 
 # Every packet takes minutes, so a usual run tries one in this many.
-STRIDE = 1 if os.environ.get("PMUKIT_EXHAUSTIVE") else 41
+STRIDE = 1 if EXHAUSTIVE else 41
 
 
 def failure(target, *more, status=3):
@@ -153,28 +153,14 @@ def test_the_connection_drops_at_each_packet_of_a_probe():
             assert not probe.core.halted, (doomed, probe.requests)
 
 
-def test_each_allocation_fails(tmp_path):
-    library = tmp_path / "failing_malloc.so"
-    run("cc", "-shared", "-fPIC", "-D_GNU_SOURCE", ROOT / "tests/preload/failing_malloc.c",
-        "-o", library)
-    sanitized = "asan" in run("nm", PMUKIT).stdout
+def test_each_allocation_fails():
     with Qemu("r5", running=True) as qemu:
         command = function_command(qemu.target, qemu.elf, "work", "instructions,r8,r08,r008", 2)
         before = qemu.snapshot()
-
-        def attempt(number):
-            environment = {**os.environ, "LD_PRELOAD": str(library), "FAIL_AT": str(number),
-                           "ASAN_OPTIONS": "verify_asan_link_order=0"}
-            return pmukit(*command, status=None, env=environment)
-        said = attempt(0).stderr
-        # Clang links its sanitizer's allocator into the program, out of the library's reach.
-        total = int(said.split("allocations: ")[1].split()[0])
-        assert total > 50 or sanitized
-        refusals = 0
-        for number in range(1, total + 1, min(STRIDE, 7)):
-            done = attempt(number)
+        statuses = []
+        for done in attempts([PMUKIT, *command], tries=30):
             assert_no_wrong_count(done, 2001)
-            refusals += done.returncode != 0
-            assert qemu.snapshot() == before, number
-        assert refusals > 0 or total == 0
+            statuses.append(done.returncode)
+            assert qemu.snapshot() == before, done.args[0]
+        assert 3 in statuses or statuses == [0]
         qemu.assert_unharmed()

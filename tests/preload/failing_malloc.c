@@ -1,9 +1,11 @@
 /* For LD_PRELOAD: fails allocation number FAIL_AT, or with 0 says at exit how many there were. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <execinfo.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static long made, doomed = -1;
 static bool parsing;
@@ -11,6 +13,9 @@ static bool parsing;
 __attribute__((constructor)) static void begin(void)
 {
     const char *text = getenv("FAIL_AT");
+    void *caller;
+    if (text != NULL)
+        backtrace(&caller, 1); /* The first call loads the unwinder. */
     doomed = text != NULL ? strtol(text, NULL, 10) : -1;
     unsetenv("FAIL_AT"); /* A command that the program runs is spared. */
 }
@@ -21,9 +26,21 @@ __attribute__((destructor)) static void end(void)
         fprintf(stderr, "allocations: %ld\n", made);
 }
 
+/* libdw ends the program when some of its allocations fail, so all made under it are spared. */
+static bool is_under_libdw(void)
+{
+    void *callers[16];
+    Dl_info found;
+    for (int depth = backtrace(callers, 16); depth-- > 0;) {
+        if (dladdr(callers[depth], &found) != 0 && strstr(found.dli_fname, "/libdw") != NULL)
+            return true;
+    }
+    return false;
+}
+
 static bool fails(void)
 {
-    if (doomed < 0 || parsing || ++made != doomed)
+    if (doomed < 0 || parsing || ++made != doomed || is_under_libdw())
         return false;
     errno = ENOMEM;
     return true;

@@ -20,7 +20,8 @@ void openocd_route_unit(target *self, pmk_unit *unit, const ocd_bus *bus)
     openocd_link *link = self->link;
     bool stops = self->chip != NULL && core_traits_of(self->chip->name)->stops_in_halt;
     link->units = reallocate(link->units, link->unit_count + 1, sizeof(ocd_unit *));
-    unit->link = link->units[link->unit_count++] = allocate(1, sizeof(ocd_unit));
+    unit->link = allocate(1, sizeof(ocd_unit));
+    link->units[link->unit_count++] = unit->link;
     unit->route = &ocd_route;
     ocd_unit_start(unit->link, &link->sampler, bus, unit_traits_of(unit->type)->in_core && !stops);
 }
