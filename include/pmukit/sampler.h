@@ -41,7 +41,7 @@ PMK_API uint32_t pmk_sample(pmk_sampler *sampler, uintptr_t address);
  * pmk_sample() in place of pmk_poll(). The event's name replaces the one given before, and its
  * total leaves out a part of the handler. Closing `events` ends the sampling. After pmk_resume(),
  * call this again. Fails with the event's own reason if that is unavailable. */
-PMK_FULL_API int pmk_sampler_count(pmk_sampler *sampler, pmk_set *events);
+PMK_FULL_API int pmk_sampler_use_counter(pmk_sampler *sampler, pmk_set *events);
 
 /* Writes the samples that it has not written before, as records. Sampling goes on meanwhile, and
  * samples that were overwritten are counted as lost. */

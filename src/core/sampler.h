@@ -5,12 +5,12 @@
 #include "core/ring.h"
 #include "pmukit/sampler.h"
 
-/* At the end of the area, for pmk_sampler_count(). */
+/* At the end of the area, for pmk_sampler_use_counter(). */
 #define PMK_SAMPLER_TAIL_BYTES 80U
 
 /* It lies in pmk_ring.own. */
 struct pmk_sampler {
-    /* With pmk_sampler_count(), what pmk_sample() does; otherwise null. */
+    /* With pmk_sampler_use_counter(), what pmk_sample() does; otherwise null. */
     uint32_t (*on_overflow)(pmk_sampler *self, uintptr_t address);
     pmk_region *const *running;
     void *tail;

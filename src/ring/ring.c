@@ -39,7 +39,8 @@ static int tell_failure(const pmk_ring *header, pmk_problem *problem)
         [PMK_RING_SET_NOT_OPEN] = "its set is not open: pmk_report() says why",
         [PMK_RING_TOO_SMALL] = "the ring is too small: give it 4096 bytes or more",
         [PMK_RING_TOO_LATE] = "a region had begun a pass: put it straight after opening the set",
-        [PMK_RING_NO_COUNTER] = "its counter cannot interrupt: see pmk_sampler_count()'s result",
+        [PMK_RING_NO_COUNTER] =
+            "its counter cannot interrupt: see pmk_sampler_use_counter()'s result",
         [PMK_RING_BAD_PERIOD] = "its period is not from 1 to 2^30",
     };
     bool is_known = header->failure < PMK_LENGTH(causes);

@@ -148,7 +148,8 @@ static int take_run(void *user, const ring_view *ring, const ring_run *run, pmk_
 {
     sample_reader *self = user;
     bool has_restarted = run->gap.is_open && run->gap.cause == GAP_RESTART;
-    /* Not before the first sample, as pmk_sampler_count() names the event later than the start. */
+    /* Not before the first sample, as pmk_sampler_use_counter() names the event later than the
+     * start. */
     if (run->count == 0 && !run->gap.is_open)
         return 0;
     if (((!self->is_described || has_restarted) && describe(self, ring, problem) != 0) ||

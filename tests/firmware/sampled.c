@@ -113,7 +113,7 @@ static int start_sampling(void)
     pmk_set *events;
     int error = pmk_open(&events, context, EVENT, own_memory, sizeof own_memory);
     PMK_SAMPLER(&sampler, set, NULL, ROUND, BYTES);
-    error |= pmk_sampler_count(sampler, events);
+    error |= pmk_sampler_use_counter(sampler, events);
     enable_interrupt();
     return error;
 }

@@ -29,10 +29,10 @@ TEST(each_period_ends_in_one_sample_and_the_event_is_still_counted)
         assert_opens(is_arm && core->variant == ARM_MODEL_M_PROFILE ? "l1d-misses,chain=0" : event);
         assert_code(pmk_sampler_start(&sampler, NULL, NULL, PERIOD, area, sizeof area), 0);
         if (!is_arm && strstr(core->name, "sscofpmf") == NULL) {
-            assert_code(pmk_sampler_count(sampler, bench.set), PMK_WHY(NO_OVERFLOW));
+            assert_code(pmk_sampler_use_counter(sampler, bench.set), PMK_WHY(NO_OVERFLOW));
             continue;
         }
-        assert_code(pmk_sampler_count(sampler, bench.set), 0);
+        assert_code(pmk_sampler_use_counter(sampler, bench.set), 0);
         unsigned samples = 0;
         for (unsigned step = 0; step < STEPS; step++) {
             bench.now += 100000;

@@ -123,7 +123,7 @@ TEST(samples_follow_the_event_and_a_set_beside_it_stays_exact_through_wraps)
         pmk_set *events = prepare(unit, 1);
         pmk_count total;
         assert_opens(unit->other);
-        assert_code(pmk_sampler_count(sampler, events), 0);
+        assert_code(pmk_sampler_use_counter(sampler, events), 0);
         for (unsigned step = 0; step < 2000 * 20; step++) {
             bench.now += 1 << 20;
             unit->count(false, PERIOD / 20);
@@ -149,7 +149,7 @@ TEST(a_poll_that_takes_the_interrupt_away_loses_one_sample)
 {
     const subject *unit = &subjects[PMK_LENGTH(subjects) - 1];
     pmk_set *events = prepare(unit, 1);
-    assert_code(pmk_sampler_count(sampler, events), 0);
+    assert_code(pmk_sampler_use_counter(sampler, events), 0);
     unit->count(false, UINT64_C(2) * PERIOD);
     assert_code(pmk_poll(bench.context), 0);
     assert_false(unit->take_interrupt());
@@ -165,7 +165,7 @@ TEST(a_counter_that_cannot_interrupt_is_refused_and_the_probe_says_so)
     for (const subject *unit = subjects; unit != subjects + PMK_LENGTH(subjects); unit++) {
         pmk_set *events = prepare(unit, !can_be_loaded(unit));
         pmk_problem problem;
-        assert_code(pmk_sampler_count(sampler, events), PMK_WHY(NO_OVERFLOW));
+        assert_code(pmk_sampler_use_counter(sampler, events), PMK_WHY(NO_OVERFLOW));
         assert_int_equal(ring_probe_look(&probe, &problem), -1);
         assert_non_null(strstr(problem.text, "cannot interrupt"));
     }

@@ -84,7 +84,7 @@ static int check(const pmk_sampler *sampler, const pmk_set *events)
                : PMK_WHY(NO_OVERFLOW);
 }
 
-int pmk_sampler_count(pmk_sampler *sampler, pmk_set *events)
+int pmk_sampler_use_counter(pmk_sampler *sampler, pmk_set *events)
 {
     if (sampler == NULL)
         return PMK_E_ARGUMENT;
