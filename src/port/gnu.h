@@ -2,12 +2,20 @@
 #ifndef PMK_PORT_GNU_H
 #define PMK_PORT_GNU_H
 
+/* GCC would move 64-bit numbers through floating-point registers, which may be off, or unsaved in a
+ * handler, and whose use gives a Cortex-M task a longer stack frame for good. */
+#if !PMK_HOSTED && defined(__ARM_FP) && !defined(__clang__) && __GNUC__ >= 9
+#pragma GCC target("general-regs-only")
+#endif
+
 #define PMK_NOINLINE __attribute__((noinline))
 #define PMK_INLINE static inline __attribute__((always_inline))
 #define PMK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PMK_BARRIER() __asm__ volatile("" ::: "memory")
 /* Optional: keeps the optimiser from taking a variable apart, which lengthens a region's edge. */
 #define PMK_OPAQUE(variable) __asm__("" : "+r"(variable))
+/* Optional: has a variable worked out before any later load, which bounds the registers in use. */
+#define PMK_IN_ORDER(variable) __asm__ volatile("" : "+r"(variable) : : "memory")
 /* Optional, for a structure of two words: without it, GCC copies one with memcpy() on Armv6-M. */
 #if defined(__thumb__) && !defined(__thumb2__)
 #define PMK_PAIR __attribute__((aligned(8)))

@@ -67,6 +67,10 @@ typedef uint32_t pmk_word;
 #include "port/gnu.h"
 #endif
 
+#ifndef PMK_IN_ORDER
+#define PMK_IN_ORDER(variable) ((void)0)
+#endif
+
 #ifndef PMK_PAIR
 #define PMK_PAIR
 #endif
