@@ -58,9 +58,9 @@ int pmk_sampler_start(pmk_sampler **sampler, pmk_set *set, const char *event, ui
         made->running = set != NULL ? &set->charged : &pmk_sampler_no_task;
         made->tail = (char *)area + bytes;
         made->random = 0x9E3779B9U;
-        /* From a quarter to a half of the period, either way. */
-        while (made->spread < period / 2)
-            made->spread = 2 * made->spread + 1;
+        /* With less than a whole period, samples of a loop of that length would fall near each
+         * other, and its shares be further out than their margins say. */
+        made->spread = (period - 1) | 1;
         made->shortest = period - made->spread / 2;
         PMK_BARRIER();
         *sampler = made;

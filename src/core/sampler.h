@@ -15,7 +15,7 @@ struct pmk_sampler {
     pmk_region *const *running;
     void *tail;
     uint32_t random;
-    uint32_t shortest, spread; /* a period is the first, plus some of the bits of the second */
+    uint32_t shortest, spread; /* a period is the first, plus less than the second */
 };
 
 PMK_INLINE pmk_ring *pmk_ring_of_sampler(pmk_sampler *sampler)
@@ -23,7 +23,7 @@ PMK_INLINE pmk_ring *pmk_ring_of_sampler(pmk_sampler *sampler)
     return (pmk_ring *)(void *)sampler;
 }
 
-/* By Marsaglia's xorshift, which needs no multiplier. */
+/* By Marsaglia's xorshift. */
 PMK_INLINE uint32_t pmk_next_period(pmk_sampler *sampler)
 {
     uint32_t random = sampler->random;
@@ -31,7 +31,7 @@ PMK_INLINE uint32_t pmk_next_period(pmk_sampler *sampler)
     random ^= random >> 17;
     random ^= random << 5;
     sampler->random = random;
-    return sampler->shortest + (random & sampler->spread);
+    return sampler->shortest + (uint32_t)((uint64_t)random * sampler->spread >> 32);
 }
 
 PMK_INLINE void pmk_put_sample(pmk_sampler *sampler, uint32_t kind, uintptr_t address)

@@ -79,7 +79,7 @@ static int check(const pmk_sampler *sampler, const pmk_set *events)
         return PMK_E_STATE;
     if (events->slots->dead != 0)
         return events->slots->dead;
-    return pmk_can_overflow(events->slots, sampler->shortest + sampler->spread)
+    return pmk_can_overflow(events->slots, sampler->shortest + sampler->spread - 1)
                ? 0
                : PMK_WHY(NO_OVERFLOW);
 }
