@@ -137,6 +137,37 @@ static void check_last_boot(pool *self, size_t index)
     }
 }
 
+void losses_note_length(history *past, const record *total)
+{
+    if (total->records <= past->most_records || !record_is_total(total))
+        return;
+    past->most_records = total->records;
+    past->longest_file = total->file;
+    past->longest_line = total->line;
+}
+
+/* A name that never came at all shows only in the number of records that a total gives. Each
+ * damaged record may have been one such name, and has been counted already. */
+static void check_lengths(pool *self)
+{
+    for (size_t index = 0; index < self->count; index++) {
+        const record *account = &self->records[index];
+        if (!record_has_share(account))
+            continue;
+        size_t total = names_index_find(&self->index, total_key(account, &self->key));
+        if (total < self->count)
+            self->histories[total].accounts++;
+    }
+    for (const history *past = self->histories; past != PMK_END(self->histories, self->count);
+         past++) {
+        if (past->most_records <= 1 + past->accounts + self->damage_read)
+            continue;
+        damage cut = incomplete_report(past->longest_file, past->longest_line);
+        damage_add(&self->damage, &cut);
+        warn_of_damage(self, &cut);
+    }
+}
+
 void losses_check_end(pool *self)
 {
     for (size_t index = 0; index < self->count; index++) {
@@ -145,4 +176,5 @@ void losses_check_end(pool *self)
     }
     for (size_t index = 0; index < self->count; index++)
         check_last_boot(self, index);
+    check_lengths(self);
 }

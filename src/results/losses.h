@@ -11,4 +11,7 @@ void losses_check_boot(pool *self, size_t index, const record *next); /* which b
 void losses_check_series(pool *self, const record *run, const record *next);
 void losses_check_end(pool *self);
 
+/* For each record, with the history of its name, before losses_check_end(). */
+void losses_note_length(history *past, const record *total);
+
 #endif

@@ -351,6 +351,7 @@ static void read_record(record_parser *self, json_object *object, record *into)
     get_whole(self, object, "restarts", &into->restarts);
     get_whole(self, object, "sequence", &sequence);
     into->sequence = (uint32_t)sequence;
+    get_whole(self, object, "records", &into->records);
     read_load(self, object, into);
     into->profile = get_json(self, object, "profile");
     if (into->scope != NULL && record_is_of_ring(into))

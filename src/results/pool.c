@@ -195,6 +195,7 @@ int pool_add(pool *to, record *added, pmk_problem *problem)
         say_restart(to, added, "this record spans a restart");
     if (index < to->count) {
         to->figures -= to->records[index].count_count + to->records[index].metric_count;
+        losses_note_length(&to->histories[index], added);
         add_again(to, index, added);
     } else {
         if ((index & (index - 1)) == 0) {
@@ -202,6 +203,7 @@ int pool_add(pool *to, record *added, pmk_problem *problem)
             to->histories = reallocate(to->histories, index * 2 + 1, sizeof *to->histories);
         }
         to->histories[index] = (history){0};
+        losses_note_length(&to->histories[index], added);
         damage_note_record(&to->damage, &to->histories[index].mark, added, false);
         to->records[to->count++] = *added;
         *added = (record){0};

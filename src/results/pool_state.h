@@ -14,6 +14,9 @@ typedef struct history {
     uint64_t ended_line;     /* where its record in that report is */
     const char *ended_file;
     uint64_t missed_line; /* of a boot's last report from before it first came; or 0 */
+    /* Of a total: the report that claims the most records, and the accounts that the pool has. */
+    uint64_t most_records, longest_line, accounts;
+    const char *longest_file;
     damage_mark mark;
 } history;
 

@@ -102,6 +102,7 @@ typedef struct record {
     uint64_t thread;   /* which of the threads that share its name wrote it; 0 for none */
     uint64_t restarts; /* how often its counts began again, and were added up */
     uint32_t sequence; /* which report since the counts began it is of, from 1; 0 if unknown */
+    uint64_t records;  /* of a total: how many its report has, itself included; 0 if unknown */
     bool emulated, cumulative;
     bool clock_hz_assumed; /* the core was at times slower, so times from cycles may be too short */
     bool has_load;

@@ -38,6 +38,7 @@ def cut(line):
 
 GOOD = "".join(lines(1) + lines(2))
 TOTAL, CONTROL, OTHER = lines(2)
+ONLY_TOTAL = as_lines(total(50000, sequence=1, records=3))
 HIDING = {
     "cut off": (lines(1) + [TOTAL, CONTROL[:-25]], 5),
     "split": (lines(1) + [TOTAL, CONTROL[:99] + "[ 1.5] irq\n" + CONTROL[99:], OTHER], 5),
@@ -53,6 +54,8 @@ HIDING = {
     "a first boot cut between records": (boot(1)[:1] + boot(2), 1),
     "a last boot cut between records": (boot(2) + boot(1)[:1], 7),
     "a middle boot cut between records": (boot(1) + boot(1)[:1] + boot(1), 4),
+    "the only report cut between records": ([ONLY_TOTAL, boot(1)[1]], 1),
+    "the only report lacks a line": ([ONLY_TOTAL, boot(1)[2]], 1),
     "after much other damage": ([cut(TOTAL)] * 1500 + lines(1) + [TOTAL, cut(CONTROL)], 1505),
 }
 
@@ -73,6 +76,7 @@ HARMLESS = {
     "another name in the last report": [*lines(1), TOTAL, CONTROL, cut(OTHER)],
     "another name in the only report": [TOTAL, CONTROL, cut(OTHER)],
     "the last total is lost": boot(1) + lines(2, True)[1:],
+    "another name in a report of known length": [ONLY_TOTAL, boot(1)[1], cut(boot(1)[2])],
     "a boot lacks another name": boot(2)[:-1] + boot(1),
     "much of it, long ago": [cut(CONTROL)] * 1500 + lines(1) + lines(2),
 }
@@ -95,6 +99,8 @@ def test_a_lost_total_fails_its_own_limit(diff, log, line):
 
 LATE = boot(1)[:2] + lines(2, True)  # "other" is added after the first report
 WHOLE = {
+    "a report of known length": [ONLY_TOTAL, *boot(1)[1:]],
+    "that report in reverse": [*boot(1)[:0:-1], ONLY_TOTAL],
     "boots of different lengths": boot(1) + boot(3) + boot(2),
     "short boots before a name is added": boot(1)[:2] + LATE + boot(1)[:2] + LATE + boot(1)[:2],
     "sorted by name": sorted(boot(2) + boot(1), key=lambda line: json.loads(line)["name"]),
