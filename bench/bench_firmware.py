@@ -1,4 +1,4 @@
-"""The library's cost in firmware: instructions, time with interrupts masked, stack, flash and RAM."""
+"""The library's cost in firmware: instructions, masked time, stack, flash and RAM."""
 from support import BUILD, costs, firmware, run
 
 BUILDS = ("full_m4", "full_r5", "lean_m4", "lean_r5")
@@ -12,6 +12,7 @@ LIMITS = {
     "masked_worst": (200, 600, 150, 500),
     "stack": (320, 320, 320, 320),
     "live_stack": (96, 96, 96, 96),
+    "live_stack_worst": (96, 96, 96, 96),
     "flash_least": (7766, 9386, 2560, 3584),
     "flash_records": (15278, 16894, 4608, 6144),
     "ram_least": (2272, 4600, 768, 1792),
@@ -19,7 +20,10 @@ LIMITS = {
 TARGETS = {"region_vs_hand": 2.0,
            **{f"{build}_{key}": limit for key, limits in LIMITS.items()
               for build, limit in zip(BUILDS, limits)}}
-USUAL = ("open", "pass", "nested_pass", "switch", "interrupt", "read", "reset", "report", "live")
+CALLS = ("pass", "lowest_pass", "nested_pass", "nested_lowest_pass", "first_pass", "watched_pass",
+         "switch", "interrupt", "read", "live")
+PLAIN = ("open", "pass", "lowest_pass", "nested_pass", "nested_lowest_pass", "switch", "interrupt",
+         "read", "reset", "report", "live")
 
 
 def sizes(core: str, is_lean: bool, level: int) -> tuple[int, int]:
@@ -33,18 +37,19 @@ def sizes(core: str, is_lean: bool, level: int) -> tuple[int, int]:
 def measure_build(core: str, is_lean: bool) -> dict[str, int]:
     found = costs.worst_costs(core, is_lean, BUILD, range(costs.CLOCK if is_lean else 4))
     promised = found[costs.PROMISE]
-    every = [cost for setup, cases in found.items() if setup != costs.CLOCK
-             for cost in cases.values()]
+    unclocked = [cases for setup, cases in found.items() if setup != costs.CLOCK]
+    every = [cost for cases in unclocked for cost in cases.values()]
     bare, least, records = (sizes(core, is_lean, level) for level in range(3))
     figures = {
-        **{case: promised[case].instructions for case in
-           ("pass", "nested_pass", "first_pass", "watched_pass", "switch", "interrupt")},
+        **{case: promised[case].instructions for case in CALLS},
         "pass_no_promise": found[costs.NO_PROMISE]["pass"].instructions,
-        "masked": max(promised[case].masked for case in USUAL),
+        "pass_worst": max(cases[case].instructions for cases in unclocked
+                          for case in ("first_pass", "wrap_pass", "watched_wrap", "meddled_pass")),
+        "masked": max(promised[case].masked for case in PLAIN),
         "masked_watched": max(promised[case].masked for case in ("first_pass", "watched_pass")),
-        "masked_wrap": promised["wrap"].masked,
+        "masked_wrap": max(promised[case].masked for case in ("wrap", "wrap_pass")),
         "masked_worst": max(cost.masked for cost in every),
-        "stack": max(cost.stack for cost in every),
+        "stack": max(cost.stack for cases in found.values() for cost in cases.values()),
         "live_stack": promised["live"].stack,
         "live_stack_worst": max(cost.stack for cases in found.values()
                                 for case, cost in cases.items() if case.startswith("live")),

@@ -5,6 +5,9 @@
 
 #include "firmware/on_rig.h"
 
+/* So that no caller knows more of a function than a user's would. */
+#define APART __attribute__((noipa)) /* NOLINT(clang-diagnostic-unknown-attributes) */
+
 enum {
     PROMISE = 100000000
 };
@@ -16,17 +19,23 @@ static pmk_set *set;
 static pmk_region *plain, *outer, *watched;
 static pmk_task *tasks[2], *handler;
 static pmk_count counts[EVENTS];
-static uint32_t ticks;
+static uint64_t ticks;
 
-static __attribute__((noipa)) void work(uint32_t cycles)
+static APART void work(uint32_t cycles)
 {
     RIG(PASS) = cycles;
-    ticks += cycles / 64;
+    ticks += cycles / RIG_CYCLES_A_TICK;
+}
+
+static uint64_t read_clock(void *user)
+{
+    (void)user;
+    return ticks + RIG(INSTRUCTIONS) / RIG_CYCLES_A_TICK;
 }
 
 /* Each has one call of work(), whose cost is that of `bare`. */
 #define CASE(name, before, after)                                                                  \
-    static __attribute__((noipa)) void name(uint32_t cycles)                                       \
+    static APART void name(uint32_t cycles)                                                        \
     {                                                                                              \
         (void)(before);                                                                            \
         work(cycles);                                                                              \
@@ -73,10 +82,6 @@ static void measure_publishing(const char *name)
 
 #ifdef PMUKIT_LEAN
 
-static void start_clock(void)
-{
-}
-
 static void measure_load(void)
 {
 }
@@ -86,23 +91,6 @@ static void measure_load(void)
 static pmk_load *load;
 
 CASE(idle, pmk_idle_enter(load), pmk_idle_exit(load))
-
-static uint64_t read_clock(void *user)
-{
-    (void)user;
-    return ticks + RIG(INSTRUCTIONS) / 64;
-}
-
-static void start_clock(void)
-{
-    static const pmk_config config = {.size = sizeof config,
-                                      .clock = read_clock,
-                                      .clock_hz = 1000000,
-                                      .clock_bits = 32,
-                                      .cycles_hz = 64000000};
-    static uint64_t context_memory[PMK_CONTEXT_WORDS(0)];
-    (void)pmk_init(&context, &config, context_memory, sizeof context_memory);
-}
 
 static void measure_load(void)
 {
@@ -118,24 +106,27 @@ static void measure_load(void)
 
 #endif
 
-/* Passes that each set a new highest, and then a new lowest. */
-static void measure_passes(const char *name, void (*function)(uint32_t))
+/* Passes that are as usual, that set a new highest, and that set a new lowest. */
+static void measure_passes(const char *name, const char *lowest, void (*function)(uint32_t))
 {
-    for (uint32_t step = 0; step < 4; step++) {
-        measure(name, function, 2000 + 100 * step);
-        measure(name, function, 900 - 100 * step);
+    static uint32_t spread;
+    for (unsigned turn = 0; turn < 4; turn++) {
+        spread += 50;
+        measure(name, function, 1000);
+        measure(name, function, 2000 + spread);
+        measure(lowest, function, 900 - spread);
     }
 }
 
 static void measure_usual_cases(void)
 {
     measure("first_pass", pass, 1000);
-    measure_passes("pass", pass);
+    measure_passes("pass", "lowest_pass", pass);
     pmk_begin(outer);
-    measure_passes("nested_pass", pass);
+    measure_passes("nested_pass", "nested_lowest_pass", pass);
     pmk_end(outer);
     measure("first_pass", watched_pass, 1000);
-    measure_passes("watched_pass", watched_pass);
+    measure_passes("watched_pass", "watched_pass", watched_pass);
     for (unsigned turn = 0; turn < 4; turn++) {
         pmk_task_switch(set, tasks[0]);
         measure(turn > 0 ? "switch" : "first_pass", task_switch, 1000 + turn);
@@ -166,14 +157,14 @@ static void measure_worst_cases(void)
     static void (*const functions[])(uint32_t) = {pass, watched_pass, task_switch, interrupt, read};
     measure_wrap("live", NULL, 0);
     for (size_t each = 0; each < sizeof functions / sizeof *functions; each++) {
-        const char *name = functions[each] == watched_pass ? "watched_wrap" : "wrap";
+        const char *name = each == 0 ? "wrap_pass" : each == 1 ? "watched_wrap" : "wrap";
         pmk_begin(outer);
         measure_wrap(name, functions[each], 0);
         measure_wrap(name, functions[each], PROMISE / 2);
         work(PROMISE / 2);
         pmk_task_switch(set, tasks[1]);
         RIG(CYCLE_COUNTER) = RIG(EVENT_COUNTER) = 0;
-        measure("meddled", functions[each], 1000);
+        measure(each < 2 ? "meddled_pass" : "meddled", functions[each], 1000);
         pmk_end(outer);
         measure("reset", reset, PROMISE / 2);
     }
@@ -184,7 +175,7 @@ static void measure_worst_cases(void)
 int main(void)
 {
     if (RIG(SEED) >= 2)
-        start_clock();
+        context = rig_context(read_clock);
     measure("bare", bare, 1);
     measure("open", open, 1);
     int error = pmk_longest_gap(set, RIG(SEED) % 3 == 0 ? PROMISE : 0);

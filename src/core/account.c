@@ -37,16 +37,16 @@ PMK_STATIC_ASSERT(its_set_fits, SET_WORDS(1, PMK_BOUND_LANES) -
 #endif
 #endif
 
-pmk_region *pmk_account_start(void *memory, pmk_set *set, unsigned kind, size_t room)
+pmk_region *pmk_account_start(void *memory, pmk_set *set, pmk_shape shape)
 {
-    pmk_region *account = (pmk_region *)(void *)((char *)memory + room);
+    unsigned kind = shape % 8;
+    pmk_region *account = (pmk_region *)(void *)((char *)memory + shape - kind);
     account->set = set;
     account->kind = (uint8_t)kind;
     account->detour = true;
-    if (kind != PMK_ACCOUNT_REGION) {
+    account->passes = kind & PMK_ACCOUNT_TASK;
+    if (kind != PMK_ACCOUNT_REGION)
         account->has.innermost = account;
-        account->passes = kind == PMK_ACCOUNT_TASK;
-    }
 #if PMK_HAS_UPPER_TALLIES
     account->upper = &(set->lane_count > 2 ? account : set->other)->tallies[2];
 #endif
@@ -57,7 +57,7 @@ pmk_region *pmk_account_start(void *memory, pmk_set *set, unsigned kind, size_t 
 
 void pmk_accounts_start(pmk_set *set)
 {
-    pmk_region *other = pmk_account_start(PMK_OTHER(set), set, PMK_ACCOUNT_TASK, 0);
+    pmk_region *other = pmk_account_start(PMK_OTHER(set), set, PMK_ACCOUNT_TASK);
     other->name = "(other)";
     set->accounts = set->charged = set->innermost = other;
     set->epoch = 1; /* unlike a new region's */
@@ -74,8 +74,7 @@ static bool is_called(const pmk_region *account, const char *name)
 
 /* The list only grows, in front of its last account, so it is searched with interrupts as they are.
  * Two accounts of one name would replace each other's records. */
-int pmk_account_add(pmk_region **account, pmk_set *set, const char *name, unsigned kind,
-                    size_t room)
+int pmk_account_add(pmk_region **account, pmk_set *set, const char *name, pmk_shape shape)
 {
     if (account == NULL)
         return PMK_E_ARGUMENT;
@@ -86,16 +85,16 @@ int pmk_account_add(pmk_region **account, pmk_set *set, const char *name, unsign
     pmk_region *made = NULL;
     pmk_region *each;
     for (pmk_region **link = &set->accounts;
-         (each = *link)->kind != kind || !is_called(each, name);) {
+         (each = *link)->kind != shape % 8 || !is_called(each, name);) {
         if (each->next != NULL) {
             link = &each->next;
             continue;
         }
         if (made == NULL) {
-            made = pmk_take(&set->spare, room + PMK_ACCOUNT_SIZE(PMK_LANES(set)));
+            made = pmk_take(&set->spare, shape / 8 * 8 + PMK_ACCOUNT_SIZE(PMK_LANES(set)));
             if (made == NULL)
                 return PMK_E_STORAGE;
-            made = pmk_account_start(made, set, kind, room);
+            made = pmk_account_start(made, set, shape);
             made->name = name;
             made->next = each;
         }

@@ -9,7 +9,13 @@
 
 typedef struct pmk_sums {
     uint64_t sum;
+#if PMK_STEP_IS_NARROW
+    uint32_t low_top; /* the upper half of a region's `low`, beside it for a paired load */
+#endif
     pmk_step low, high; /* of the samples; with none, `low` is above `high` */
+#if PMK_STEP_IS_NARROW
+    uint32_t high_top;
+#endif
 } pmk_sums;
 
 /* One lane's part of an account. */
@@ -22,9 +28,6 @@ typedef struct pmk_tally {
         uint64_t hidden; /* a region's: the library's own cost within the open pass */
         uint64_t frozen; /* a task's or interrupt's: its sum at the moment of a report */
     } of;
-#if PMK_STEP_IS_NARROW
-    uint32_t low_top, high_top; /* the upper halves of a region's `low` and `high` */
-#endif
 #if !PMK_LEAN
     uint32_t dropped;
     int8_t doubt;
@@ -35,7 +38,7 @@ static inline void pmk_forget_lowest(pmk_tally *tally)
 {
     tally->live.low = PMK_HIGHEST_STEP;
 #if PMK_STEP_IS_NARROW
-    tally->low_top = UINT32_MAX;
+    tally->live.low_top = UINT32_MAX;
 #endif
 }
 
@@ -137,16 +140,17 @@ static inline bool pmk_is_reported(const pmk_region *account)
     return account->next != NULL || account->set->has_tasks;
 }
 
-/* Makes an account that is on no list, in zeroed memory of which `room` bytes go in front. */
-pmk_region *pmk_account_start(void *memory, pmk_set *set, unsigned kind, size_t room);
+/* The bytes in front of an account, which are a multiple of 8, plus its kind. */
+typedef size_t pmk_shape;
+
+/* Makes an account that is on no list, in zeroed memory. */
+pmk_region *pmk_account_start(void *memory, pmk_set *set, pmk_shape shape);
 
 /* Sets up the set's first account, and charges it from the last reading on. */
 void pmk_accounts_start(pmk_set *set);
 
-/* Finds the account of that kind and name, or adds it with `room` bytes in front: a multiple of 8.
- * Returns 0 or a code. */
-int pmk_account_add(pmk_region **account, pmk_set *set, const char *name, unsigned kind,
-                    size_t room);
+/* Finds the account of that kind and name, or adds it. Returns 0 or a code. */
+int pmk_account_add(pmk_region **account, pmk_set *set, const char *name, pmk_shape shape);
 
 /* Forgets what has been counted. Call with interrupts masked. */
 void pmk_account_clear(pmk_region *account);

@@ -18,10 +18,9 @@ static PMK_NOINLINE void make_passes(pmk_region *outer, pmk_region *inner)
 
 bool pmk_calibrate(pmk_set *set, void *memory)
 {
-    size_t room = PMK_START_SIZE(PMK_LANES(set));
-    pmk_region *outer = pmk_account_start(memory, set, PMK_ACCOUNT_REGION, room);
-    pmk_region *inner =
-        pmk_account_start(&outer->tallies[PMK_LANES(set)], set, PMK_ACCOUNT_REGION, room);
+    pmk_shape shape = PMK_START_SIZE(PMK_LANES(set)) + PMK_ACCOUNT_REGION;
+    pmk_region *outer = pmk_account_start(memory, set, shape);
+    pmk_region *inner = pmk_account_start(&outer->tallies[PMK_LANES(set)], set, shape);
     for (unsigned pass = 0; pass < PASSES; pass++)
         make_passes(outer, inner);
     for (size_t index = 0; index < PMK_LANES(set); index++) {
@@ -33,7 +32,7 @@ bool pmk_calibrate(pmk_set *set, void *memory)
         PMK_EDGE(set, index) = edge;
         set->nesting[index] = both > edge ? both - edge : 0;
     }
-    return (uint32_t)outer->passes != 0;
+    return PMK_LEAN || (uint32_t)outer->passes != 0;
 }
 
 #if PMK_LEAN
@@ -41,7 +40,7 @@ bool pmk_calibrate(pmk_set *set, void *memory)
 /* Opening has calibrated. */
 int pmk_region_add(pmk_region **region, pmk_set *set, const char *name)
 {
-    return pmk_account_add(region, set, name, PMK_ACCOUNT_REGION, PMK_START_SIZE(PMK_LANES(set)));
+    return pmk_account_add(region, set, name, PMK_START_SIZE(PMK_LANES(set)) + PMK_ACCOUNT_REGION);
 }
 
 #else
@@ -72,9 +71,9 @@ int pmk_region_add(pmk_region **region, pmk_set *set, const char *name)
     int error = set == NULL || name == NULL ? PMK_E_ARGUMENT : pmk_set_check(set);
     if (error == 0 && !set->calibrated)
         error = calibrate_in_spare(set);
-    return error != 0 ? error
-                      : pmk_account_add(region, set, name, PMK_ACCOUNT_REGION,
-                                        PMK_START_SIZE(set->lane_count));
+    if (error != 0)
+        return error;
+    return pmk_account_add(region, set, name, PMK_START_SIZE(set->lane_count) + PMK_ACCOUNT_REGION);
 }
 
 static uint64_t own_base(const pmk_set *set, size_t lane)

@@ -82,9 +82,60 @@ static bool tune(pmk_set *set)
     return clocked && set->context->config.clock != NULL;
 }
 
-/* A counter with a flag of its own is judged when that rises. */
-static void stamp(pmk_set *set)
+/* Only the core's own counters are known to keep in step with its clock. */
+PMK_INLINE bool is_checked(const pmk_slot *slot)
 {
+    const pmk_unit *unit = slot->unit;
+    return slot->dead == 0 && unit == unit->context->units &&
+           (!PMK_HOSTED || unit->route->snapshot != NULL);
+}
+
+PMK_INLINE uint32_t unchecked_steps(const pmk_set *set, size_t lane)
+{
+    return (uint32_t)pmk_position(set, lane) - set->lanes[lane].checked;
+}
+
+/* A counter that has gone twice as far as it could in that time was rewritten. Call with interrupts
+ * masked. */
+static PMK_NOINLINE void check_slot(pmk_slot *slot, uint64_t ticks)
+{
+    uint32_t steps = unchecked_steps(slot->set, slot->lane);
+    int bits = slot->set->cycle_bits + slot->rate + 1 - slot->shift;
+    slot->set->lanes[slot->lane].checked += steps;
+    if (steps <= SLACK_EVENTS)
+        return;
+    uint64_t events = steps - SLACK_EVENTS;
+    ticks += SLACK_TICKS;
+    if (bits >= 0 ? events >> bits > ticks : events > ticks >> -bits)
+        pmk_slot_doubt(slot, PMK_WHY(STATE_LOST));
+}
+
+/* Where no promise bounds a step, the clock must, before a jump is lost in a longer time. With no
+ * fold under way, the last reading came straight after its stamp. */
+static PMK_NOINLINE void check_last_reading(pmk_set *set)
+{
+    PMK_EACH_SLOT (slot, set) {
+        if (is_checked(slot))
+            check_slot(slot, set->read_at - set->checked_at);
+    }
+    set->checked_at = set->read_at;
+}
+
+PMK_INLINE bool has_gone_far(const pmk_set *set)
+{
+    for (size_t lane = 0; lane < set->lane_count; lane++) {
+        if (unchecked_steps(set, lane) > SLACK_EVENTS && set->lanes[lane].slot != NULL)
+            return true;
+    }
+    return false;
+}
+
+/* A counter with a flag of its own is judged when that rises. */
+static void stamp(pmk_set *set, bool is_fold)
+{
+    if (set->clocked && set->folds == 0 && !set->careful && has_gone_far(set))
+        check_last_reading(set);
+    set->folds = (uint8_t)(set->folds + is_fold);
     uint64_t now = pmk_context_now(set->context);
     uint64_t passed = now - set->read_at;
     /* After a reading that failed, the one before it is still the last. */
@@ -117,11 +168,6 @@ static int judge(const pmk_slot *slot, pmk_raw steps, bool backwards)
     return 0;
 }
 
-static bool is_native(const pmk_unit *unit)
-{
-    return !PMK_HOSTED || unit->route->snapshot != NULL;
-}
-
 static bool counts_cycles(const pmk_slot *slot)
 {
     const pmk_portable_code *portable = slot->unit->type->portable;
@@ -144,41 +190,29 @@ static PMK_NOINLINE bool is_slower(const pmk_slot *slot)
     return (uint32_t)cycles * config->clock_hz < (uint32_t)ticks * config->cycles_hz;
 }
 
-/* A core's counter that outran the clock was rewritten. The time spans the readings at both ends.
+/* The time spans the readings at both ends. Of folds that interrupt each other, the first checks.
  */
 static void check(pmk_set *set)
 {
     pmk_context *context = set->context;
     uintptr_t lock = pmk_lock();
     uint64_t since = set->checked_at;
-    bool due = context->config.clock != NULL && !set->changing && !set->checking;
-    if (due) {
-        set->checking = true;
+    bool due = context->config.clock != NULL && !set->changing && !set->missed && set->folds == 1;
+    if (due)
         set->checked_at = set->read_at;
-    }
     pmk_unlock(lock);
-    if (!due)
-        return;
     PMK_EACH_SLOT (slot, set) {
-        if (slot->dead != 0 || slot->unit != context->units || !is_native(slot->unit))
+        if (!due || !is_checked(slot))
             continue;
         if (counts_cycles(slot) && is_slower(slot))
             set->is_slower = true;
         lock = pmk_lock();
-        pmk_lane *lane = &set->lanes[slot->lane];
-        uint64_t events = (uint32_t)pmk_position(set, slot->lane) - lane->checked;
-        uint64_t passed = pmk_context_now(context) - since + SLACK_TICKS;
+        check_slot(slot, pmk_context_now(context) - since);
         pmk_unlock(lock);
-        int bits = set->cycle_bits + slot->rate + 1 - slot->shift;
-        lane->checked += (uint32_t)events;
-        events = events > SLACK_EVENTS ? events - SLACK_EVENTS : 0;
-        if (bits >= 0 ? events >> bits > passed : events > passed >> -bits) {
-            lock = pmk_lock();
-            pmk_slot_doubt(slot, PMK_WHY(STATE_LOST));
-            pmk_unlock(lock);
-        }
     }
-    set->checking = false;
+    lock = pmk_lock();
+    set->folds--;
+    pmk_unlock(lock);
 }
 
 const pmk_timing pmk_clock_timing = {pmk_context_now, tune, stamp, judge, check};

@@ -39,8 +39,9 @@ typedef struct pmk_timing {
     uint64_t (*now)(pmk_context *context);
     /* For a set whose counters or promise changed; returns whether it is `clocked`. */
     bool (*tune)(pmk_set *set);
-    /* Notes the time of the reading that is about to be taken. Call with interrupts masked. */
-    void (*stamp)(pmk_set *set);
+    /* Notes the time of the reading that is about to be taken. Call with interrupts masked. Only a
+     * fold may unmask them before that reading, and it must then call check(). */
+    void (*stamp)(pmk_set *set, bool is_fold);
     /* 0 if the counter can have made these steps since the set's last reading, and no lap more;
      * otherwise MAY_HAVE_WRAPPED or STATE_LOST. */
     int (*judge)(const pmk_slot *slot, pmk_raw steps, bool backwards);

@@ -50,8 +50,8 @@ static PMK_NOINLINE void take_figures(const pmk_region *account, size_t event, p
     if (pmk_is_region(account)) {
         count->overhead = PMK_EDGE(set, lane);
 #if PMK_STEP_IS_NARROW
-        count->min |= (uint64_t)tally->low_top << 32;
-        count->max |= (uint64_t)tally->high_top << 32;
+        count->min |= (uint64_t)tally->live.low_top << 32;
+        count->max |= (uint64_t)tally->live.high_top << 32;
 #endif
     }
 }
@@ -61,7 +61,9 @@ static PMK_NOINLINE void take_reason(const pmk_region *account, size_t event, pm
 {
     pmk_set *set = account->set;
     size_t lane = PMK_LANE_OF(set, event);
-    int reason = count->reason = reason_of_total(set, event);
+    int reason = reason_of_total(set, event);
+    PMK_OPAQUE(reason); /* or each of its cases gets code of its own */
+    count->reason = reason;
     if (pmk_means_unavailable(reason) || (!PMK_LEAN && PMK_DEAD(set, event) != 0)) {
         count->samples = 0;
         return;
@@ -99,7 +101,9 @@ static void view_running(const pmk_region *account, size_t lane, pmk_count *coun
 {
     (void)total_reason;
     if (account->state != 0) {
-        pmk_sums with_run = {0, (pmk_step)count->min, (pmk_step)count->max};
+        pmk_sums with_run;
+        with_run.low = (pmk_step)count->min;
+        with_run.high = (pmk_step)count->max;
         pmk_sums_spread(&with_run, (pmk_step)(count->value - account->tallies[lane].origin));
         count->min = with_run.low;
         count->max = with_run.high;
@@ -145,6 +149,7 @@ static PMK_NOINLINE void finish(pmk_count *count)
     scale(&count->overhead, count);
 #endif
     count->status = count->reason != 0 ? PMK_SUSPECT : PMK_OK;
+    PMK_BARRIER(); /* or each of the cases gets code of its own */
     if (count->samples == 0) {
         count->status = PMK_UNAVAILABLE;
         if (count->reason == 0)
@@ -172,37 +177,39 @@ PMK_INLINE void take_events(pmk_region *account, pmk_view view, pmk_count *count
         take_raw(account, event, view, counts++);
 }
 
-static PMK_NOINLINE int read_counts(pmk_region *account, pmk_view view, pmk_count *counts,
-                                    size_t count)
+static PMK_NOINLINE int read_counts(pmk_region *account, pmk_count *counts, size_t count,
+                                    pmk_view view)
 {
-    if (counts == NULL || count > account->set->count)
+    if (account == NULL)
         return PMK_E_ARGUMENT;
-    int error = pmk_fold(account->set);
+    int error = PMK_LEAN ? account->set->failure : pmk_set_check(account->set);
+    if (error != 0)
+        return error;
+    if (counts == NULL || count > PMK_EVENTS(account->set))
+        return PMK_E_ARGUMENT;
+    error = pmk_fold(account->set);
     uintptr_t lock = pmk_lock();
     take_events(account, view, counts, count);
     pmk_unlock(lock);
     while (count-- > 0)
         finish(counts++);
-    return error;
+    return PMK_LEAN ? 0 : error;
 }
 
 int pmk_read(pmk_set *set, pmk_count *counts, size_t count)
 {
     int error = pmk_set_check(set);
-    return error != 0 ? error : read_counts(PMK_OTHER(set), pmk_view_total, counts, count);
+    return error != 0 ? error : read_counts(PMK_OTHER(set), counts, count, pmk_view_total);
 }
 
 int pmk_region_read(pmk_region *region, pmk_count *counts, size_t count)
 {
-    int error = region != NULL ? pmk_set_check(region->set) : PMK_E_ARGUMENT;
-    return error != 0 ? error : read_counts(region, NULL, counts, count);
+    return read_counts(region, counts, count, NULL);
 }
 
 int pmk_task_read(pmk_task *task, pmk_count *counts, size_t count)
 {
-    pmk_region *account = (pmk_region *)(void *)task;
-    int error = account != NULL ? pmk_set_check(account->set) : PMK_E_ARGUMENT;
-    return error != 0 ? error : read_counts(account, view_running, counts, count);
+    return read_counts((pmk_region *)(void *)task, counts, count, view_running);
 }
 
 #if !PMK_LEAN

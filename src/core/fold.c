@@ -48,17 +48,18 @@ static PMK_NOINLINE void lose_unit(pmk_set *set, const pmk_unit *unit)
     }
 }
 
+/* STATE_LOST for all of a unit's counters. */
+#define UNIT_LOST 1
+
 /* Returns 0, or why `steps`, the counter's movement within one lap to slot->raw, is in doubt. */
-static int judge(pmk_slot *slot, pmk_raw steps, bool backwards)
+static PMK_NOINLINE int judge(pmk_slot *slot, pmk_raw steps, bool backwards)
 {
     pmk_set *set = slot->set;
     bool owned = slot->flag == PMK_FLAG_OWNED;
     bool lapped = owned && slot->wrapped && !backwards;
     if (!lapped && (steps < set->least[slot->lane] || (owned && backwards && !slot->wrapped))) {
         /* A unit's counters are stopped together, and those of events are zeroed together. */
-        if (steps == 0 || slot->rate != 0)
-            lose_unit(set, slot->unit);
-        return PMK_WHY(STATE_LOST);
+        return steps == 0 || slot->rate != 0 ? UNIT_LOST : PMK_WHY(STATE_LOST);
     }
     if (sizeof steps == 8 && slot->width == 64)
         return steps > slot->top >> 1 ? PMK_WHY(STATE_LOST) : 0;
@@ -124,14 +125,18 @@ void pmk_slot_restart(pmk_slot *slot)
     lane->shift = slot->shift;
 }
 
-/* Accounts for the reading in slot->raw. `doubt` is 0, or what the driver found. */
-static PMK_NOINLINE void take_reading(pmk_slot *slot, int doubt)
+/* Accounts for the reading in slot->raw. `doubt` is 0, or what the driver found. Returns whether
+ * lose_unit() must follow, which then needs doing only once. */
+static PMK_NOINLINE bool take_reading(pmk_slot *slot, int doubt)
 {
     pmk_raw last = pmk_slot_last(slot);
     pmk_raw within_lap = (slot->raw - last) & slot->top;
     bool backwards = slot->raw < last;
     if (doubt == 0)
         doubt = judge(slot, within_lap, backwards);
+    bool loses_unit = doubt == UNIT_LOST;
+    if (loses_unit)
+        doubt = PMK_WHY(STATE_LOST);
     /* It was zeroed, and has caught up since. */
     if (!PMK_BOUND_WHOLE && slot->went_back && (pmk_step)slot->raw >= (pmk_step)last && doubt == 0)
         doubt = PMK_WHY(STATE_LOST);
@@ -150,8 +155,9 @@ static PMK_NOINLINE void take_reading(pmk_slot *slot, int doubt)
     slot->went_back = false;
     slot->stale = 0;
     move_slot(slot, steps);
-    if (doubt != 0)
+    if (doubt != 0 && !loses_unit)
         pmk_slot_doubt(slot, doubt);
+    return loses_unit;
 }
 
 /* ---- By the drivers ---- */
@@ -206,6 +212,7 @@ static PMK_NOINLINE int fold_by_drivers(pmk_set *set)
     for (pmk_unit *unit = context->units; unit != NULL; unit = unit->next) {
         /* Also while the set is changing, or an overflow interrupt would come back for ever. */
         int health = read_unit(set, unit);
+        bool is_lost = false;
         PMK_EACH_SLOT (slot, set) {
             if (!pmk_slot_is_on(slot, unit) || set->changing)
                 continue;
@@ -214,9 +221,11 @@ static PMK_NOINLINE int fold_by_drivers(pmk_set *set)
                 error = unit->fault != 0 ? unit->fault : health;
             } else {
                 const pmk_foreign *foreign = pmk_foreign_of(slot);
-                take_reading(slot, foreign != NULL ? foreign->health : health);
+                is_lost |= take_reading(slot, foreign != NULL ? foreign->health : health);
             }
         }
+        if (is_lost)
+            lose_unit(set, unit);
     }
     set->missed = error != 0;
     return error;
@@ -259,17 +268,51 @@ static PMK_NOINLINE uint32_t ask_driver(pmk_set *set)
     return wrapped & set->flag_mask;
 }
 
-/* On an emulator the driver writes a counter that has wrapped, so another reading must follow. */
+/* On an emulator the driver writes a counter that has wrapped, so it must have seen every wrap that
+ * the reading does. Returns their flags. */
+PMK_INLINE uint32_t sample_after_driver(pmk_set *set)
+{
+    uint32_t flags = 0;
+    do {
+        flags |= ask_driver(set);
+        (void)pmk_sample_bound(set);
+    } while (set->needs_drivers && (pmk_bound_flags(&set->bound) & ~flags) != 0);
+    return flags;
+}
+
+/* Replaces a reading in which the driver has yet to see a wrap. */
 static PMK_NOINLINE uint32_t read_after_driver(pmk_set *set, bool hides)
 {
     uint32_t first[PMK_BOUND_LANES];
     for (size_t lane = 0; lane < PMK_BOUND_LANES; lane++)
         first[lane] = ((volatile uint32_t *)set->now)[lane];
-    uint32_t flags = ask_driver(set);
-    (void)pmk_sample_bound(set);
+    uint32_t flags = sample_after_driver(set);
     for (size_t lane = 0; hides && pmk_is_region(set->innermost) && lane < set->lane_count; lane++)
         set->innermost->tallies[lane].of.hidden += (set->now[lane] - first[lane]) & INT32_MAX;
     return flags;
+}
+
+PMK_INLINE void end_settling(pmk_set *set, uint32_t flags)
+{
+    pmk_bound_clear(flags & set->flag_mask); /* which has lost any that is somebody else's */
+    PMK_TELL_TRACER(set, settled(set));
+}
+
+/* The rest of settle_bound(). `odd` has a bit for each lane that is still to be judged, and one
+ * above those if the unit is lost. */
+static PMK_NOINLINE void settle_odd_lanes(pmk_set *set, uint32_t flags, uint32_t odd)
+{
+    for (size_t index = 0; index < PMK_BOUND_LANES; index++) {
+        if ((odd >> index & 1) == 0)
+            continue;
+        pmk_slot *slot = set->lanes[index].slot;
+        slot->raw = set->now[index];
+        slot->wrapped = (flags & pmk_bound_flag_of(&set->bound, index)) != 0;
+        odd |= (uint32_t)take_reading(slot, 0) << PMK_BOUND_LANES;
+    }
+    if (odd >> PMK_BOUND_LANES != 0)
+        lose_unit(set, set->context->units);
+    end_settling(set, flags);
 }
 
 /* A step or a wrap that is as it should be takes no call, as interrupts are waiting. */
@@ -278,7 +321,7 @@ static PMK_NOINLINE void settle_bound(pmk_set *set, uint32_t flags)
     pmk_lane *lane = set->lanes;
     pmk_tally *running = set->charged->tallies;
     uint32_t *last = set->last;
-    uint32_t taken = 0;
+    uint32_t odd = 0;
     set->innermost->detour = true;
     set->peekable = 0;
     /* Edges have not held the steps that are pending against the limit: see pmk_occasion. */
@@ -287,27 +330,27 @@ static PMK_NOINLINE void settle_bound(pmk_set *set, uint32_t flags)
     for (size_t index = 0; index < PMK_BOUND_LANES; index++, lane++, running++, last++) {
         pmk_slot *slot = lane->slot;
         uint32_t now = *PMK_ROW(set, last, now);
-        uint32_t pending = *last - *PMK_ROW(set, last, since);
         if (slot != NULL) {
-            bool backwards = now < *last;
+            uint32_t pending = *last - *PMK_ROW(set, last, since);
             uint32_t step = (now - *last) & (uint32_t)slot->top;
-            uint32_t flag = pmk_bound_wrap(&set->bound, index, flags, backwards);
-            taken |= flag;
+            uint32_t flag = pmk_bound_flag_of(&set->bound, index);
+            bool is_odd = (flags & flag) != 0;
             if (PMK_BOUND_HAS_WITNESS && PMK_UNLIKELY(pending > lane->limit) &&
                 (pending - lane->limit) >> slot->rate > cycles)
-                pmk_slot_doubt(slot, PMK_WHY(STATE_LOST));
-            bool is_odd =
-                backwards ? lane->wrap_doubt == PMK_TO_BE_JUDGED ||
-                                (PMK_BOUND_HAS_FLAGS && flag == 0 && slot->flag == PMK_FLAG_OWNED)
-                          : flag != 0;
+                odd |= PMK_BIT(PMK_BOUND_LANES);
+            if (now < *last) {
+                /* One that wrapped just after its flag was read has gone backwards without one. */
+                flags |= pmk_bound_flags(&set->bound) & flag;
+                is_odd =
+                    lane->wrap_doubt == PMK_TO_BE_JUDGED ||
+                    (PMK_BOUND_HAS_FLAGS && (flags & flag) == 0 && slot->flag == PMK_FLAG_OWNED);
+            }
             if (PMK_UNLIKELY(is_odd || step - *PMK_ROW(set, last, least) > lane->limit)) {
-                slot->raw = now;
-                slot->wrapped = flag != 0;
-                take_reading(slot, 0);
+                odd |= PMK_BIT(index);
                 continue;
             }
             running->live.sum = running->live.sum + pending + step;
-            if (backwards) {
+            if (now < *last) {
                 lane->base += (uint64_t)slot->top + 1;
                 set->epoch++;
                 if (lane->wrap_doubt != 0) {
@@ -318,8 +361,10 @@ static PMK_NOINLINE void settle_bound(pmk_set *set, uint32_t flags)
         }
         *last = *PMK_ROW(set, last, since) = now;
     }
-    pmk_bound_clear(taken & set->flag_mask); /* which has lost any that is somebody else's */
-    PMK_TELL_TRACER(set, settled(set));
+    if (odd != 0)
+        settle_odd_lanes(set, flags, odd);
+    else
+        end_settling(set, flags);
 }
 
 int pmk_settle(pmk_set *set, pmk_step flags, bool hides)
@@ -335,20 +380,19 @@ int pmk_settle(pmk_set *set, pmk_step flags, bool hides)
 /* A fold in short steps. */
 static void fold_bound(pmk_set *set)
 {
-    PMK_EACH_SLOT (slot, set) {
-        if (PMK_BOUND_LANES > 1 && slot->dead == 0) /* where a changed event shows */
+    for (size_t event = 0; PMK_BOUND_LANES > 1 && event < set->count; event++) {
+        pmk_slot *slot = &set->slots[event];
+        if (slot->dead == 0) /* where a changed event shows */
             (void)slot->unit->type->driver->read(slot);
     }
     uintptr_t lock = pmk_lock();
-    uint32_t flags = set->is_bound ? ask_driver(set) : 0;
-    if (!PMK_BOUND_HAS_FLAGS) {
+    if (!PMK_BOUND_HAS_FLAGS && set->is_bound) {
+        (void)ask_driver(set);
         pmk_unlock(lock);
         lock = pmk_lock();
     }
-    if (set->is_bound) {
-        (void)pmk_sample_bound(set);
-        settle_bound(set, flags);
-    }
+    if (set->is_bound)
+        settle_bound(set, PMK_BOUND_HAS_FLAGS ? sample_after_driver(set) : pmk_sample_bound(set));
     pmk_unlock(lock);
 }
 
@@ -363,13 +407,12 @@ int pmk_settle(pmk_set *set, pmk_step flags, bool hides)
 
 int pmk_fold(pmk_set *set)
 {
-    const pmk_timing *timing = set->context->timing;
     int error = 0;
     if (set->count == 0) /* never started: MON has such sets, which only keep time */
         return 0;
-    if (timing != NULL) {
+    if (set->context->timing != NULL) {
         uintptr_t lock = pmk_lock();
-        timing->stamp(set);
+        set->context->timing->stamp(set, true);
         pmk_unlock(lock);
     }
 #if PMK_BOUND
@@ -390,8 +433,8 @@ int pmk_fold(pmk_set *set)
 #endif
         pmk_unlock(lock);
     }
-    if (timing != NULL && error == 0)
-        timing->check(set);
+    if (set->context->timing != NULL)
+        set->context->timing->check(set);
     return error;
 }
 

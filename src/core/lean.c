@@ -17,60 +17,80 @@ PMK_STATIC_ASSERT(worse_doubts_are_lower, PMK_WHY(STATE_LOST) < PMK_WHY(GAP_EXCE
                                               PMK_WHY(GAP_EXCEEDED) < PMK_WHY(MAY_HAVE_WRAPPED));
 PMK_STATIC_ASSERT(lanes_fit_a_byte, PMK_BOUND_LANES <= 8);
 
-static void taint(pmk_set *set, int reason)
+PMK_INLINE int worse(int doubt, int other)
+{
+    return other < doubt ? other : doubt;
+}
+
+PMK_INLINE void taint(pmk_set *set, int reason)
 {
     if (reason < set->taint)
         set->taint = (int8_t)reason;
     set->tainted = true;
 }
 
+/* Holds the flags of a reading against those of the counters that went backwards in it. Returns 0
+ * or a doubt. */
+PMK_INLINE int take_flags(pmk_set *set, uint32_t flags, uint32_t backwards)
+{
+#if PMK_BOUND_HAS_FLAGS
+    /* A counter that wrapped just after its flag was read has gone backwards without one. */
+    flags |= pmk_bound_flags(&set->bound) & backwards;
+    pmk_bound_clear(flags);
+    if ((backwards & set->bound.flags & ~flags) != 0)
+        return PMK_WHY(STATE_LOST);
+    return (flags & ~backwards) != 0 ? PMK_WHY(GAP_EXCEEDED) : 0;
+#elif defined(pmk_bound_take_doubt)
+    (void)flags, (void)backwards;
+    return pmk_bound_take_doubt(&set->bound);
+#else
+    (void)set, (void)flags, (void)backwards;
+    return 0;
+#endif
+}
+
 int pmk_settle(pmk_set *set, pmk_step flags, bool hides)
 {
-    bool promised = set->limit != PMK_BOUND_NO_LIMIT;
-    uint32_t taken = 0;
-    uint32_t cycles = 0;
+    uint32_t limit = set->limit;
+    uint32_t backwards = 0;
+    int doubt = 0;
     (void)hides;
     if (set->failure != 0)
         return set->failure;
-    if (!promised)
-        taint(set, PMK_WHY(MAY_HAVE_WRAPPED));
-#ifdef pmk_bound_take_doubt
-    int doubt = pmk_bound_take_doubt(&set->bound);
-    if (doubt != 0)
-        taint(set, doubt);
-#endif
+    if (limit == PMK_BOUND_NO_LIMIT) {
+        doubt = PMK_WHY(MAY_HAVE_WRAPPED);
+        limit = UINT32_MAX;
+    }
     set->innermost->detour = true;
-    for (size_t index = 0; index < PMK_BOUND_LANES; index++) {
-        pmk_lane *lane = &set->lanes[index];
+    uint32_t cycles = set->last[0] - set->since[0];
+    pmk_tally *running = set->charged->tallies;
+    for (size_t index = 0; index < PMK_BOUND_LANES; index++, running++) {
+        uint32_t now = set->now[index];
         uint32_t last = set->last[index];
-        uint32_t now = set->last[index] = set->now[index];
-        uint32_t step = now - last;
+        uint32_t pending = last - set->since[index];
         int rate = pmk_bound_rate(&set->bound, index);
+        set->last[index] = set->since[index] = now;
         if (rate < 0)
             continue;
-        uint32_t flag = pmk_bound_wrap(&set->bound, index, flags, now < last);
-        taken |= flag;
-        uint32_t pending = last - set->since[index];
-        if (index == 0)
-            cycles = pending;
+        uint32_t step = now - last;
+        PMK_OPAQUE(step);
+        running->live.sum = running->live.sum + pending + step;
+        if (now < last) {
+            set->lanes[index].base += (uint64_t)1 << 32;
+            set->epoch++;
+            backwards |= pmk_bound_flag_of(&set->bound, index);
+        }
         /* Edges have not held the steps that are pending against the limit: see pmk_occasion. */
-        uint32_t ahead =
-            PMK_BOUND_HAS_WITNESS && pending >> rate > cycles ? (pending >> rate) - cycles : 0;
-        bool too_far = step >> rate > set->limit || ahead > set->limit;
-        if (step < set->least[index] || (promised && too_far) ||
-            (pmk_bound_has_flag(&set->bound, index) && (flag != 0) != (now < last))) {
-            taint(set, now <= last ? PMK_WHY(STATE_LOST) : PMK_WHY(GAP_EXCEEDED));
+        pending >>= rate;
+        if (step < set->least[index] || step >> rate > limit ||
+            (PMK_BOUND_HAS_WITNESS && pending > cycles && pending - cycles > limit)) {
+            doubt = worse(doubt, now <= last ? PMK_WHY(STATE_LOST) : PMK_WHY(GAP_EXCEEDED));
             set->least[index] = 0;
         }
-        pmk_sums *sums = &set->charged->tallies[index].live;
-        sums->sum += (uint64_t)pending + step;
-        set->since[index] = now;
-        if (now < last) {
-            lane->base += (uint64_t)1 << 32;
-            set->epoch++;
-        }
     }
-    pmk_bound_clear(taken);
+    doubt = worse(doubt, take_flags(set, flags, backwards));
+    if (doubt != 0)
+        taint(set, doubt);
     PMK_TELL_TRACER(set, settled(set));
     return 0;
 }
@@ -80,7 +100,7 @@ int pmk_fold(pmk_set *set)
     uintptr_t lock = pmk_lock();
     if (!pmk_bound_is_counting(set))
         taint(set, PMK_WHY(STATE_LOST));
-    (void)pmk_settle(set, pmk_sample_bound(set), false);
+    (void)pmk_settle(set, pmk_bound_read(&set->bound, set->now), false);
     pmk_unlock(lock);
     return 0;
 }
@@ -99,11 +119,11 @@ static int decode(pmk_set *set, const uint32_t *events, size_t count)
     set->count = (uint8_t)count;
     for (size_t index = 0; index < PMK_EVENTS(set); index++) {
         uint32_t event = events[index];
-        bool is_portable = event - PMK_CYCLES < PMK_PORTABLE_COUNT;
-        if (!is_portable && event > UINT16_MAX)
+        if (event - PMK_CYCLES < PMK_PORTABLE_COUNT)
+            set->events[index].is_portable = true;
+        else if (event > UINT16_MAX)
             return PMK_E_EVENT;
         set->events[index].code = (uint16_t)event;
-        set->events[index].is_portable = is_portable;
     }
     return 0;
 }

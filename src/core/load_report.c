@@ -45,7 +45,7 @@ static void write_line(pmk_writer *writer, const pmk_load_stats *stats)
     if (stats->status != PMK_OK) {
         pmk_write_string(writer, pmk_status_name(stats->status));
         pmk_write_string(writer, ": ");
-        pmk_write_string(writer, pmk_strerror(stats->reason));
+        pmk_write_string(writer, pmk_sentence_of(stats->reason));
     }
     pmk_write_char(writer, '\n');
 }
@@ -80,7 +80,8 @@ void pmk_load_write_record(pmk_writer *writer, const pmk_load_stats *stats, cons
     pmk_json_open(writer, NULL, '{');
     pmk_json_string(writer, "event", "busy-time");
     pmk_json_string(writer, "unit", "ns");
-    pmk_record_count(writer, &busy, stats->reason != 0 ? pmk_strerror(stats->reason) : NULL, false);
+    pmk_record_count(writer, &busy, stats->reason != 0 ? pmk_sentence_of(stats->reason) : NULL,
+                     false);
     pmk_json_close(writer, '}');
     pmk_json_close(writer, ']');
     pmk_record_end_checked(writer);

@@ -15,6 +15,7 @@
 typedef volatile uint32_t live_area;
 
 typedef union working_space {
+    pmk_set *set; /* during the fold, which takes the most stack */
     pmk_count count;
     struct {
         uint64_t value;
@@ -271,14 +272,21 @@ static PMK_NOINLINE int put_accounts(live_area *to, pmk_set *set)
     return put_loads(to, set);
 }
 
-static PMK_NOINLINE int answer(live_area *to, pmk_set *set)
+static PMK_NOINLINE int put_figures(live_area *to)
 {
-    if (!begin_answer(to, set))
-        return end_answer(to);
-    (void)pmk_fold(set);
+    pmk_set *set = space_in(to)->set;
     pmk_freeze(set, &space_in(to)->count);
     put_set(to, set);
     return put_accounts(to, set);
+}
+
+static PMK_NOINLINE int answer(live_area *to)
+{
+    if (!begin_answer(to, space_in(to)->set))
+        return end_answer(to);
+    PMK_OPAQUE(to); /* so that it alone is kept */
+    (void)pmk_fold(space_in(to)->set);
+    return put_figures(to);
 }
 
 int pmk_publish(pmk_set *set, uint32_t *area, size_t bytes)
@@ -296,5 +304,6 @@ int pmk_publish(pmk_set *set, uint32_t *area, size_t bytes)
     if (to[PMK_LIVE_REQUEST] == to[PMK_LIVE_ANSWER])
         return 0;
     to[PMK_LIVE_ROOM] = (uint32_t)(bytes - ANSWER_WORD * sizeof *to);
-    return answer(to, set);
+    space_in(to)->set = set;
+    return answer(to);
 }

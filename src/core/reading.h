@@ -14,18 +14,25 @@ PMK_INLINE void pmk_add_whole(uint64_t *sum, pmk_step amount)
     *sum = whole;
 }
 
+/* The barriers keep these branches, which are shorter than the same work done by conditions. */
 PMK_INLINE void pmk_sums_spread(pmk_sums *sums, pmk_step sample)
 {
     pmk_step low = sums->low;
     pmk_step high = sums->high;
-    if (sample < low)
+    PMK_OPAQUE(low);
+    PMK_OPAQUE(high);
+    if (sample < low) {
+        PMK_BARRIER();
         sums->low = sample;
-    if (sample > high)
+    }
+    if (sample > high) {
+        PMK_BARRIER();
         sums->high = sample;
+    }
 }
 
 /* For sums that have a sample already, so that this one cannot be both the lowest and the highest.
- * The barriers keep these branches, which are shorter than the same work done by conditions. */
+ */
 PMK_INLINE void pmk_sums_add(pmk_sums *sums, pmk_step sample)
 {
     pmk_add_whole(&sums->sum, sample);
@@ -65,6 +72,7 @@ enum {
 typedef struct pmk_reading {
     uint32_t now[PMK_BOUND_LANES], steps[PMK_BOUND_LANES];
     uint32_t flags;
+    pmk_region *innermost; /* the set's, after a usual reading */
 } pmk_reading;
 
 /* Fetches a row. Left to itself, the compiler takes each singly. */
@@ -80,6 +88,18 @@ PMK_INLINE void pmk_load_row(uint32_t *words, const uint32_t *row)
         words[lane] = row[lane];
     }
 }
+
+/* Loads two adjacent words of a lean set again as a pair, which leaves their single loads unused.
+ */
+#if PMK_LEAN && defined(PMK_LOAD_PAIR)
+#define PMK_PAIRS_UP true
+#define PMK_PAIR_UP PMK_LOAD_PAIR
+#else
+#define PMK_PAIRS_UP false
+#define PMK_PAIR_UP(first, second, words) ((void)(words))
+#endif
+
+PMK_STATIC_ASSERT(two_lanes_tick, PMK_BOUND_TICKING_LANES <= 2);
 
 /* Where the first lane is sure to count cycles, edges leave the others' limits to the next hook or
  * pmk_settle(), which holds what they have counted against those cycles. */
@@ -105,8 +125,15 @@ PMK_INLINE bool pmk_read_bound(pmk_set *set, pmk_reading *reading, enum pmk_occa
         if (PMK_UNLIKELY(PMK_BORROWS(reading->now[lane], steps[lane], &steps[lane])))
             goto unusual;
     }
+    const uint32_t *row = PMK_ROW(set, last, least);
+    uint32_t least[] = {row[0], row[PMK_BOUND_LANES > 1]};
+    uint32_t limit = set->limit;
+    bool in_two_pairs = PMK_PAIRS_UP && PMK_BOUND_LANES > 1 && occasion == PMK_AT_END;
+    PMK_PAIR_UP(limit, least[0], &set->limit);
+    if (in_two_pairs)
+        PMK_PAIR_UP(least[0], least[1], row);
     /* At least the widest step, which is cheaper than finding it. */
-    uint32_t widest = steps[0] - PMK_ROW(set, last, least)[0];
+    uint32_t widest = steps[0] - least[0];
     PMK_OPAQUE(widest); /* now, while there are registers to spare */
     if (occasion >= PMK_AT_PEEK) {
         pmk_load_row(steps, PMK_ROW(set, last, since));
@@ -117,10 +144,13 @@ PMK_INLINE bool pmk_read_bound(pmk_set *set, pmk_reading *reading, enum pmk_occa
         bool ticks = lane < PMK_BOUND_TICKING_LANES;
         if (lane != 0 && (!PMK_BOUND_HAS_WITNESS || occasion >= PMK_AT_PEEK ||
                           (ticks && occasion == PMK_AT_END)))
-            widest |=
-                (steps[lane] - (ticks ? PMK_ROW(set, last, least)[lane] : 0)) >> PMK_BOUND_RATE;
+            widest |= (steps[lane] - (ticks ? least[1] : 0)) >> PMK_BOUND_RATE;
     }
-    if (PMK_UNLIKELY(widest > set->limit))
+    if (in_two_pairs) {
+        PMK_IN_ORDER(widest);
+        PMK_PAIR_UP(reading->innermost, limit, &set->innermost);
+    }
+    if (PMK_UNLIKELY(widest > limit))
         goto unusual;
     PMK_EACH_BOUND_LANE (lane)
         last[lane] = reading->now[lane];
@@ -128,6 +158,8 @@ PMK_INLINE bool pmk_read_bound(pmk_set *set, pmk_reading *reading, enum pmk_occa
         if (occasion == PMK_AT_HOOK)
             PMK_ROW(set, last, since)[lane] = reading->now[lane];
     }
+    if (!in_two_pairs)
+        reading->innermost = set->innermost;
     return true;
 unusual:
     reading->flags = 0;

@@ -89,7 +89,7 @@
 #define CODE(code, text) (code),
 #define TEXT(code, text) text "\0"
 
-const char *pmk_strerror(int code)
+const char *pmk_sentence_of(int code)
 {
     static const int8_t codes[] = {ROWS(CODE)};
     unsigned row = 0;
@@ -115,7 +115,7 @@ static const char *const sentences[PMK_REASON_END] = {
 #include "core/reasons.def"
 };
 
-const char *pmk_strerror(int code)
+const char *pmk_sentence_of(int code)
 {
     if (code > 0 || code <= -PMK_REASON_END || sentences[-code] == NULL)
         return "not a pmukit error code";

@@ -34,6 +34,9 @@ PMK_STATIC_ASSERT(reasons_fit_a_byte, PMK_REASON_END <= 128);
 /* The code for a name in reasons.def: PMK_WHY(LOCKED). */
 #define PMK_WHY(name) (-PMK_REASON_##name)
 
+/* pmk_strerror(), for why a set failed or a count is not ok. */
+const char *pmk_sentence_of(int code);
+
 /* Whether only one event is lost, rather than the whole request. */
 static inline bool pmk_means_unavailable(int code)
 {

@@ -9,15 +9,16 @@ enum {
     MOST_RETRIES = 5
 };
 
-PMK_INLINE uint64_t base_for(const pmk_region *region, const pmk_set *set, size_t lane)
+PMK_INLINE uint64_t base_for(const pmk_region *region, const pmk_lane *lane, size_t index)
 {
 #if !PMK_LEAN
-    if (region->own_work)
-        return set->own_base(set, lane);
+    if (PMK_UNLIKELY(region->own_work))
+        return region->set->own_base(region->set, index);
 #else
     (void)region;
+    (void)index;
 #endif
-    return set->lanes[lane].base;
+    return lane->base;
 }
 
 PMK_INLINE void add_sample(pmk_region *region, pmk_tally *tally, uint64_t value)
@@ -25,13 +26,13 @@ PMK_INLINE void add_sample(pmk_region *region, pmk_tally *tally, uint64_t value)
     tally->live.sum += value;
 #if PMK_STEP_IS_NARROW
     uint32_t top = (uint32_t)(value >> 32);
-    if (value < ((uint64_t)tally->low_top << 32 | tally->live.low)) {
+    if (value < ((uint64_t)tally->live.low_top << 32 | tally->live.low)) {
         tally->live.low = (uint32_t)value;
-        tally->low_top = top;
+        tally->live.low_top = top;
     }
-    if (value > ((uint64_t)tally->high_top << 32 | tally->live.high)) {
+    if (value > ((uint64_t)tally->live.high_top << 32 | tally->live.high)) {
         tally->live.high = (uint32_t)value;
-        tally->high_top = top;
+        tally->live.high_top = top;
         if (top != 0)
             region->state |= PMK_REGION_WIDE;
     }
@@ -42,12 +43,14 @@ PMK_INLINE void add_sample(pmk_region *region, pmk_tally *tally, uint64_t value)
 }
 
 /* Takes on a doubt that fell in the pass. Returns whether its count is lost. */
-PMK_INLINE bool is_spoiled(const pmk_region *region, const pmk_set *set, size_t index,
-                           pmk_tally *tally)
+PMK_INLINE bool is_spoiled(const pmk_region *region, const pmk_lane *lane, pmk_tally *tally)
 {
 #if !PMK_LEAN
-    const pmk_lane *lane = &set->lanes[index];
-    if (lane->doubted_at - region->at.epoch - 1 >= set->epoch - region->at.epoch)
+    if (lane->doubt == 0)
+        return false;
+    PMK_BARRIER();
+    uint32_t epoch = region->set->epoch;
+    if (epoch - lane->doubted_at >= epoch - region->at.epoch)
         return false;
     tally->doubt = lane->doubt;
     if (lane->doubt == PMK_WHY(STATE_LOST) || lane->slot->stale != 0) {
@@ -56,8 +59,7 @@ PMK_INLINE bool is_spoiled(const pmk_region *region, const pmk_set *set, size_t 
     }
 #else
     (void)region;
-    (void)set;
-    (void)index;
+    (void)lane;
     (void)tally;
 #endif
     return false;
@@ -70,18 +72,22 @@ static PMK_NOINLINE void wind_up(pmk_region *region, bool counts)
     const pmk_set *set = region->set;
     pmk_tally *outer = pmk_is_region(region->parent) ? region->parent->tallies : NULL;
     pmk_tally *tally = region->tallies;
-    for (size_t lane = 0; lane < PMK_LANES(set); lane++, tally++) {
-        uint64_t from = tally->origin + PMK_START(region, lane) + tally->of.hidden;
+    const pmk_lane *lane = set->lanes;
+    size_t index = 0;
+    do {
+        uint64_t from = tally->origin + PMK_START(region, index) + tally->of.hidden;
         if (outer != NULL)
             outer++->of.hidden += region->state >= PMK_REGION_RETRY ? from : tally->of.hidden;
         tally->of.hidden = 0;
         if (!counts)
             continue;
-        uint64_t value = base_for(region, set, lane) + set->last[lane] - from;
+        uint64_t value = base_for(region, lane, index) + set->last[index] - from;
         /* On a real core, the inner regions may have cost less than they were found to. */
-        if (value >> 63 != 0)
+        if (value >> 63 != 0) {
+            PMK_BARRIER(); /* as a branch is shorter */
             value = 0;
-        if (is_spoiled(region, set, lane, tally)) {
+        }
+        if (is_spoiled(region, lane, tally)) {
             value = 0;
             region->state |= PMK_REGION_WIDE; /* it may still have no first sample */
         } else {
@@ -89,9 +95,8 @@ static PMK_NOINLINE void wind_up(pmk_region *region, bool counts)
         }
         if (region->has.watcher != NULL)
             tally->of.hidden = value;
-    }
-    region->state &= PMK_REGION_LASTING;
-    region->detour = region->state | !counts;
+    } while (tally++, lane++, ++index != PMK_LANES(set));
+    region->detour = region->state &= PMK_REGION_LASTING;
 #if !PMK_LEAN
     if (region->own_work)
         region->at.epoch = 0;
@@ -116,7 +121,7 @@ void pmk_region_abandon(pmk_region *region)
     if (region->parent != NULL) {
         wind_up(region, false);
         *find_link(region) = region->parent;
-        region->parent->detour = true;
+        region->detour = region->parent->detour = true;
         region->parent = NULL;
     }
 #if !PMK_LEAN
@@ -126,18 +131,32 @@ void pmk_region_abandon(pmk_region *region)
     region->doubt = PMK_WHY(MISUSED);
 }
 
+PMK_INLINE bool has_strayed(const pmk_region *region)
+{
+#if PMK_LEAN
+    (void)region;
+    return false;
+#else
+    return region->strayed;
+#endif
+}
+
 /* ---- Begin ---- */
 
 /* Whether a begin has more to do than keep its reading. */
 PMK_INLINE bool needs_preparing(const pmk_set *set, const pmk_region *region)
 {
-    return ((region->at.epoch ^ set->epoch) | (uintptr_t)region->parent) != 0;
+    uintptr_t parent = (uintptr_t)region->parent;
+    uint32_t epoch = region->at.epoch;
+    PMK_OPAQUE(parent); /* so that the two are loaded as a pair */
+    PMK_OPAQUE(epoch);
+    return ((epoch ^ set->epoch) | parent) != 0;
 }
 
 /* Returns 0. */
-PMK_INLINE int enter(pmk_set *set, pmk_region *region)
+PMK_INLINE int enter(pmk_set *set, pmk_region *region, pmk_region *innermost)
 {
-    region->parent = set->innermost;
+    region->parent = innermost;
     set->innermost = region;
     return PMK_TRACE_ENTRY(set, region, PMK_ENTRY_BEGIN);
 }
@@ -146,12 +165,10 @@ PMK_INLINE int enter(pmk_set *set, pmk_region *region)
 static PMK_NOINLINE int prepare(pmk_region *region, pmk_step flags)
 {
     pmk_set *set = region->set;
-#if !PMK_LEAN
-    if (region->strayed) /* its last pass is merely over */
+    if (has_strayed(region)) /* its last pass is merely over */
         pmk_region_abandon(region);
-#endif
     bool first = region->state < PMK_REGION_RETRY;
-    int error = pmk_settle(set, flags, first);
+    int error = pmk_settle(set, flags, !PMK_LEAN && first);
     if (region->parent != NULL) {
         /* Begun twice, neither pass can be trusted. */
         pmk_region_abandon(region);
@@ -161,7 +178,7 @@ static PMK_NOINLINE int prepare(pmk_region *region, pmk_step flags)
         return error;
     pmk_tally *outer = first && pmk_is_region(set->innermost) ? set->innermost->tallies : NULL;
     for (size_t lane = 0; lane < PMK_LANES(set); lane++) {
-        uint64_t origin = region->tallies[lane].origin = base_for(region, set, lane);
+        uint64_t origin = region->tallies[lane].origin = base_for(region, &set->lanes[lane], lane);
         pmk_step start = set->last[lane];
         if (!PMK_LEAN)
             PMK_START(region, lane) = start;
@@ -174,7 +191,7 @@ static PMK_NOINLINE int prepare(pmk_region *region, pmk_step flags)
     /* A driver's alarm may last. Then the pass begins at the last reading, and shares its doubt. */
     region->state += PMK_REGION_RETRY * 2;
     if (region->state >= MOST_RETRIES * 2 * PMK_REGION_RETRY || set->careful) {
-        (void)enter(set, region);
+        (void)enter(set, region, set->innermost);
         if (set->careful)
             return 2;
         region->at.epoch--;
@@ -212,7 +229,7 @@ int pmk_begin_unbound(pmk_region *region)
     do
         PMK_START(region, lane) = ((volatile pmk_step *)set->last)[lane];
     while (++lane != set->lane_count);
-    return enter(set, region);
+    return enter(set, region, set->innermost);
 }
 
 #if PMK_BOUND
@@ -247,7 +264,7 @@ PMK_NOINLINE int pmk_begin(pmk_region *region)
     }
     PMK_EACH_BOUND_LANE (lane)
         PMK_START(region, lane) = reading.now[lane];
-    result = enter(set, region);
+    result = enter(set, region, reading.innermost);
 done:
 #else
     result = PMK_UNLIKELY(region->set->gated) ? pmk_pass_gate(region->set) : 0;
@@ -260,22 +277,35 @@ done:
 
 /* ---- End ---- */
 
+/* Whether an end has more to do than add one step. */
+PMK_INLINE bool needs_concluding(const pmk_region *region, const pmk_region *innermost)
+{
+    uintptr_t differs = (uintptr_t)innermost ^ (uintptr_t)region;
+    PMK_OPAQUE(differs); /* for one branch in place of two */
+    return (differs | region->detour) != 0;
+}
+
+/* Unmasks interrupts, and returns pmk_end()'s result. */
+PMK_INLINE int refuse_end(pmk_set *set, pmk_region *region, uintptr_t lock)
+{
+    (void)PMK_TRACE_ENTRY(set, region, PMK_ENTRY_DROP);
+    set->innermost->detour = true;
+    pmk_region_abandon(region);
+    pmk_unlock(lock);
+    return PMK_E_STATE;
+}
+
 /* All of an end but its last steps, for any pass that is more than one usual step. Returns 1 if
  * those steps are still due, and otherwise pmk_end()'s result with interrupts unmasked. */
 static PMK_NOINLINE int conclude(pmk_region *region, uintptr_t lock)
 {
     pmk_set *set = region->set;
-#if !PMK_LEAN
-    while (set->innermost != region && set->innermost->strayed)
+    while (set->innermost != region || (PMK_LEAN && set->failure != 0)) {
+        if (!has_strayed(set->innermost))
+            return refuse_end(set, region, lock);
         pmk_region_abandon(set->innermost);
-#endif
-    PMK_TELL_TRACER(set, concluding(region));
-    if (set->innermost != region || (PMK_LEAN && set->failure != 0)) {
-        set->innermost->detour = true;
-        pmk_region_abandon(region);
-        pmk_unlock(lock);
-        return PMK_E_STATE;
     }
+    PMK_TELL_TRACER(set, concluding(region));
     wind_up(region, true);
     return region->has.watcher != NULL ? region->has.watcher->record(region, lock) : 1;
 }
@@ -300,12 +330,17 @@ PMK_INLINE void leave_bound(pmk_set *set, pmk_region *region)
     parent->detour = true;
     pmk_bound_count(&set->bound, later);
     const uint32_t *last = set->last;
+    /* A row at a time, or every end would pay for the registers that both take. */
     pmk_load_row(row, last);
-    PMK_EACH_BOUND_LANE (lane)
+    PMK_EACH_BOUND_LANE (lane) {
         later[lane] -= row[lane];
+        PMK_IN_ORDER(later[lane]);
+    }
     pmk_load_row(row, PMK_ROW(set, last, nesting));
-    PMK_EACH_BOUND_LANE (lane)
+    PMK_EACH_BOUND_LANE (lane) {
         later[lane] += row[lane];
+        PMK_IN_ORDER(later[lane]);
+    }
     PMK_EACH_BOUND_LANE (lane)
         pmk_add_whole(&pmk_bound_tally(parent, lane)->of.hidden, later[lane]);
 }
@@ -329,7 +364,7 @@ int pmk_end_unbound(pmk_region *region, uintptr_t lock)
     pmk_set *set = region->set;
     if (PMK_UNLIKELY(!READ_UNBOUND(set, false)))
         (void)pmk_settle(set, set->alarm, true);
-    if (PMK_BOUND_WHOLE || PMK_UNLIKELY(set->innermost != region || region->detour)) {
+    if (PMK_BOUND_WHOLE || PMK_UNLIKELY(needs_concluding(region, set->innermost))) {
         int result = conclude(region, lock);
         if (result <= 0)
             return result;
@@ -389,7 +424,7 @@ PMK_NOINLINE int pmk_end(pmk_region *region)
         return result;
 #endif
     bool usual = pmk_read_bound(set, &reading, PMK_AT_END, false);
-    if (PMK_UNLIKELY(!usual || set->innermost != region || region->detour)) {
+    if (PMK_UNLIKELY(!usual || needs_concluding(region, reading.innermost))) {
         if (!usual)
             (void)pmk_settle(set, reading.flags, true);
         if ((result = conclude(region, lock)) <= 0)

@@ -64,7 +64,7 @@ int pmk_report_begin(pmk_reporter *reporter, pmk_set *set, pmk_write write, void
     }
 #endif
     /* Too little memory is the one way in which opening leaves no handle. */
-    pmk_write_string(writer, pmk_strerror(set != NULL ? error : PMK_E_STORAGE));
+    pmk_write_string(writer, pmk_sentence_of(set != NULL ? error : PMK_E_STORAGE));
     pmk_write_string(writer, "\n");
     return error;
 }

@@ -125,6 +125,15 @@ static void begin_record(pmk_writer *writer, const pmk_set *set, const pmk_regio
     pmk_record_begin(writer, scope, name);
 }
 
+/* So that a reader can tell a report that was cut short. More may be added while it is written. */
+static uint32_t count_records(const pmk_set *set)
+{
+    uint32_t records = set->has_tasks;
+    for (const pmk_region *account = set->accounts; account != NULL; account = account->next)
+        records++; /* the last account stands in for the totals */
+    return records;
+}
+
 static void write_record(pmk_reporter *reporter)
 {
     pmk_writer *writer = &reporter->writer;
@@ -132,13 +141,15 @@ static void write_record(pmk_reporter *reporter)
     const pmk_count *count = &reporter->at.count;
     begin_record(writer, reporter->set, account);
     write_origin(writer, reporter->set);
-    pmk_write_string(writer, ",\"cumulative\":true,\"sequence\":");
-    pmk_write_digits(writer, PMK_SEQUENCE(reporter->set), 10);
+    pmk_write_string(writer, ",\"cumulative\":true");
+    pmk_record_number(writer, "sequence", PMK_SEQUENCE(reporter->set));
+    if (account == NULL)
+        pmk_record_number(writer, "records", count_records(reporter->set));
     pmk_write_string(writer, ",\"counts\":[");
     for (size_t event = 0; event < PMK_EVENTS(reporter->set); event++) {
         write_names(reporter, event);
         pmk_report_count(reporter, event);
-        pmk_record_count(writer, count, count->reason != 0 ? pmk_strerror(count->reason) : NULL,
+        pmk_record_count(writer, count, count->reason != 0 ? pmk_sentence_of(count->reason) : NULL,
                          account != NULL && account->kind != PMK_ACCOUNT_TASK);
         if (pmk_is_watched(account) && count->status != PMK_UNAVAILABLE)
             write_watch(reporter, event);

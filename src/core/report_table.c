@@ -69,7 +69,7 @@ static void end_row(pmk_writer *writer, const pmk_count *count)
         pmk_write_string(writer, "  ");
         pmk_write_string(writer, pmk_status_name(count->status));
         pmk_write_string(writer, ": ");
-        pmk_write_string(writer, pmk_strerror(count->reason));
+        pmk_write_string(writer, pmk_sentence_of(count->reason));
     }
     pmk_write_char(writer, '\n');
 }

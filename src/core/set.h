@@ -26,9 +26,6 @@ struct pmk_set {
 #if PMK_LEAN
     pmk_step last[PMK_BOUND_LANES]; /* this and the other rows are described below */
 #endif
-    /* The open region that must end first, or with none the account that is charged. */
-    pmk_region *innermost;
-    uint32_t epoch; /* rises when a lane's base changes or a doubt arises */
     bool running;
     bool paused; /* or reset during a run, so that the accounts hold more than the totals */
     bool has_tasks;
@@ -48,13 +45,20 @@ struct pmk_set {
     bool needs_drivers; /* though bound, to deal with a flag */
     bool clocked;       /* only the time between two readings rules out a lap */
     bool missed;        /* the latest fold failed */
-    bool checking;      /* the counts are being held against the clock */
+    uint8_t folds;      /* how many are under way, if there is a clock */
     bool is_slower;     /* which shows that the core has run below config.cycles_hz, or slept */
     uint8_t safe_bits;  /* no counter laps in 2^safe_bits ticks of the clock */
     int8_t cycle_bits;  /* a tick of the clock is at most 2^cycle_bits cycles */
 #endif
+    uint32_t epoch; /* rises when a lane's base changes or a doubt arises */
+    /* The open region that must end first, or with none the account that is charged. */
+    pmk_region *innermost;
 #if PMK_BOUND
-    uint32_t limit; /* of a usual step in the first lane, as in pmk_lane */
+    /* Of a usual step in the first lane, as in pmk_lane. It is loaded with either neighbour. */
+    uint32_t limit;
+#if PMK_LEAN
+    pmk_step least[PMK_BOUND_LANES];
+#endif
     pmk_bound bound;
 #endif
 #if !PMK_HOSTED && !PMK_LEAN
@@ -65,8 +69,7 @@ struct pmk_set {
     const pmk_count *reader; /* see figures.h */
     pmk_arena spare;
 #if PMK_LEAN
-    pmk_step least[PMK_BOUND_LANES], since[PMK_BOUND_LANES];
-    pmk_step nesting[PMK_BOUND_LANES], now[PMK_BOUND_LANES];
+    pmk_step since[PMK_BOUND_LANES], nesting[PMK_BOUND_LANES], now[PMK_BOUND_LANES];
     pmk_lean_event events[PMUKIT_LEAN];
     pmk_lane lanes[PMK_BOUND_LANES];
     /* A lean set ends here. Its first account follows, and then PMK_CAPTURED(). */
@@ -126,9 +129,9 @@ static inline pmk_region *pmk_other_of(const pmk_set *set)
 #define PMK_OTHER(set) pmk_other_of(set)
 #define PMK_CAPTURED(set) ((pmk_count *)(void *)&PMK_OTHER(set)->tallies[PMK_BOUND_LANES])
 /* The first account has no runs, so it lends their fields. */
-#define PMK_EDGE(set, lane) (PMK_OTHER(set)->tallies[lane].high_top)
+#define PMK_EDGE(set, lane) (PMK_OTHER(set)->tallies[lane].live.high_top)
 #define PMK_OFFSET(set, lane) (PMK_OTHER(set)->tallies[lane].origin)
-#define PMK_SEQUENCE(set) (PMK_OTHER(set)->tallies[0].low_top)
+#define PMK_SEQUENCE(set) (PMK_OTHER(set)->tallies[0].live.low_top)
 #define PMK_TRACER(set) (PMK_OTHER(set)->parent)
 #else
 #define PMK_EVENTS(set) ((set)->count)

@@ -4,7 +4,7 @@
  * uses its route's snapshot. The rest are `careful`, and ask the drivers every time. */
 #include "core/reading.h"
 
-#if PMK_BOUND
+#if PMK_BOUND && !PMK_LEAN
 uint32_t pmk_sample_bound(pmk_set *set)
 {
     return pmk_bound_read(&set->bound, set->now);
@@ -128,7 +128,7 @@ void pmk_set_map_counters(pmk_set *set)
 #endif
 
 /* Returns the longest usual step of the slot's counter. */
-static pmk_step find_limit(pmk_slot *slot)
+static PMK_NOINLINE pmk_step find_limit(pmk_slot *slot)
 {
     /* The other half of the range is what tells a counter that went back. */
     pmk_step half = (pmk_step)slot->top >> 1;
@@ -141,7 +141,7 @@ static pmk_step find_limit(pmk_slot *slot)
 }
 
 /* Whether a reading must look at the slot's overflow flag. Somebody else's may stay up. */
-static bool needs_flag(const pmk_slot *slot)
+static PMK_NOINLINE bool needs_flag(const pmk_slot *slot)
 {
     if (slot->flag == PMK_FLAG_PEEKED)
         return !slot->promised && slot->set->context->config.clock == NULL;
@@ -209,7 +209,7 @@ int pmk_pass_gate(pmk_set *set)
 {
     int error = set->changing ? PMK_E_STATE : pmk_set_check(set);
     if (error == 0 && set->clocked)
-        set->context->timing->stamp(set);
+        set->context->timing->stamp(set, false);
     return error;
 }
 

@@ -9,13 +9,15 @@ static pmk_region *account_of(pmk_task *task)
     return (pmk_region *)(void *)task;
 }
 
-PMK_INLINE void change_to(pmk_set *set, pmk_region *next)
+/* Returns 0. */
+PMK_INLINE int change_over(pmk_set *set, pmk_region *running, pmk_region *next)
 {
-    pmk_region *innermost = set->charged->has.innermost = set->innermost;
+    pmk_region *innermost = running->has.innermost = set->innermost;
     innermost->detour = true;
     set->innermost = next->has.innermost;
-    (void)PMK_TRACE_ENTRY(set, next, PMK_ENTRY_HAND_OVER);
+    int result = PMK_TRACE_ENTRY(set, next, PMK_ENTRY_HAND_OVER);
     set->charged = next;
+    return result;
 }
 
 static PMK_NOINLINE int settle(pmk_set *set, pmk_region *next, pmk_step flags)
@@ -26,8 +28,7 @@ static PMK_NOINLINE int settle(pmk_set *set, pmk_region *next, pmk_step flags)
     /* After a failed reading, events that belong to the running account will go to the next. */
     if (error != 0)
         next->doubt = PMK_WHY(NO_ANSWER);
-    change_to(set, next);
-    return 0;
+    return change_over(set, set->charged, next);
 }
 
 #if !PMK_LEAN
@@ -47,8 +48,7 @@ static PMK_NOINLINE int hand_over_gated(pmk_set *set, pmk_region *next)
             set->since[lane] = set->last[lane];
         }
     }
-    change_to(set, next);
-    return 0;
+    return change_over(set, set->charged, next);
 }
 #endif
 
@@ -71,22 +71,32 @@ static PMK_NOINLINE int hand_over(pmk_set *set, pmk_region *next)
     PMK_BARRIER(); /* which frees their registers */
     PMK_EACH_BOUND_LANE (lane)
         pmk_add_whole(&pmk_bound_tally(running, lane)->live.sum, reading.steps[lane]);
-    change_to(set, next);
-    return 0;
+    return change_over(set, running, next);
 #endif
 }
 
-PMK_INLINE void tell_followers(const pmk_set *set, bool entering)
+#if !PMK_LEAN
+static PMK_NOINLINE int tell_each(pmk_follower *each, bool entering)
+{
+    do {
+        if (each->on_interrupt != NULL)
+            each->on_interrupt(each, entering);
+    } while ((each = each->next) != NULL);
+    return 0;
+}
+#endif
+
+/* Unless the hook has failed. Returns `error`. */
+PMK_INLINE int tell_followers(const pmk_set *set, bool entering, int error)
 {
 #if PMK_LEAN
     (void)set;
     (void)entering;
 #else
-    for (pmk_follower *each = set->context->followers; each != NULL; each = each->next) {
-        if (each->on_interrupt != NULL)
-            each->on_interrupt(each, entering);
-    }
+    if (error == 0 && set->context->followers != NULL)
+        return tell_each(set->context->followers, entering);
 #endif
+    return error;
 }
 
 static int add(pmk_task **task, pmk_set *set, const char *name, unsigned kind)
@@ -95,7 +105,7 @@ static int add(pmk_task **task, pmk_set *set, const char *name, unsigned kind)
     if (task == NULL)
         return PMK_E_ARGUMENT;
     size_t size = name != NULL ? pmk_length_of(name) + 1 : 0;
-    int error = pmk_account_add(&account, set, name, kind, (size + 7) / 8 * 8);
+    int error = pmk_account_add(&account, set, name, (size + 7) / 8 * 8 + kind);
     *task = (pmk_task *)(void *)account;
     if (error != 0)
         return error;
@@ -186,9 +196,7 @@ int pmk_interrupt_enter(pmk_task *handler)
         pmk_add_whole(&account->passes, 1);
     }
     pmk_unlock(lock);
-    if (error == 0)
-        tell_followers(set, true);
-    return error;
+    return tell_followers(set, true, error);
 }
 
 /* Records the run of an interrupt that has just been charged for the last time. */
@@ -247,7 +255,5 @@ int pmk_interrupt_exit(pmk_task *handler)
     if (error == 0)
         record_run(set, account);
     pmk_unlock(lock);
-    if (error == 0)
-        tell_followers(set, false);
-    return error;
+    return tell_followers(set, false, error);
 }

@@ -71,7 +71,7 @@ void pmk_account_clear(pmk_region *account)
             tally->origin -= gone;
 #if PMK_STEP_IS_NARROW
         if (is_region)
-            tally->high_top = 0;
+            tally->live.high_top = 0;
 #endif
 #if !PMK_LEAN
         tally->dropped = 0;
@@ -154,11 +154,13 @@ static PMK_NOINLINE int peek_by_folding(pmk_set *set, uint64_t *values, size_t c
 #if PMK_LEAN
     (void)epoch;
 #else
+    const pmk_config *config = &set->context->config;
+    /* An emulator may wrap a counter with no flag, which only its driver finds out. */
+    bool needs_fold = config->cpu != NULL || (!PMK_HOSTED && config->emulated && set->gap == 0);
     uintptr_t lock = pmk_lock();
-    set->peekable = worst == PMK_OK && epoch == set->epoch && set->running && !set->careful &&
-                            !set->clocked && !set->changing && set->context->config.cpu == NULL
-                        ? count
-                        : 0;
+    needs_fold |= set->careful || set->clocked || set->changing;
+    set->peekable =
+        worst == PMK_OK && epoch == set->epoch && set->running && !needs_fold ? count : 0;
     pmk_unlock(lock);
 #endif
     return error != 0 ? error : worst;

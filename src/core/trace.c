@@ -172,10 +172,6 @@ static void concluding(pmk_region *region)
     const pmk_set *set = region->set;
     pmk_ring *ring = ring_of(set);
     uint32_t differs = 0;
-    if (set->innermost != region) {
-        put(set, (uintptr_t)region + PMK_ENTRY_DROP);
-        return;
-    }
 #if !PMK_LEAN
     differs = region->own_work | set->careful;
 #endif

@@ -11,7 +11,7 @@ struct pmk_tracer {
     /* Writes an entry with the last reading, in the same number of instructions every time.
      * Returns 0. */
     int (*put)(pmk_tracer *self, const pmk_set *set, uintptr_t tag);
-    /* Before an end that is more than one usual step is recorded or refused. */
+    /* Before an end that is more than one usual step is recorded. */
     void (*concluding)(pmk_region *region);
     void (*overran)(pmk_region *region);
     /* A lane's base may have changed, or a doubt arisen. */

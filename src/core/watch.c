@@ -107,12 +107,12 @@ static int record(pmk_region *region, uintptr_t lock)
         }
     }
     pmk_tally *tally = region->tallies;
-    const pmk_tally *end = tally + PMK_LANES(set);
+    size_t left = PMK_LANES(set);
     do {
         if (worst != NULL)
             *worst++ = tally->of.hidden;
-        tally->of.hidden = 0;
-    } while (++tally != end);
+        tally++->of.hidden = 0;
+    } while (--left != 0);
     return value > watch->limit ? overrun(region, lock, value) : 1;
 }
 

@@ -80,7 +80,12 @@ void pmk_write_digits(pmk_writer *writer, uint64_t value, unsigned base)
 #else
         /* As pmk_divide(), with less flash and stack for so small a divisor. */
         unsigned digit = 0;
-        for (unsigned bit = 0; bit < 64; bit++) {
+        unsigned bits = 64;
+        if (value >> 32 == 0) {
+            value <<= 32;
+            bits = 32;
+        }
+        for (; bits > 0; bits--) {
             digit = digit << 1 | (unsigned)(value >> 63);
             value <<= 1;
             if (digit >= base) {

@@ -1,9 +1,14 @@
 /* Firmware that finds itself on an emulator.
  *
- * QEMU raises an overflow flag only if the counter's top bit was set when it last looked, so a
- * counter that goes from its lower half right round wraps without one. There, counters are kept in
- * their upper half and used as 31 bits wide. That loses the few instructions of the library's own
- * between a read and a write, once per wrap. */
+ * QEMU raises an overflow flag only if the counter's top bit was set when it last looked, and is
+ * clear now. It looks at each access, and once more by a timer.
+ *
+ * For the cycle counter that is just after the wrap. So it is kept in its upper half and used as 31
+ * bits wide, which loses the few instructions between a read and a write, once per wrap.
+ *
+ * For instructions it is just before the wrap, so a counter that is next read in its upper half may
+ * have gone right round. It starts in its lower half, and its flag counts only while it is there.
+ * A counter that interrupts needs its flag for good, and is treated as the cycle counter is. */
 #include "core/context.h"
 #include "drivers/arm_state.h"
 
@@ -24,6 +29,11 @@ static void examine_with_idle_counter(pmk_unit *unit)
     pmk_arm_counter_put(unit, 0, ARM_PMXEVCNTR, value);
 }
 
+PMK_INLINE bool is_kept_in_upper_half(const pmk_unit *unit, unsigned counter)
+{
+    return counter == ARM_CYCLE_COUNTER || unit->interrupts;
+}
+
 void pmk_arm_suit_emulator(pmk_slot *slot)
 {
     pmk_unit *unit = slot->unit;
@@ -36,17 +46,27 @@ void pmk_arm_suit_emulator(pmk_slot *slot)
     /* Renode, which claims 31 event counters, traps a write of the cycle counter. */
     if (slot->flag != PMK_FLAG_OWNED || slot->width > 32 || unit->counters == UINT32_MAX)
         return;
+    unit->state[EMULATED] |= PMK_BIT(slot->counter);
+    if (!is_kept_in_upper_half(unit, slot->counter)) {
+        /* For cycles on an event counter, the timer may come before the wrap or after it. */
+        slot->flag = slot->request.code == EVENT_CPU_CYCLES ? PMK_FLAG_NONE : PMK_FLAG_PEEKED;
+        return;
+    }
     slot->width = 31;
-    unit->state[UPPER_HALF] |= PMK_BIT(slot->counter);
-    pmk_arm_keep_in_upper_half(unit, PMK_BIT(slot->counter));
+    (void)pmk_arm_follow_emulator(unit, PMK_BIT(slot->counter), UINT32_MAX);
 }
 
-void pmk_arm_keep_in_upper_half(pmk_unit *unit, uint32_t counters)
+uint32_t pmk_arm_follow_emulator(pmk_unit *unit, uint32_t counters, uint32_t wrapped)
 {
-    counters &= unit->state[UPPER_HALF];
-    for (unsigned counter = 0; counters != 0; counter++, counters >>= 1) {
-        if (counters & 1)
-            pmk_arm_counter_put(unit, counter, ARM_PMXEVCNTR,
-                                pmk_arm_counter_get(unit, counter, ARM_PMXEVCNTR) | TOP_BIT);
+    counters &= unit->state[EMULATED];
+    while (counters != 0) {
+        unsigned counter = PMK_TOP_BIT(counters);
+        pmk_word value = pmk_arm_counter_get(unit, counter, ARM_PMXEVCNTR);
+        counters ^= PMK_BIT(counter);
+        if (!is_kept_in_upper_half(unit, counter))
+            wrapped |= (uint32_t)value / TOP_BIT << counter;
+        else if ((wrapped >> counter & 1) != 0)
+            pmk_arm_counter_put(unit, counter, ARM_PMXEVCNTR, value | TOP_BIT);
     }
+    return wrapped;
 }

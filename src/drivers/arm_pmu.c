@@ -166,7 +166,7 @@ static int program(pmk_slot *slot)
     uint32_t bits = bits_of(slot);
     pmk_word fresh[4] = {arm_filter(unit, 0), 0, arm_filter(unit, 0) | EVENT_CHAIN, 0};
     slot->saved[SAVED_ALL] = false;
-    unit->state[UPPER_HALF] &= ~bits;
+    unit->state[EMULATED] &= ~bits;
     if (arm_has(unit, ARM_M_PROFILE) && (bits & ~unit->counters) != 0)
         return PMK_WHY(NO_COUNTER);
     slot->saved[SAVED_INTERRUPTS] = arm_get(unit, ARM_PMINTENSET) & bits;
@@ -267,7 +267,7 @@ static int status(pmk_unit *unit, uint32_t counters, uint32_t *wrapped)
     if (owned != 0)
         arm_put(unit, ARM_PMOVSR, owned);
     if (!PMK_HOSTED)
-        pmk_arm_keep_in_upper_half(unit, owned);
+        *wrapped = pmk_arm_follow_emulator(unit, counters, *wrapped);
     uint32_t control = arm_get(unit, ARM_PMCR);
     if (control == 0 && !answers(unit))
         return PMK_WHY(NO_ANSWER);

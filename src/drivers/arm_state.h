@@ -22,7 +22,7 @@ enum {
     CYCLE_FILTER,
     ADMITTED_LOW, /* PMCEID0 and PMCEID1 */
     ADMITTED_HIGH,
-    UPPER_HALF, /* the counters that are kept there: see arm_emulator.c */
+    EMULATED, /* the counters whose flags need help: see arm_emulator.c */
     NOTES
 };
 
@@ -73,9 +73,9 @@ int pmk_arm_plan(pmk_slot *slot);
 void pmk_arm_examine(pmk_unit *unit, unsigned counter);
 
 /* In firmware: notices an emulator and adapts a newly programmed slot to it; and does so again for
- * the counters that have wrapped. */
+ * `counters`, of which `wrapped` have. That returns those that may have. */
 void pmk_arm_suit_emulator(pmk_slot *slot);
-void pmk_arm_keep_in_upper_half(pmk_unit *unit, uint32_t counters);
+uint32_t pmk_arm_follow_emulator(pmk_unit *unit, uint32_t counters, uint32_t wrapped);
 
 /* The known-answer checks on the slot's running counter, whose type they overwrite. */
 int pmk_arm_check(pmk_slot *slot);

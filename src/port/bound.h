@@ -6,25 +6,26 @@
  *   PMK_BOUND_TICKING_LANES  how many of the first are checked at each edge for standing still
  *   PMK_BOUND_RATE           the others count at most 2^PMK_BOUND_RATE events in a cycle
  *   PMK_BOUND_HAS_FLAGS      whether its counters can have overflow flags
- *   PMK_BOUND_HAS_WITNESS    optional: 1 if the first of several lanes always reads the cycle
- * counter pmk_bound                its state pmk_bound_count()        fills now[] with values that
- * count up through 32 bits pmk_bound_read()         the same, but first reads the flags, and
- * returns those that are up pmk_bound_wrap()         a lane's flag if it rose before a reading, or
- * else 0 pmk_bound_clear()        lowers flags
+ *   PMK_BOUND_HAS_WITNESS    optional: 1 if the first of several lanes always counts cycles
+ *   pmk_bound                its state
+ *   pmk_bound_count()        fills now[] with values that count up through 32 bits
+ *   pmk_bound_read()         the same, but first reads the flags, and returns those that are up
+ *   pmk_bound_flag_of()      the bit of a lane's flag
+ *   pmk_bound_flags()        the flags that are up; a lean build with none does without this
+ *   pmk_bound_clear()        lowers flags; and without this
  *
  * The lean build cannot do without one. It also needs the functions of core/lean.h, and:
  *
  *   PMK_BOUND_LONGEST_GAP    the longest promise that the full build is sure to accept
  *   pmk_bound_rate()         a lane's rate, or -1 if it reads a counter that is not ours
- *   pmk_bound_has_flag()     whether a lane's wraps raise a flag
  *   pmk_bound_is_emulated()  whether opening found that out
  *   pmk_bound_take_doubt()   optional, as a macro: 0, or why the latest readings are in doubt
  *
  * The full build uses a binding that defines PMK_BOUND_IN_FULL, and with it:
  *
- *   PMK_BOUND_WHOLE          1 if it reads all that is worth a snapshot, so that the image needs
- * none pmk_bound_flags()        the flags that are up pmk_bound_place()        the lane that will
- * read a counter, or -1 pmk_bound_watch()        which counters' flags a reading looks at */
+ *   PMK_BOUND_WHOLE          1 if it reads all that is worth a snapshot, so that none is linked
+ *   pmk_bound_place()        the lane that will read a counter, or -1
+ *   pmk_bound_watch()        which counters' flags a reading looks at */
 #ifndef PMK_PORT_BOUND_H
 #define PMK_PORT_BOUND_H
 

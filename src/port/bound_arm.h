@@ -78,6 +78,11 @@ PMK_INLINE uint32_t pmk_bound_flags(const pmk_bound *unit)
     return flags & unit->flags;
 }
 
+PMK_INLINE bool pmk_bound_is_cycles(const pmk_bound *unit, size_t lane)
+{
+    return lane == 0 && (PMK_BOUND_CYCLES_FIRST || unit->counters[0] == PMK_BOUND_CYCLE_COUNTER);
+}
+
 PMK_INLINE void pmk_bound_count(const pmk_bound *unit, uint32_t *now)
 {
     uint32_t selected;
@@ -87,7 +92,7 @@ PMK_INLINE void pmk_bound_count(const pmk_bound *unit, uint32_t *now)
 #endif
     PMK_UNROLL
     for (unsigned lane = 0; lane < PMK_BOUND_LANES; lane++) {
-        if (lane == 0 && (PMK_BOUND_CYCLES_FIRST || unit->counters[0] == PMK_BOUND_CYCLE_COUNTER)) {
+        if (pmk_bound_is_cycles(unit, lane)) {
             PMK_PMU_GET(pmccntr_el0, 9, 13, 0, now[lane]);
         } else {
             PMK_PMU_PUT(pmselr_el0, 9, 12, 5, unit->counters[lane]);
@@ -106,12 +111,7 @@ PMK_INLINE uint32_t pmk_bound_read(const pmk_bound *unit, uint32_t *now)
     return flags;
 }
 
-/* A counter that wrapped just after its flag was read has gone backwards without one. */
-PMK_INLINE uint32_t pmk_bound_wrap(const pmk_bound *unit, size_t lane, uint32_t flags,
-                                   bool backwards)
-{
-    return (backwards ? flags | pmk_bound_flags(unit) : flags) & PMK_BIT(unit->counters[lane]);
-}
+#define pmk_bound_flag_of(unit, lane) PMK_BIT((unit)->counters[lane])
 
 PMK_INLINE void pmk_bound_clear(uint32_t flags)
 {
@@ -120,14 +120,11 @@ PMK_INLINE void pmk_bound_clear(uint32_t flags)
 }
 
 #if PMK_LEAN
-#define pmk_bound_has_flag(unit, lane) (((unit)->flags >> (unit)->counters[lane] & 1) != 0)
 #define pmk_bound_is_emulated(unit) ((unit)->emulated)
 
 PMK_INLINE int pmk_bound_rate(const pmk_bound *unit, size_t lane)
 {
-    return lane >= unit->lanes                               ? -1
-           : unit->counters[lane] == PMK_BOUND_CYCLE_COUNTER ? 0
-                                                             : PMK_BOUND_RATE;
+    return lane >= unit->lanes ? -1 : pmk_bound_is_cycles(unit, lane) ? 0 : PMK_BOUND_RATE;
 }
 #else
 /* Lanes that are left over read counter 0, to no purpose. */

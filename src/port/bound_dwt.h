@@ -7,11 +7,10 @@
 #define PMK_BOUND_DWT
 #define PMK_BOUND_IN_FULL
 #define PMK_BOUND_WHOLE 1
-#define PMK_BOUND_LONGEST_GAP 0x7FFFFFFEU
 
-/* What the lean build found, and puts back. */
+/* What the lean build found, and puts back: a byte each of DEMCR, LSR and CTRL. */
 typedef struct pmk_bound {
-    bool tracing, locked, counting;
+    uint8_t trace, lock, control;
 } pmk_bound;
 
 PMK_INLINE void pmk_bound_count(const pmk_bound *unit, uint32_t *now)

@@ -49,9 +49,7 @@ PMK_INLINE int pmk_bound_rate(const pmk_bound *unit, size_t lane)
     return unit->used & 4 ? PMK_BOUND_RATE : -1;
 }
 
-#define pmk_bound_wrap(unit, lane, flags, backwards) ((void)(flags), 0U)
-#define pmk_bound_clear(flags) ((void)(flags))
+#define pmk_bound_flag_of(unit, lane) 0U
 #define pmk_bound_is_emulated(unit) ((void)(unit), false)
-#define pmk_bound_has_flag(unit, lane) false
 
 #endif

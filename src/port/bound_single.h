@@ -10,10 +10,9 @@
 #define PMK_BOUND_HAS_FLAGS 0
 #define PMK_BOUND_LONGEST_GAP 0x7FFFFFFEU
 
-#define pmk_bound_wrap(unit, lane, flags, backwards) ((void)(flags), 0U)
+#define pmk_bound_flag_of(unit, lane) 0U
 #define pmk_bound_clear(flags) ((void)(flags))
 #define pmk_bound_rate(unit, lane) 0
 #define pmk_bound_is_emulated(unit) ((void)(unit), false)
-#define pmk_bound_has_flag(unit, lane) false
 
 #endif

@@ -46,7 +46,7 @@ static unsigned running;
 static uint64_t worked;
 static span charged_until;
 static uint32_t state;
-static bool is_promised;
+static bool is_promised, has_clock;
 static unsigned stopped_for; /* readings */
 
 static uint32_t below(uint32_t limit)
@@ -165,16 +165,15 @@ static void end_innermost(void)
 static void call(void)
 {
     unsigned chosen = below(2 * ACCOUNTS);
-    if (chosen >= ACCOUNTS || accounts[chosen].is_open)
+    if (chosen >= ACCOUNTS || accounts[chosen].is_open ||
+        (chosen < FIRST_INTERRUPT && running >= FIRST_INTERRUPT))
         end_innermost();
     else if (chosen >= FIRST_REGION)
         begin_pass(chosen);
     else if (chosen >= FIRST_INTERRUPT)
         enter_interrupt(chosen);
-    else if (running < FIRST_INTERRUPT)
-        switch_task(chosen);
     else
-        end_innermost();
+        switch_task(chosen);
 }
 
 /* It happens in the midst of work, of which up to half the promise follows. */
@@ -187,7 +186,7 @@ static void meddle(void)
         RIG(CYCLE_COUNTER) = below(2) == 0 ? 0 : cycles - 2 * PROMISE;
     } else if (kind == 1 && events > 3 * PROMISE && events < 0U - 2 * PROMISE) {
         RIG(EVENT_COUNTER) = 0;
-    } else if (kind == 2 && is_promised) {
+    } else if (kind == 2 && (is_promised || has_clock)) {
         RIG(CYCLE_COUNTER) = cycles + 2 * PROMISE + below(0U - 5U * PROMISE);
     } else if (kind == 3) {
         RIG(STOPPED) = 1;
@@ -213,7 +212,7 @@ static void print_truth(unsigned of)
     rig_print(names[of]);
     print_number(true_one->samples);
     print_number(true_one->sum.least);
-    print_number(true_one->sum.most + 2 * CALL);
+    print_number(true_one->sum.most + 2ULL * CALL);
     print_number(true_one->min.least);
     print_number(true_one->min.most);
     print_number(true_one->max.least);
@@ -276,11 +275,18 @@ static void reset(void)
         each->sum.most = cleared.most - charged_until.most;
 }
 
+static uint64_t read_clock(void *user)
+{
+    (void)user;
+    return now().most / RIG_CYCLES_A_TICK;
+}
+
 static void open_set(void)
 {
     static const uint32_t events[] = {EVENT_CODES};
     static const pmk_watch_options watch = {.size = sizeof watch, .budget = PROMISE};
-    require(pmk_open_codes(&set, NULL, events, EVENTS, memory, sizeof memory));
+    require(pmk_open_codes(&set, has_clock ? rig_context(read_clock) : NULL, events, EVENTS, memory,
+                           sizeof memory));
     require(pmk_longest_gap(set, is_promised ? PROMISE : 0));
     for (unsigned each = 1; each < ACCOUNTS; each++) {
         account *added = &accounts[each];
@@ -292,12 +298,14 @@ static void open_set(void)
     require(pmk_region_watch(accounts[FIRST_REGION].region, &watch));
 }
 
-/* Of every four seeds, one has no meddling and one no promise. */
+/* Of every six seeds, the first three have a promise, the next two a clock in its place, and the
+ * last neither. The first of each kind has no meddling. */
 int main(void)
 {
     uint32_t seed = RIG(SEED);
     state = seed * 0x9E3779B9U + 1;
-    is_promised = seed % 4 != 1;
+    is_promised = seed % 6 < 3;
+    has_clock = !is_promised && seed % 6 < 5;
     rig_print("seed");
     print_number(seed);
     rig_print("\n");
@@ -307,7 +315,7 @@ int main(void)
         work();
         if (stopped_for != 0 && --stopped_for == 0)
             RIG(STOPPED) = 0;
-        else if (stopped_for == 0 && seed % 4 != 0 && step > 10 && below(16) == 0)
+        else if (stopped_for == 0 && seed % 3 != 0 && step > 10 && below(16) == 0)
             meddle();
         work();
         unsigned choice = below(64);

@@ -30,9 +30,28 @@ static inline int rig_write(void *user, const char *text, size_t length)
     return 0;
 }
 
+#define RIG_CYCLES_A_TICK 64
+
+/* A context with that clock; or null in the lean build, which has none. */
+static inline pmk_context *rig_context(uint64_t (*clock)(void *user))
+{
+    pmk_context *context = NULL;
+#ifdef PMUKIT_LEAN
+    (void)clock;
+#else
+    static uint64_t memory[PMK_CONTEXT_WORDS(0)];
+    static pmk_config config = {
+        .size = sizeof config, .clock_hz = 1000000, .cycles_hz = 1000000ULL * RIG_CYCLES_A_TICK};
+    config.clock = clock;
+    if (pmk_init(&context, &config, memory, sizeof memory) != 0)
+        RIG(EXIT) = 1;
+#endif
+    return context;
+}
+
 int main(void);
 
-void _start(void)
+void _start(void) /* NOLINT(bugprone-reserved-identifier): the linker script's entry */
 {
     RIG(EXIT) = (uint32_t)main();
 }

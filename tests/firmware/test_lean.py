@@ -23,6 +23,7 @@ def test_the_same_source_counts_exactly_in_either_build(board, optimise, tmp_pat
     assert board == lean("rv32", 2) or all(record["emulated"] for record in records(output))
     assert all((each["check"], each["sequence"]) == (check_value(each), 1)
                for each in records(output))
+    assert [each.get("records") for each in records(output)] == [len(found), *[None] * 6]
     for event in ("cycles", "instructions"):
         for name, length in {"inner": 2001, 'a "watched" one': 101, "outer": 2303}.items():
             count = found[name][event]
@@ -81,8 +82,8 @@ def test_a_counter_that_qemu_lacks_is_unavailable_field_case_4(tmp_path):
 def test_what_the_lean_build_lacks_does_not_compile(statement, name, tmp_path):
     source = ("#include <pmukit/freertos.h>\npmk_set *set; uint64_t memory[1]; uint32_t codes[3];\n"
               f"void f(void) {{ {statement}; }}\n")
-    command = ("arm-none-eabi-gcc", "-ffreestanding", "-Os", f"-I{ROOT}/include", "-xc", "-c", "-", "-o",
-               tmp_path / "f.o")
+    command = ("arm-none-eabi-gcc", "-ffreestanding", "-Os", f"-I{ROOT}/include", "-xc", "-c", "-",
+               "-o", tmp_path / "f.o")
     run(*command, input=source)
     message = run(*command, "-DPMUKIT_LEAN=2", input=source, status=1).stderr
     assert any(name in line for line in message.splitlines() if "error" in line)

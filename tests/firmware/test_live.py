@@ -251,14 +251,15 @@ def test_the_command_formats_what_the_firmware_would_have_written(board, board_n
 @pytest.mark.parametrize("is_lean", [False, True], ids=["full", "lean"])
 def test_publishing_takes_little_stack_field_case_36(core, is_lean, tmp_path):
     found = costs.worst_costs(core, is_lean, tmp_path, [costs.PROMISE])[costs.PROMISE]
-    assert found["live"].stack <= (112 if (core, is_lean) == ("r5", False) else 96)
+    assert found["live"].stack <= 96
     assert found["live"].instructions > 1000
 
 
 def test_publishing_links_no_report_code_even_with_a_load_meter(board):
     symbols = run("nm", "--defined-only", board.build()).stdout
     assert "pmk_load_read" in symbols
-    assert not re.findall(r"pmk_(?:report|record|json|write|strerror|load_report)\w*", symbols)
+    assert not re.findall(r"pmk_(?:report|record|json|write|strerror|sentence|load_report)",
+                          symbols)
 
 
 def test_the_numbers_of_reasons_stay_as_firmware_publishes_them():

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from support import counts, firmware, records
+from support import counts, firmware, pmukit, records
 
 COUNTING = ["r5", "r5-thumb", "a15", "a53", "rv32", "rv64"]
 GAP = "-DGAP=100000000"
@@ -68,6 +68,12 @@ def test_totals_stay_right_past_many_wraps_field_case_10(attend, tmp_path):
     assert step["cycles"]["samples"] == 20000 and step["cycles"]["max"] < 5000 * 1024
 
 
+def test_a_wrap_at_any_point_of_a_read_is_counted_whole(tmp_path):
+    total = results("a15", "wrap_in_read.c", tmp_path, icount=10)["total"]
+    assert total["cycles"]["status"] == "ok" and total["cycles"]["value"] >> 31 >= 59
+    assert abs(total["cycles"]["value"] / 1024 - total["instructions"]["value"]) < 60 * 120
+
+
 def test_records_say_that_an_arm_core_is_emulated(tmp_path):
     elf = firmware.build("r5", tmp_path / "test.elf", "tests/firmware/regions.c",
                          flags="""'-DEVENTS="cycles"'""")
@@ -78,6 +84,26 @@ def test_records_say_that_an_arm_core_is_emulated(tmp_path):
 def test_unattended_wraps_are_suspect(tmp_path):
     whole = results("a15", "wraps.c", tmp_path, "-DATTEND=0", icount=10)["whole"]
     assert (whole["cycles"]["status"], whole["instructions"]["status"]) == ("suspect", "ok")
+
+
+@pytest.mark.parametrize("events, length", [
+    ("cycles,instructions", 4_400_000_000), ("instructions", 4_400_000_000),
+    ("instructions", 6_500_000_000)])
+def test_a_lap_that_qemu_does_not_flag_is_suspect_field_case_33(events, length, tmp_path):
+    found = results("r5", "long_region.c", tmp_path, f"""'-DEVENTS="{events}"' -DLENGTH={length}""")
+    for count in [*found["long"].values(), *found["total"].values()]:
+        assert count["status"] == "suspect" and "may have wrapped" in count["reason"]
+
+
+def test_a_time_from_cycles_says_that_the_core_was_slower_field_case_35(tmp_path):
+    def report(top_hz):
+        elf = firmware.build("rv32", tmp_path / "test.elf", "tests/firmware/slower_core.c",
+                             flags=f"-DTOP_HZ={top_hz}")
+        return pmukit("report", "-", input=firmware.emulate("rv32", elf)).stdout
+
+    at_top_rate, at_half = report(10**9), report(2 * 10**9)
+    assert " 10,000 us" in at_top_rate and "at least" not in at_top_rate
+    assert "at least 5,000 us" in at_half and "at most 2" in at_half
 
 
 def test_tasks_under_a_preemptive_scheduler_field_case_15(tmp_path):

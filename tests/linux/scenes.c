@@ -1,8 +1,10 @@
 /* Uses the library as programs do, and prints its records: scenes SCENE EVENTS */
 #include <pmukit/pmukit.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "known_work.h"
@@ -169,11 +171,11 @@ static int stranger(bench *on)
 }
 
 /* Reports the inherited set and the child's own, and then the parent's. */
-static int forks(bench *on)
+static int fork_by(pid_t (*make_child)(void), bench *on)
 {
     int status = 1;
     open_bench(on, "inherited");
-    pid_t child = fork();
+    pid_t child = make_child();
     if (child == 0) {
         touch_in_region(on);
         int failed = report(on) | pmk_close(on->set);
@@ -182,6 +184,42 @@ static int forks(bench *on)
     waitpid(child, &status, 0);
     touch_in_region(on);
     return (status != 0) | report(on);
+}
+
+static int forks(bench *on)
+{
+    return fork_by(fork, on);
+}
+
+/* As _Fork() does, with no fork handlers. */
+static pid_t raw_clone(void)
+{
+    return (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+}
+
+static int clones(bench *on)
+{
+    return fork_by(raw_clone, on);
+}
+
+static void *touch_in_task(void *given)
+{
+    const bench *on = given;
+    pmk_task *task;
+    pmk_task_add(&task, on->set, "task");
+    pmk_task_switch(on->set, task);
+    touch_pages(on->pages);
+    pmk_task_switch(on->set, NULL);
+    return NULL;
+}
+
+static int strange_hooks(bench *on)
+{
+    pthread_t other;
+    pmk_open(&on->set, NULL, on->events, on->memory, sizeof on->memory);
+    pthread_create(&other, NULL, touch_in_task, on);
+    pthread_join(other, NULL);
+    return report(on);
 }
 
 /* The second set's failure, if any, is what it reports. */
@@ -227,10 +265,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         int (*play)(bench *on);
-    } scenes[] = {{"pages", pages},    {"table", table},       {"codes", codes},
-                  {"loops", loops},    {"threads", threads},   {"stranger", stranger},
-                  {"forks", forks},    {"two-sets", two_sets}, {"suspends", suspends},
-                  {"reopens", reopens}};
+    } scenes[] = {{"pages", pages},     {"table", table},       {"codes", codes},
+                  {"loops", loops},     {"threads", threads},   {"stranger", stranger},
+                  {"forks", forks},     {"two-sets", two_sets}, {"suspends", suspends},
+                  {"reopens", reopens}, {"clones", clones},     {"strange-hooks", strange_hooks}};
     static bench main_bench = {.pages = 100};
     for (size_t index = 0; argc == 3 && index < sizeof scenes / sizeof *scenes; index++) {
         main_bench.events = argv[2];

@@ -63,6 +63,18 @@ def test_a_forked_child_harms_nothing_and_can_open_its_own_set_field_case_22():
     assert parents["status"] == "ok" and parents["value"] >= 100
 
 
+def test_a_child_that_ran_no_fork_handlers_is_told_apart_too_field_case_39():
+    inherited_total, inherited, _, own, _, parents = map(faults, play("clones"))
+    assert inherited_total["status"] == inherited["status"] == "suspect"
+    assert "again after fork" in inherited["reason"]
+    assert (own["status"], own["min"], parents["status"]) == ("ok", 100, "ok")
+
+
+def test_task_hooks_from_another_thread_give_suspect_counts_field_case_39():
+    task, = (faults(record) for record in play("strange-hooks") if record["name"] == "task")
+    assert task["status"] == "suspect" and "only the thread that opened it" in task["reason"]
+
+
 def test_closing_one_set_leaves_another_counting_and_no_descriptor_open():
     assert faults(play("two-sets")[-1])["value"] >= 100
     play("reopens", "faults,cs,cycles")

@@ -34,6 +34,7 @@ def test_the_application_has_its_known_shares_load_and_overruns(version, build, 
     busy = 100 - 100 * cycles["IDLE"]["value"] / cycles["total"]["value"]
     assert 20 < busy < 50
     if build == "full":
+        assert found["load"]["chip"] == found["total"]["chip"] == "cortex-m0"
         assert found["load"]["load"]["mean"] == pytest.approx(busy, abs=1.5)
     if version == 11:
         assert counts(found["kernel"])["cycles"]["samples"] == pytest.approx(2050, abs=20)

@@ -18,6 +18,11 @@ enum {
     CTRL_CYCCNTENA = 1
 };
 
+PMK_INLINE bool was_locked(const pmk_bound *found)
+{
+    return (found->lock & 3) == 3;
+}
+
 int pmk_bound_start(pmk_set *set)
 {
     pmk_bound *found = &set->bound;
@@ -32,14 +37,14 @@ int pmk_bound_start(pmk_set *set)
     }
     uintptr_t lock = pmk_lock();
     uint32_t trace = DEMCR;
-    found->tracing = (trace & CORTEX_M_TRCENA) != 0;
+    found->trace = (uint8_t)(trace / CORTEX_M_TRCENA);
     DEMCR = trace | CORTEX_M_TRCENA;
     PMK_DEVICE_BARRIER();
-    found->locked = (~REGISTER(CORESIGHT_LSR) & 3) == 0;
-    if (found->locked)
+    found->lock = (uint8_t)REGISTER(CORESIGHT_LSR);
+    if (was_locked(found))
         REGISTER(CORESIGHT_LAR) = CORESIGHT_KEY;
     uint32_t control = CTRL;
-    found->counting = (control & CTRL_CYCCNTENA) != 0;
+    found->control = (uint8_t)control;
     CTRL = control | CTRL_CYCCNTENA;
     PMK_DEVICE_BARRIER();
     pmk_unlock(lock);
@@ -57,11 +62,11 @@ void pmk_bound_stop(pmk_set *set)
 {
     const pmk_bound *found = &set->bound;
     uintptr_t lock = pmk_lock();
-    if (!found->counting)
+    if ((found->control & CTRL_CYCCNTENA) == 0)
         CTRL &= ~(uint32_t)CTRL_CYCCNTENA;
-    if (found->locked)
+    if (was_locked(found))
         REGISTER(CORESIGHT_LAR) = 0;
-    if (!found->tracing)
+    if ((found->trace & 1) == 0)
         DEMCR &= ~CORTEX_M_TRCENA;
     pmk_unlock(lock);
 }
