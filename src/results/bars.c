@@ -95,7 +95,7 @@ static void draw_bar(const bar_plot *plot, const char *label, const count *of, b
 
 static void draw_group(const bar_plot *plot, const bar_group *group, bool by_build, buffer *to)
 {
-    char *name = record_label(group->builds[0]);
+    char *name = section_label(group->builds[0]);
     if (by_build) {
         buffer_put(to, "<b>");
         html_text(to, name);
@@ -127,9 +127,8 @@ static bool measure_group(bar_plot *plot, bar_group *group)
 
 static void plot_event(const section *shown, const char *id, buffer *to)
 {
-    const char *scope = shown->records[0]->scope;
     /* Tasks and interrupts share one core's time, so their totals say more than their means. */
-    bar_plot plot = {id, strcmp(scope, "task") == 0 || strcmp(scope, "interrupt") == 0, 0};
+    bar_plot plot = {id, record_is_task_or_interrupt(shown->records[0]), 0};
     bar_group *groups = allocate(shown->count, sizeof *groups);
     size_t found = 0;
     for (size_t first = 0; first < shown->count;) {

@@ -128,7 +128,7 @@ int output_records(output *out, const record_list *shown, pmk_problem *problem)
     bool is_text = strcmp(out->format, "text") == 0;
     record_list accounts = {allocate(shown->count, sizeof(record)), 0}; /* borrowed from `shown` */
     for (size_t index = 0; index < shown->count && !out->failed; index++) {
-        if (is_text && text_lists_as_account(&shown->items[index]))
+        if (is_text && record_is_task_or_interrupt(&shown->items[index]))
             accounts.items[accounts.count++] = shown->items[index];
         else
             (void)output_record(out, &shown->items[index], problem);

@@ -258,10 +258,15 @@ bool record_is_series(const record *of)
     return strcmp(of->scope, "interval") == 0 || strcmp(of->scope, "load") == 0;
 }
 
+bool record_is_task_or_interrupt(const record *of)
+{
+    return strcmp(of->scope, "task") == 0 || strcmp(of->scope, "interrupt") == 0;
+}
+
 bool record_is_code(const record *of)
 {
     return strcmp(of->scope, "function") == 0 || strcmp(of->scope, "region") == 0 ||
-           strcmp(of->scope, "task") == 0 || strcmp(of->scope, "interrupt") == 0;
+           record_is_task_or_interrupt(of);
 }
 
 bool record_is_of_ring(const record *of)

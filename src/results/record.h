@@ -176,6 +176,8 @@ bool record_is_series(const record *of);
 /* Whether its samples are passes through code, rather than stretches of time. */
 bool record_is_code(const record *of);
 
+bool record_is_task_or_interrupt(const record *of);
+
 /* Whether it is a piece of firmware's ring, which has no results by itself. */
 bool record_is_of_ring(const record *of);
 

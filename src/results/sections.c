@@ -3,18 +3,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char *title_of(const char *scope)
+static const char *title_of(const record *of)
 {
-    static const char *const titles[][2] = {{"command", "Commands"},     {"process", "Processes"},
-                                            {"system", "System"},        {"function", "Functions"},
-                                            {"region", "Regions"},       {"task", "Tasks"},
-                                            {"interrupt", "Interrupts"}, {"interval", "Intervals"},
-                                            {"duration", "Durations"},   {"load", "Load"}};
+    static const char *const titles[][2] = {{"command", "Commands"},   {"process", "Processes"},
+                                            {"system", "System"},      {"function", "Functions"},
+                                            {"region", "Regions"},     {"interval", "Intervals"},
+                                            {"duration", "Durations"}, {"load", "Load"}};
     for (size_t index = 0; index < sizeof titles / sizeof *titles; index++) {
-        if (strcmp(scope, titles[index][0]) == 0)
-            return copy_string(titles[index][1]);
+        if (strcmp(of->scope, titles[index][0]) == 0)
+            return titles[index][1];
     }
-    return copy_string(scope);
+    return record_is_task_or_interrupt(of) ? "Tasks and interrupts" : of->scope;
+}
+
+char *section_label(const record *of)
+{
+    return record_is_task_or_interrupt(of) ? record_full_label(of) : record_label(of);
 }
 
 static bool same_text(const char *one, const char *other)
@@ -71,10 +75,11 @@ size_t sections_of(const pool *all, section **sections)
     for (size_t index = 0; index < all->count; index++) {
         const record *each = &all->records[index];
         char *origin = origin_without_build(each);
-        char *key = format_string("%s\n%s", each->scope, origin);
+        char *key = format_string("%s\n%s",
+                                  record_is_task_or_interrupt(each) ? "task" : each->scope, origin);
         section *into = *sections + names_index_add(&seen, key);
         if (seen.count > length)
-            (*sections)[length++] = (section){.title = title_of(each->scope)};
+            (*sections)[length++] = (section){.title = copy_string(title_of(each))};
         if ((into->count & (into->count - 1)) == 0)
             into->records = reallocate(into->records, into->count * 2 + 1, sizeof(void *));
         into->records[into->count++] = each;
@@ -91,6 +96,7 @@ size_t section_builds(const section *of, size_t first)
 {
     size_t end = first + 1;
     while (end < of->count && of->records[end]->cpu == of->records[first]->cpu &&
+           same_text(of->records[end]->scope, of->records[first]->scope) &&
            same_text(of->records[end]->name, of->records[first]->name))
         end++;
     return end - first;
@@ -113,7 +119,7 @@ void section_table(const section *of, table *made, footnotes *notes)
         repeats |= record_has_repeats(of->records[index]);
     rows_start(made, repeats);
     for (size_t index = 0; index < of->count; index++) {
-        char *name = record_label(of->records[index]);
+        char *name = section_label(of->records[index]);
         size_t first_row = made->row_count;
         rows_add_record(made, of->records[index], name, notes);
         if (of->has_several_builds)

@@ -1,4 +1,5 @@
-/* Pooled records as a document with one table per scope. */
+/* Pooled records as a document with one table per scope. Tasks and interrupts divide one total, so
+ * they share a table. */
 #ifndef PMK_RESULTS_SECTIONS_H
 #define PMK_RESULTS_SECTIONS_H
 
@@ -17,8 +18,11 @@ typedef struct section {
 size_t sections_of(const pool *all, section **sections);
 void sections_free(section *sections, size_t length);
 
-/* How many records from `first` on have its name and cpu: one for each build. */
+/* How many records from `first` on have its scope, name and cpu: one for each build. */
 size_t section_builds(const section *of, size_t first);
+
+/* The name of its rows and bars. The caller frees it. */
+char *section_label(const record *of);
 
 /* Starts the table and fills it. */
 void section_table(const section *of, table *made, footnotes *notes);

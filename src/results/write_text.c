@@ -231,11 +231,6 @@ void write_text_together(text_state *state, const record_list *shown, buffer *to
     state->started = true;
 }
 
-bool text_lists_as_account(const record *shown)
-{
-    return strcmp(shown->scope, "task") == 0 || strcmp(shown->scope, "interrupt") == 0;
-}
-
 static bool same_origin(const record *one, const record *other)
 {
     char *origins[] = {record_origin(one), record_origin(other)};

@@ -21,7 +21,6 @@ void write_text_together(text_state *state, const record_list *shown, buffer *to
 
 /* Tasks and interrupts divide one total, so those of one origin that follow each other share a
  * table. */
-bool text_lists_as_account(const record *shown);
 void write_text_accounts(text_state *state, const record_list *shown, buffer *to);
 
 void text_state_free(text_state *gone);

@@ -30,6 +30,15 @@ def test_a_share_is_of_the_whole_field_case_48(form):
     assert not re.search(r"\d\.\d%(?!\")", report(*ACCOUNTS, options=("--format", form)).stdout)
 
 
+def test_markdown_has_one_table_for_tasks_and_interrupts_even_of_one_name():
+    log = as_lines(TOTAL, *ACCOUNTS, account("task", "uart", 0))
+    shown = pmukit("report", "--format", "markdown", "-", input=log).stdout
+    table, = shown.split("### Tasks and interrupts")[1:]
+    assert re.findall(r"^\| *(\w+ \w+) +\| *cycles .*?([\d.]+%)", table, re.M) == [
+        ("interrupt uart", "1.8%"), ("interrupt tick", "0.3%"), ("task idle", "97.9%"),
+        ("task uart", "0.0%")]
+
+
 def test_text_has_one_table_for_the_tasks_and_interrupts_of_each_build():
     log = [{**each, "build": build} for build in ("old", "new")
            for each in (TOTAL, ACCOUNTS[0], account("region", "step", 5), *ACCOUNTS[1:])]
