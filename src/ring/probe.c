@@ -206,7 +206,8 @@ int ring_probe_thaw(ring_probe *self, pmk_problem *problem)
 {
     const pmk_ring *header = &self->view.header;
     uint64_t last = ring_entry_address(&self->view, header->head - header->entry_bytes);
-    if (write_word(self, last - self->address, PMK_TAG_OF_NOTE(PMK_NOTE_THAW), problem) != 0 ||
+    if (write_word(self, (size_t)(last - self->address), PMK_TAG_OF_NOTE(PMK_NOTE_THAW), problem) !=
+            0 ||
         write_word(self, offsetof(pmk_ring, stop), PMK_RING_RUNS, problem) != 0)
         return -1;
     ring_skip_to(&self->cursor, header, header->head, GAP_FROZEN);
