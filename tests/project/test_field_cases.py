@@ -3,7 +3,7 @@ import re
 
 from support import ROOT
 
-FIELD_CASES = 29
+FIELD_CASES = 66
 
 
 def test_each_field_case_has_a_test():
