@@ -248,10 +248,10 @@ PMK_NOINLINE int pmk_begin(pmk_region *region)
 {
     if (region == NULL)
         return PMK_E_ARGUMENT;
+    pmk_set *set = region->set;
     uintptr_t lock = pmk_lock();
     int result;
 #if PMK_BOUND
-    pmk_set *set = region->set;
     pmk_reading reading;
 #if !PMK_LEAN
     if (PMK_UNLIKELY(set->gated) && (result = begin_gated(region)) <= 0)
@@ -267,7 +267,7 @@ PMK_NOINLINE int pmk_begin(pmk_region *region)
     result = enter(set, region, reading.innermost);
 done:
 #else
-    result = PMK_UNLIKELY(region->set->gated) ? pmk_pass_gate(region->set) : 0;
+    result = PMK_UNLIKELY(set->gated) ? pmk_pass_gate(set) : 0;
     if (result == 0)
         result = pmk_begin_unbound(region);
 #endif

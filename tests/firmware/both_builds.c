@@ -4,6 +4,10 @@
 #include "boards/board.h"
 #include "firmware/known_loop.h"
 
+#ifndef WATCHED
+#define WATCHED 0
+#endif
+
 static uint64_t memory[PMK_SET_WORDS(2, 6) + PMK_WATCH_WORDS(2)];
 
 /* Apart, so that each handle is in a register and costs one move to pass. */
@@ -25,7 +29,7 @@ __attribute__((noinline)) static void nested(pmk_region *outer, pmk_region *inne
 int main(void)
 {
     static const uint32_t events[] = {PMK_INSTRUCTIONS, PMK_CYCLES};
-    static const pmk_watch_options watch = {.size = sizeof watch, .budget = 100};
+    static const pmk_watch_options watch = {.size = sizeof watch, .event = WATCHED, .budget = 100};
     pmk_set *set;
     pmk_region *outer;
     pmk_region *inner;

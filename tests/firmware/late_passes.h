@@ -77,11 +77,13 @@ static void log_if_frozen(void)
         pmk_trace_report(set, board_write, NULL);
 }
 
-/* Writing takes long, so this reads the set to keep the promised gap. */
+/* Writing takes long, so this reads the set to keep the promised gap. It does so no more often than
+ * it must: now and then Renode repeats its last reading, which the library takes for a stop. */
 static int write_and_read(void *user, const char *text, size_t length)
 {
     uint64_t cycles;
-    pmk_peek(set, &cycles, 1);
+    if (text[length - 1] == '\n')
+        pmk_peek(set, &cycles, 1);
     return board_write(user, text, length);
 }
 

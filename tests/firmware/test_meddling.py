@@ -6,7 +6,7 @@ import pytest
 
 from support import firmware, records
 
-SEEDS = range(int(os.environ.get("PMUKIT_SEEDS", "72")))
+SEEDS = range(int(os.environ.get("PMUKIT_SEEDS", "72")))  # each takes 0.1 s
 KINDS = ("promise", "meddled promise", "meddled promise", "clock", "meddled clock", "meddled")
 SCENES = ("stopped", "zeroed", "one task", "slow report", "reset in a pass", "jump")
 STATUSES = ("ok", "estimated", "suspect", "unavailable")

@@ -26,6 +26,17 @@ def test_known_loops_read_exactly_and_what_cannot_count_is_not_ok(platform, even
     assert regions["loop"][silent]["status"] != "ok"
 
 
+@pytest.mark.parametrize("lean", [0, 2], ids=["full", "lean"])
+def test_the_same_source_counts_an_m4s_cycles_exactly_in_either_build(lean, tmp_path):
+    elf = renode.build("m4", tmp_path / "both.elf", "tests/firmware/both_builds.c", lean=lean,
+                       flags="-DWATCHED=1")
+    with renode.Renode("m4", elf) as machine:
+        found = {each["name"]: counts(each)["cycles"] for each in records(machine.run_to_exit())}
+    for name, length in {"inner": 2001, 'a "watched" one': 101, "outer": 2303}.items():
+        assert (name, found[name]["status"], found[name]["min"], found[name]["max"]) == (
+            name, "ok", length, length)
+
+
 def test_the_r52s_dead_pmu_is_unavailable_field_case_4(tmp_path):
     loop = regions_on("r52", tmp_path, "instructions,cycles")["loop"]
     assert {(each["status"], each["value"]) for each in loop.values()} == {("unavailable", None)}

@@ -66,11 +66,12 @@ dwt: Miscellaneous.DWT @ sysbus 0xE0001000
 }
 
 
-def build(platform, output, *sources, **options):
-    """As firmware.build(), with a console that Renode has."""
+def build(platform, output, *sources, lean=0, **options):
+    """As firmware.build(), with a console that Renode has. `lean` is that build's events."""
     board = firmware.arm("cortex-r8", "-mcpu=cortex-r8 -marm") if platform == "r8" \
         else firmware.BOARDS[platform]
     board = dataclasses.replace(board, files=board.files.replace("semihosting.c", ""))
+    board = firmware.lean(board, lean) if lean else board
     return firmware.build(board, output, "tests/firmware/renode_board.c", *sources, **options)
 
 

@@ -48,6 +48,7 @@ int pmk_bound_start(pmk_set *set)
     CTRL = control | CTRL_CYCCNTENA;
     PMK_DEVICE_BARRIER();
     pmk_unlock(lock);
+    set->bound.counter = PMK_BOUND_CYCCNT;
     set->ticking = 1;
     return 0;
 }
