@@ -30,8 +30,11 @@ def sizes(core: str, is_lean: bool, level: int) -> tuple[int, int]:
     elf = firmware.build(firmware.on_rig(core, is_lean), BUILD / "size.elf",
                          "bench/firmware/size.c", optimise="-Os", flags=f"-DLEVEL={level}")
     firmware.run_on_rig(core, elf)
-    text, data, bss = map(int, run("arm-none-eabi-size", elf).stdout.splitlines()[1].split()[:3])
-    return text + data, data + bss
+    text, data = map(int, run("arm-none-eabi-size", elf).stdout.splitlines()[1].split()[:2])
+    # By its variables, as the linker script rounds RAM up.
+    symbols = [line.split() for line in run("arm-none-eabi-nm", "-S", elf).stdout.splitlines()]
+    return text + data, sum(int(each[1], 16) for each in symbols
+                            if len(each) == 4 and each[2] in "bBdD")
 
 
 def measure_build(core: str, is_lean: bool) -> dict[str, int]:

@@ -19,4 +19,6 @@ def test_the_library_uses_no_floating_point_register(board, optimise, tmp_path):
     elf = firmware.build(board, tmp_path / "test.elf", "tests/firmware/both_builds.c",
                          optimise=optimise)
     code = run("arm-none-eabi-objdump", "-d", "--no-show-raw-insn", elf).stdout
-    assert "<pmk_end>:" in code and not re.findall(r":\tv[a-z]+.*", code)
+    # What the linker puts in line in the program's own function follows that function's options.
+    code = re.sub(r"<main>:\n(.+\n)*", "", code)
+    assert "<pmk_end" in code and not re.findall(r":\tv[a-z]+.*", code)
