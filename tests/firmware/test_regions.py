@@ -69,9 +69,9 @@ def test_totals_stay_right_past_many_wraps_field_case_10(attend, tmp_path):
 
 
 def test_a_wrap_at_any_point_of_a_read_is_counted_whole(tmp_path):
-    total = results("a15", "wrap_in_read.c", tmp_path, icount=10)["total"]
-    assert total["cycles"]["status"] == "ok" and total["cycles"]["value"] >> 31 >= 59
-    assert abs(total["cycles"]["value"] / 1024 - total["instructions"]["value"]) < 60 * 120
+    whole = results("a15", "wrap_in_read.c", tmp_path, icount=10)["whole"]
+    assert whole["cycles"]["status"] == "ok" and whole["cycles"]["value"] >> 31 >= 59
+    assert abs(whole["cycles"]["value"] / 1024 - whole["instructions"]["value"]) < 60 * 120
 
 
 def test_records_say_that_an_arm_core_is_emulated(tmp_path):
