@@ -147,6 +147,9 @@ static char *take_event(answer_reader *self)
 static void take_set(answer_reader *self)
 {
     self->chip = take_string(self);
+    /* It is an identifier, and goes into records without escapes. */
+    for (const char *at = self->chip; at != NULL && *at != '\0'; at++)
+        self->damaged |= (unsigned char)*at < ' ' || *at == '"' || *at == '\\';
     self->config.build = self->build = take_string(self);
     self->cpu_plus_one = take_up_to(self, UINT32_MAX);
     self->config.emulated = take_number(self) != 0;

@@ -48,6 +48,21 @@ static void a_small_answer_cannot_become_gigabytes_of_records(void **state)
     assert_non_null(strstr(problem.text, "over 64 MiB"));
 }
 
+static void a_chips_name_cannot_add_to_a_record(void **state)
+{
+    (void)state;
+    for (const char *letter = "m\"\\\n\x1B"; *letter != '\0'; letter++) {
+        buffer answer = {0};
+        buffer records = {0};
+        pmk_problem problem;
+        PUT(&answer, 40, 70, 0, 2, (unsigned)*letter, 0, 0, 0, 0, 0, 0, PMK_LIVE_TOTALS, 0, 0);
+        assert_int_equal(live_answer_format(answer.text, answer.length, &records, &problem),
+                         *letter == 'm' ? 0 : -1);
+        buffer_free(&answer);
+        buffer_free(&records);
+    }
+}
+
 static void a_ring_that_is_too_large_is_not_called_damaged(void **state)
 {
     pmk_ring header = {.magic = PMK_RING_MAGIC,
@@ -105,6 +120,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_small_answer_cannot_become_gigabytes_of_records),
+        cmocka_unit_test(a_chips_name_cannot_add_to_a_record),
         cmocka_unit_test(a_ring_that_is_too_large_is_not_called_damaged),
         cmocka_unit_test(a_report_of_a_ring_that_never_ends_is_refused),
         cmocka_unit_test(the_items_of_all_saved_profiles_count_together),
