@@ -38,6 +38,7 @@ const option_row profile_target_rows[] = {
 const option_row trace_target_rows[] = {
     TARGET_ROWS(SERVERS " or openocd:HOST:PORT"),
     CHIP_ROW,
+    EVENTS_FILE_ROW,
     {0},
 };
 

@@ -89,8 +89,7 @@ static FILE *open_in_proc(task_id task, const char *file)
     return fopen(path, "re");
 }
 
-/* "55d0-55d1 r-xp 00002000 fe:01 1234   /usr/bin/app". False unless it is of code. */
-static bool parse_mapping(char *line, code_mapping *into)
+bool mapping_parse(char *line, code_mapping *into)
 {
     char *at = line;
     line[strcspn(line, "\n")] = '\0';
@@ -116,7 +115,7 @@ static void ask_proc(process_table *self, known_task *process, task_id task)
     process->asked_round = self->round + 1;
     while (file != NULL && getline(&line, &size, file) > 0) {
         code_mapping found;
-        if (!parse_mapping(line, &found))
+        if (!mapping_parse(line, &found))
             continue;
         size_t next = position_of(process, found.start);
         if (next == process->mapping_count || process->mappings[next].start >= found.end)

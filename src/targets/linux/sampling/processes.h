@@ -24,6 +24,10 @@ typedef struct code_mapping {
     uint32_t image; /* NO_IMAGE until it is sampled */
 } code_mapping;
 
+/* Takes a line of /proc's maps, such as "55d0-55d1 r-xp 00002000 fe:01 1234   /usr/bin/app". False
+ * unless it is of code. The path points into the line. */
+bool mapping_parse(char *line, code_mapping *into);
+
 void processes_forked(process_table *self, task_id parent, task_id child);
 void processes_renamed(process_table *self, task_id task, const char *name, bool by_exec);
 void processes_mapped(process_table *self, task_id task, const code_mapping *added);
