@@ -1,6 +1,7 @@
 """The trace's ring and its reader: real firmware on QEMU, through its log, and on a simulated
 Cortex-M4 that runs on while real OpenOCD reads it."""
 import collections
+import contextlib
 import functools
 import os
 import random
@@ -178,9 +179,26 @@ def gather(enough, *arguments):
     return found[-1]
 
 
+@contextlib.contextmanager
+def bursts(chip, cycles):
+    over = threading.Event()
+
+    def burst():
+        while not over.wait(0.7):
+            chip.run(cycles)
+    thread = threading.Thread(target=burst)
+    thread.start()
+    try:
+        yield
+    finally:
+        over.set()
+        thread.join()
+
+
 def test_streaming_marks_what_the_probe_missed_and_overruns_do_not_freeze():
     chip = running_chip("-DLATE=5", 300_000)
-    with openocd.running(chip) as server:
+    # Each burst is more than a lap of the ring, which no probe can keep up with.
+    with openocd.running(chip) as server, bursts(chip, 400_000):
         entries = gather(lambda found: sum(each.get("overran", 0) for each in found) > 2 and any(
             each["name"] == "overwritten" for each in found), server.target, chip.elf, "stream",
             1500)

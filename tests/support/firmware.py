@@ -1,5 +1,6 @@
 """Builds firmware against the library, as a user's CMake project would, and runs it on QEMU."""
 import fcntl
+import functools
 import hashlib
 import os
 import shlex
@@ -87,6 +88,7 @@ def lean(board, events):
     return replace(board, flags=f"{board.flags} -DPMUKIT_LEAN={events}")
 
 
+@functools.cache
 def library(board, optimise="-O2", target="pmukit"):
     """Builds one of the project's libraries for a board, or a board's name. Returns its path."""
     board = as_board(board)
@@ -100,7 +102,8 @@ def library(board, optimise="-O2", target="pmukit"):
             run("cmake", "-G", "Unix Makefiles", "-S", ROOT, "-B", folder,
                 "-DCMAKE_SYSTEM_NAME=Generic", "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY",
                 f"-DCMAKE_C_COMPILER={board.compiler}", f"-DCMAKE_C_FLAGS={flags}",
-                f"-DPMUKIT_CHIP={board.chip}", "-DPMUKIT_WERROR=ON", timeout=600)
+                f"-DPMUKIT_CHIP={board.chip}", "-DPMUKIT_WERROR=ON",
+                "-DCMAKE_RULE_MESSAGES=OFF", timeout=600)
         run("cmake", "--build", folder, "--target", target, timeout=600)
     return folder / f"lib{target}.a"
 
