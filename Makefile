@@ -61,6 +61,10 @@ test-builds test-renode: test-%: tests
 	@PMUKIT_BUILD=$(abspath $(BUILD)) $(PYTHON) -B -m pytest -q -rs -p no:cacheprovider \
 	  --junitxml=$(BUILD)/results-$*/$*.xml tests/$*
 
+# Older leak checkers guess the size of a loaded library's thread-local storage, such as libdw's,
+# from its address, and crash when they guess wrong. They find that storage without guessing too.
+sanitize fuzz: export ASAN_OPTIONS = intercept_tls_get_addr=0
+
 # The tests of what runs on the host, under the sanitizers: make sanitize CC=clang
 sanitize:
 	@$(MAKE) test BUILD=$(BUILD)/sanitize-$(CC) \
