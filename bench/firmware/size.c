@@ -1,5 +1,5 @@
 /* A program with no library (LEVEL 0), with four regions that it reads itself (1), and with two
- * tasks, an interrupt and records instead (2). The differences in size are what the library adds. */
+ * tasks, an interrupt and records instead (2). The library adds the differences in size. */
 #include "firmware/on_rig.h"
 
 int main(void)

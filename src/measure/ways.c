@@ -5,14 +5,11 @@
 
 extern const sampling_way kernel_way, exact_way, sampler_way, pcsr_way, halting_way;
 
-/* The best comes first: kernel, exact, sampler, pcsr, halting. */
+/* The best comes first. */
 static const sampling_way *const ways[] = {
     &kernel_way,
 #ifdef PMK_WITH_ELF /* the others need --elf */
-    &exact_way,
-    &sampler_way,
-    &pcsr_way,
-    &halting_way,
+    &exact_way,  &sampler_way, &pcsr_way, &halting_way,
 #endif
 };
 
