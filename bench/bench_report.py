@@ -20,7 +20,7 @@ def lines(count: int) -> Iterator[bytes]:
     """Records of ten names, each with three counts, from which two metrics follow."""
     for number in range(count):
         counts = ",".join(
-            f'{{"event":"{event}","pmu":"core","status":"ok","value":{mean * 10 + number % 997},'
+            f'{{"event":"{event}","pmu":"core","status":"ok","value":{mean * 10 + 20 + number % 797},'
             f'"samples":10,"min":{mean - 9},"max":{mean + 100}}}'
             for event, mean in (("cycles", 30000), ("instructions", 20000), ("l1d-misses", 150)))
         yield (f'{{"pmukit":1,"scope":"region","name":"region{number % 10}","chip":"cortex-r5",'
@@ -29,7 +29,9 @@ def lines(count: int) -> Iterator[bytes]:
 
 def cpu_seconds(*command: object) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([str(word) for word in command], stdout=subprocess.DEVNULL, check=True)
+    done = subprocess.run([str(word) for word in command], stdout=subprocess.DEVNULL,
+                          stderr=subprocess.PIPE, check=True)
+    assert not done.stderr, done.stderr  # records that are skipped would flatter the time
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
