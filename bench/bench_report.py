@@ -20,8 +20,8 @@ def lines(count: int) -> Iterator[bytes]:
     """Records of ten names, each with three counts, from which two metrics follow."""
     for number in range(count):
         counts = ",".join(
-            f'{{"event":"{event}","pmu":"core","status":"ok","value":{mean * 10 + 20 + number % 797},'
-            f'"samples":10,"min":{mean - 9},"max":{mean + 100}}}'
+            f'{{"event":"{event}","pmu":"core","status":"ok","value":{mean * 10 + number % 797},'
+            f'"samples":10,"min":{mean - 12},"max":{mean + 100}}}'
             for event, mean in (("cycles", 30000), ("instructions", 20000), ("l1d-misses", 150)))
         yield (f'{{"pmukit":1,"scope":"region","name":"region{number % 10}","chip":"cortex-r5",'
                f'"counts":[{counts}]}}\n').encode()
