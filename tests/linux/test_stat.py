@@ -388,7 +388,9 @@ def shape(line):
 
 @pytest.mark.parametrize("options", [(), ("-r", "2"), ("-I", "60000")])
 def test_columns_have_perfs_shape(options, tmp_path):
-    arguments = ("stat", "-x,", *options, "-o", tmp_path / "out", "-e", "task-clock,faults", "true")
+    # perf writes no interval for a command that has ended before it first looks.
+    arguments = ("stat", "-x,", *options, "-o", tmp_path / "out", "-e", "task-clock,faults",
+                 "sleep", "0.3")
     shapes = []
     for tool in (PMUKIT, "perf"):
         run(tool, *arguments)

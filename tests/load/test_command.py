@@ -140,7 +140,8 @@ def in_guest():
 def test_the_guest_idle_then_busy(in_guest):
     loads = [each["load"] for each in records(in_guest["idle then busy"].stdout)]
     assert [load["last"] < 40 for load in loads] == [True, True, False, False]
-    assert loads[1]["last"] < 2 and loads[3]["last"] == loads[3]["max"] == 100
+    # The kernel charges a whole tick of 10 ms to whatever it finds running, such as pmukit itself.
+    assert loads[1]["last"] < 5 and loads[3]["last"] == loads[3]["max"] == 100
     assert loads[3]["mean"] == pytest.approx(sum(load["last"] for load in loads) / 4, abs=0.01)
     assert in_guest["no /proc"].status == 3 and "mount /proc" in in_guest["no /proc"].stderr
 
