@@ -31,6 +31,22 @@ function(pmukit_own_target target)
   pmukit_warnings(${target})
 endfunction()
 
+# The event tables hold thousands of pointers, which take 100 KiB less to load when packed. Some
+# linkers pack them for a loader that cannot unpack them, so a trial program must run.
+function(pmukit_pack_relocations target)
+  if(CMAKE_CROSSCOMPILING)
+    return()
+  endif()
+  include(CheckCSourceRuns)
+  set(CMAKE_REQUIRED_QUIET ON)
+  set(CMAKE_REQUIRED_LINK_OPTIONS -Wl,--fatal-warnings,-z,pack-relative-relocs)
+  check_c_source_runs("int n; int *volatile p = &n; int main(void) { return p != &n; }"
+    PMUKIT_PACKS_RELOCATIONS)
+  if(PMUKIT_PACKS_RELOCATIONS)
+    target_link_options(${target} PRIVATE -Wl,-z,pack-relative-relocs)
+  endif()
+endfunction()
+
 pmukit_sources(hosted_sources src/hosted src/os/lib)
 if(PMUKIT_LINUX)
   pmukit_sources(linux_sources src/targets/linux/lib)
@@ -74,6 +90,7 @@ if(PMUKIT_COMMAND)
   pmukit_own_target(pmukit_cli)
   target_link_libraries(pmukit_cli PRIVATE pmukit_command)
   set_target_properties(pmukit_cli PROPERTIES OUTPUT_NAME pmukit)
+  pmukit_pack_relocations(pmukit_cli)
   include(${CMAKE_CURRENT_LIST_DIR}/qemu_plugin.cmake)
 endif()
 
