@@ -24,6 +24,7 @@ CALLS = ("pass", "lowest_pass", "nested_pass", "nested_lowest_pass", "first_pass
          "switch", "interrupt", "read", "live")
 PLAIN = ("open", "pass", "lowest_pass", "nested_pass", "nested_lowest_pass", "switch", "interrupt",
          "read", "reset", "report", "live")
+WORST = ("pass", "switch", "interrupt", "read")
 
 
 def sizes(core: str, is_lean: bool, level: int) -> tuple[int, int]:
@@ -37,6 +38,11 @@ def sizes(core: str, is_lean: bool, level: int) -> tuple[int, int]:
                             if len(each) == 4 and each[2] in "bBdD")
 
 
+def most_instructions(call: str, setups: list[dict[str, costs.Cost]]) -> int:
+    return max(cost.instructions for cases in setups for case, cost in cases.items()
+               if case.endswith(call))
+
+
 def measure_build(core: str, is_lean: bool) -> dict[str, int]:
     found = costs.worst_costs(core, is_lean, BUILD, range(costs.CLOCK if is_lean else 4))
     promised = found[costs.PROMISE]
@@ -46,11 +52,10 @@ def measure_build(core: str, is_lean: bool) -> dict[str, int]:
     figures = {
         **{case: promised[case].instructions for case in CALLS},
         "pass_no_promise": found[costs.NO_PROMISE]["pass"].instructions,
-        "pass_worst": max(cases[case].instructions for cases in unclocked
-                          for case in ("first_pass", "wrap_pass", "watched_wrap", "meddled_pass")),
+        **{f"{call}_worst": most_instructions(call, unclocked) for call in WORST},
         "masked": max(promised[case].masked for case in PLAIN),
         "masked_watched": max(promised[case].masked for case in ("first_pass", "watched_pass")),
-        "masked_wrap": max(promised[case].masked for case in ("wrap", "wrap_pass")),
+        "masked_wrap": max(promised[case].masked for case in promised if case.startswith("wrap_")),
         "masked_worst": max(cost.masked for cost in every),
         "stack": max(cost.stack for cases in found.values() for cost in cases.values()),
         "live_stack": promised["live"].stack,
@@ -62,6 +67,8 @@ def measure_build(core: str, is_lean: bool) -> dict[str, int]:
     }
     if not is_lean:
         figures["pass_by_clock"] = found[costs.CLOCK]["pass"].instructions
+        figures.update({f"{call}_worst_by_clock": most_instructions(call, [found[costs.CLOCK]])
+                        for call in WORST})
         figures["masked_by_clock"] = max(cost.masked for cost in found[costs.CLOCK].values())
     return figures
 

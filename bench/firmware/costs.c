@@ -129,8 +129,8 @@ static void measure_usual_cases(void)
     measure_passes("watched_pass", "watched_pass", watched_pass);
     for (unsigned turn = 0; turn < 4; turn++) {
         pmk_task_switch(set, tasks[0]);
-        measure(turn > 0 ? "switch" : "first_pass", task_switch, 1000 + turn);
-        measure(turn > 0 ? "interrupt" : "first_pass", interrupt, 1000 + turn);
+        measure(turn > 0 ? "switch" : "first_switch", task_switch, 1000 + turn);
+        measure(turn > 0 ? "interrupt" : "first_interrupt", interrupt, 1000 + turn);
     }
     measure("read", read, 1);
     measure("report", records, 1);
@@ -154,17 +154,23 @@ static void measure_wrap(const char *name, void (*function)(uint32_t), uint32_t 
 
 static void measure_worst_cases(void)
 {
-    static void (*const functions[])(uint32_t) = {pass, watched_pass, task_switch, interrupt, read};
+    static const struct {
+        void (*function)(uint32_t);
+        const char *wrap, *meddled;
+    } cases[] = {{pass, "wrap_pass", "meddled_pass"},
+                 {watched_pass, "watched_wrap_pass", "meddled_pass"},
+                 {task_switch, "wrap_switch", "meddled_switch"},
+                 {interrupt, "wrap_interrupt", "meddled_interrupt"},
+                 {read, "wrap_read", "meddled_read"}};
     measure_wrap("live", NULL, 0);
-    for (size_t each = 0; each < sizeof functions / sizeof *functions; each++) {
-        const char *name = each == 0 ? "wrap_pass" : each == 1 ? "watched_wrap" : "wrap";
+    for (size_t each = 0; each < sizeof cases / sizeof *cases; each++) {
         pmk_begin(outer);
-        measure_wrap(name, functions[each], 0);
-        measure_wrap(name, functions[each], PROMISE / 2);
+        measure_wrap(cases[each].wrap, cases[each].function, 0);
+        measure_wrap(cases[each].wrap, cases[each].function, PROMISE / 2);
         work(PROMISE / 2);
         pmk_task_switch(set, tasks[1]);
         RIG(CYCLE_COUNTER) = RIG(EVENT_COUNTER) = 0;
-        measure(each < 2 ? "meddled_pass" : "meddled", functions[each], 1000);
+        measure(cases[each].meddled, cases[each].function, 1000);
         pmk_end(outer);
         measure("reset", reset, PROMISE / 2);
     }
