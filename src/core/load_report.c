@@ -9,10 +9,11 @@
 /* A record's check value needs the shortest form, with no zeros at the end. */
 static void write_percent(pmk_writer *writer, unsigned load, bool shortest)
 {
+    static const uint8_t weights[] = {100, 10, 1};
     uint64_t rest = load;
-    for (unsigned weight = 100; weight != 0; weight = weight == 100 ? 10 : weight == 10) {
-        pmk_write_string(writer, weight == 10 ? "." : "");
-        pmk_write_digits(writer, pmk_divide(rest, weight, &rest), 10);
+    for (size_t place = 0; place < sizeof weights; place++) {
+        pmk_write_string(writer, place == 1 ? "." : "");
+        pmk_write_digits(writer, pmk_divide(rest, weights[place], &rest), 10);
         if (shortest && rest == 0)
             break;
     }

@@ -139,12 +139,6 @@ enum pmk_fit pmk_resolve(const pmk_unit *unit, const pmk_spec *spec, pmk_request
     return fit;
 }
 
-static void clear_request(pmk_request *request)
-{
-    pmk_arena over = {request->qualifiers, sizeof *request};
-    (void)pmk_take(&over, sizeof *request);
-}
-
 int pmk_resolve_slot(pmk_slot *slot, const pmk_spec *spec)
 {
     enum pmk_fit best = PMK_FIT_NONE;
@@ -154,7 +148,7 @@ int pmk_resolve_slot(pmk_slot *slot, const pmk_spec *spec)
     slot->label_length = (pmk_label_length)spec->whole.length;
     for (pmk_unit *unit = slot->set->context->units; unit != NULL; unit = unit->next) {
         int found;
-        clear_request(&slot->request);
+        pmk_zero(&slot->request, sizeof slot->request);
         enum pmk_fit fit = pmk_resolve(unit, spec, &slot->request, &found);
         if (fit > best) {
             best = fit;
@@ -168,7 +162,7 @@ int pmk_resolve_slot(pmk_slot *slot, const pmk_spec *spec)
     }
     if (best == PMK_FIT_NONE || tied)
         return tied ? PMK_WHY(AMBIGUOUS) : error;
-    clear_request(&slot->request);
+    pmk_zero(&slot->request, sizeof slot->request);
     (void)pmk_resolve(slot->unit, spec, &slot->request, &error);
     /* Asking a named unit for what it lacks is a mistake, not a gap in the hardware. */
     if (error == PMK_WHY(NO_EVENT) && spec->unit.length != 0 &&
@@ -196,7 +190,7 @@ int pmk_open(pmk_set **set, pmk_context *context, const char *events, uint64_t *
         pmk_slot *slot = pmk_set_append(*set);
         if (slot == NULL)
             break;
-        slot->label = spec.whole.at;
+        slot->label = spec.whole.at; /* also of a list that does not parse, to name the fault */
         slot->label_length = (pmk_label_length)spec.whole.length;
         pmk_set_fail(*set, slot, error < 0 ? error : pmk_resolve_slot(slot, &spec));
     }
