@@ -161,6 +161,9 @@ static int apply_output(stat_settings *settings, pmk_problem *problem)
         perf->layout = LAYOUT_JSON;
     else if (as_perf)
         perf->layout = LAYOUT_TEXT;
+    /* With -x or -j the layout was chosen, so the name of the file needs no note. */
+    if (perf->layout != LAYOUT_NONE && format == NULL)
+        settings->output.format = "text";
     if (perf->separate_thousands && (perf->plain_numbers || settings->separator != NULL))
         return REFUSE("-B separates thousands, and -x and --no-big-num do not: drop one");
     if (perf->plain_numbers)

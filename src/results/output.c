@@ -22,17 +22,45 @@ struct output {
     pmk_problem failure;
 };
 
-static char *choose_format(const char *wanted, const char *formats, pmk_problem *problem)
+/* Returns its spelling in the list, which is empty if it is not there. */
+static pmk_text find_format(const char *wanted, const char *formats)
 {
-    pmk_describe(problem, PMK_BAD_INPUT, "no format '%s' here; --format takes", wanted);
     for (const char *at = formats; *at != '\0';) {
         pmk_text offered = {at, strcspn(at, ",")};
         if (pmk_same_name(offered, wanted))
-            return copy_text(offered.at, offered.length);
-        pmk_problem_append(problem, "%s %.*s", at != formats ? "," : "", (int)offered.length, at);
+            return offered;
         at += offered.length + (at[offered.length] == ',');
     }
+    return pmk_text_of("");
+}
+
+static char *choose_format(const char *wanted, const char *formats, pmk_problem *problem)
+{
+    pmk_text found = find_format(wanted, formats);
+    if (found.length > 0)
+        return copy_text(found.at, found.length);
+    pmk_describe(problem, PMK_BAD_INPUT, "no format '%s' here; --format takes ", wanted);
+    for (const char *at = formats; *at != '\0'; at++)
+        pmk_problem_append(problem, "%c%s", *at, *at == ',' ? " " : "");
     return NULL;
+}
+
+/* A file's name never chooses the format, since scripts rely on getting text. */
+static void note_misleading_name(const char *path, const char *formats)
+{
+    static const struct {
+        const char *ending, *format;
+    } names[] = {{".html", "html"},        {".htm", "html"}, {".json", "json"},
+                 {".jsonl", "json"},       {".csv", "csv"},  {".md", "markdown"},
+                 {".markdown", "markdown"}};
+    const char *ending = strrchr(path, '.');
+    for (size_t row = 0; ending != NULL && row < PMK_LENGTH(names); row++) {
+        if (pmk_same_name(pmk_text_of(ending), names[row].ending))
+            note("%s gets plain text, whatever its name: %s --format %s", path,
+                 find_format(names[row].format, formats).length > 0 ? "you may want"
+                                                                    : "this command has no",
+                 names[row].format);
+    }
 }
 
 output *output_open(const output_options *options, const char *formats, FILE *fallback,
@@ -43,6 +71,8 @@ output *output_open(const output_options *options, const char *formats, FILE *fa
     if (out->format != NULL && (options->append ? destination_append : destination_open)(
                                    &out->to, options->path, fallback, problem) == 0) {
         out->has_header = out->to.continued;
+        if (options->format == NULL && options->path != NULL)
+            note_misleading_name(options->path, formats);
         return out;
     }
     free(out->format);

@@ -6,7 +6,7 @@
 #include "results/warnings.h"
 
 typedef struct output_options {
-    const char *format; /* null for text */
+    const char *format; /* null for text, with a note if the file is named as for another */
     const char *path;
     bool append; /* to that file, which is then never replaced */
 } output_options;
