@@ -26,6 +26,7 @@ typedef struct diff_job {
 
 static int read_side(pool *records, profile_set *profiles, const char *path, pmk_problem *problem)
 {
+    records->for_comparing = profiles->for_comparing = true;
     if (profile_set_read_file(profiles, path, pool_take_record, pool_take_damage, records,
                               problem) != 0)
         return -1;
@@ -87,7 +88,7 @@ static int announce(const diff_job *job)
 
 static int run_diff(void *settings, char **files)
 {
-    diff_job job = {.older.for_comparing = true, .newer.for_comparing = true};
+    diff_job job = {0};
     pmk_problem problem;
     if (!can_read_records(&problem))
         return complain(&problem);

@@ -217,11 +217,6 @@ static void finish_command(stat_run *run, enum ending ending)
         job->command_status = ran->status == 0 && ending == TIMED_OUT ? PMK_FAILED : ran->status;
 }
 
-static bool same_text(const char *one, const char *other)
-{
-    return one == other || (one != NULL && other != NULL && strcmp(one, other) == 0);
-}
-
 /* Places come in the same order in every run, but threads may come and go. */
 static record *total_of(const stat_run *run, record_list *totals, const record *one, size_t hint)
 {

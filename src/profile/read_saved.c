@@ -7,7 +7,8 @@
 
 typedef struct unfinished_profile {
     profile made;
-    char *place; /* the file and line of its head */
+    char *place;    /* the file and line of its head */
+    size_t program; /* numbers its program and event in a set for comparing; else 0 */
     uint64_t parts, parts_read;
     amount claimed;
     bool has_sum;
@@ -32,6 +33,7 @@ void profile_set_free(profile_set *gone)
         profile_free(&gone->items[index]);
     free(gone->items);
     names_index_free(&gone->functions);
+    names_index_free(&gone->programs);
     *gone = (profile_set){0};
 }
 
@@ -146,26 +148,43 @@ static void read_frame(unfinished_profile *self, json_object *fields)
     profile_add_amount(into, node, &own);
 }
 
+static void number_program(profile_set *in)
+{
+    const profile_facts *facts = &in->reading->made.facts;
+    char *key = format_string("%s\n%s", facts_event(facts), facts->name != NULL ? facts->name : "");
+    in->reading->program = names_index_add(&in->programs, key);
+    free(key);
+}
+
 static void count_functions(profile_set *in, size_t first)
 {
     const profile *of = &in->reading->made;
     for (size_t index = first; index < of->function_keys.count; index++) {
         const profile_function *each = &of->functions[index];
         char *const *texts = of->texts.keys;
-        char *key =
-            format_string("%s\n%s\n%s", texts[each->name], texts[each->image], texts[each->home]);
+        char *key = format_string("%zu\n%s\n%s\n%s", in->reading->program, texts[each->name],
+                                  texts[each->image], texts[each->home]);
         names_index_add(&in->functions, key);
         free(key);
     }
 }
 
+static const char *limit_passed(const profile_set *of)
+{
+    if (of->count >= MOST_SAVED_PROFILES)
+        return "10,000 profiles";
+    if (of->for_comparing && of->functions.count > MOST_COMPARED_FUNCTIONS)
+        return "100,000 different functions in profiles, the most that diff compares";
+    if (of->functions.count > MOST_SAVED_FUNCTIONS)
+        return "250,000 different functions in profiles";
+    if (of->items_read > MOST_SAVED_ITEMS)
+        return "4,000,000 frames, lines and functions in profiles";
+    return NULL;
+}
+
 static int check_limits(profile_set *of, pmk_problem *problem)
 {
-    const char *excess =
-        of->count >= MOST_SAVED_PROFILES             ? "10,000 profiles"
-        : of->functions.count > MOST_SAVED_FUNCTIONS ? "250,000 different functions in profiles"
-        : of->items_read > MOST_SAVED_ITEMS ? "4,000,000 frames, lines and functions in profiles"
-                                            : NULL;
+    const char *excess = limit_passed(of);
     if (excess == NULL)
         return 0;
     pmk_describe(problem, PMK_BAD_INPUT,
@@ -272,6 +291,8 @@ static int take(profile_set *into, const record *found, json_object *detail, pmk
         into->reading = allocate(1, sizeof *into->reading);
         into->reading->place = copy_string(place);
         read_head(into->reading, found, detail);
+        if (into->for_comparing)
+            number_program(into);
     }
     free(place);
     if (result != 0 || check_limits(into, problem) != 0)

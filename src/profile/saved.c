@@ -16,11 +16,6 @@ void profile_set_add(profile_set *into, profile *moved)
     *moved = (profile){0};
 }
 
-static bool same_text(const char *one, const char *other)
-{
-    return strcmp(one != NULL ? one : "", other != NULL ? other : "") == 0;
-}
-
 bool profiles_are_alike(const profile *one, const profile *other)
 {
     const profile_facts *left = &one->facts;
@@ -57,12 +52,13 @@ void profile_set_pool(profile_set *of)
     of->count = kept;
 }
 
-bool profile_can_be_read_back(const profile *of)
+const char *profile_is_too_large_for(const profile *of)
 {
     size_t functions = of->function_keys.count;
-    return functions <= MOST_SAVED_FUNCTIONS &&
-           functions + of->place_keys.count + of->line_keys.count + of->tree.count <=
-               MOST_SAVED_ITEMS;
+    if (functions > MOST_SAVED_FUNCTIONS ||
+        functions + of->place_keys.count + of->line_keys.count + of->tree.count > MOST_SAVED_ITEMS)
+        return "report and diff";
+    return functions > MOST_COMPARED_FUNCTIONS ? "diff" : NULL;
 }
 
 /* FNV-1a. */

@@ -9,16 +9,20 @@
 /* Of one set, and so of one report or one side of a comparison. */
 enum {
     MOST_SAVED_PROFILES = 10000,
-    MOST_SAVED_FUNCTIONS = 250000, /* different ones */
-    MOST_SAVED_ITEMS = 4000000     /* in all lists together */
+    MOST_SAVED_FUNCTIONS = 250000,    /* different ones */
+    MOST_COMPARED_FUNCTIONS = 100000, /* a comparison needs some kilobytes for each */
+    MOST_SAVED_ITEMS = 4000000        /* in all lists together */
 };
 
 /* The profiles among some records. Zeroed, it is empty. */
 typedef struct profile_set {
+    /* Set before reading. The lower limit on functions then holds, and a function counts anew for
+     * each program and event, as each is compared apart. */
+    bool for_comparing;
     profile *items;
     size_t count;
     struct unfinished_profile *reading; /* the one whose parts are still coming, or null */
-    names_index functions;
+    names_index functions, programs;
     size_t items_read;
 } profile_set;
 
@@ -43,8 +47,8 @@ bool profiles_are_alike(const profile *one, const profile *other);
 void profile_set_pool(profile_set *of);
 void profile_set_free(profile_set *gone);
 
-/* Whether it is within the limits by itself. */
-bool profile_can_be_read_back(const profile *of);
+/* The commands whose limits it passes by itself, such as "diff"; or null. */
+const char *profile_is_too_large_for(const profile *of);
 
 /* The check value of all its numbers and names. */
 uint32_t profile_check_value(const profile *of);

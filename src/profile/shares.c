@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "results/verdict.h"
 
 static const char *const grouping_names[] = {"function", "line",   "file",
                                              "task",     "caller", "symbol"};
@@ -278,7 +279,7 @@ double effective_samples(const portion *all)
  * would give the same variance. */
 double share_margin(const share_table *in, const portion *part)
 {
-    const double z = 1.959964;
+    const double z = Z_95;
     double share = share_of(in, part);
     double rest = 1 - share;
     double samples = effective_samples(&in->all);

@@ -188,9 +188,10 @@ void write_profile_records(const profile *shown, const profile_view *view, buffe
     uint64_t parts = 0;
     for (size_t index = 0; index < PMK_LENGTH(lists); index++)
         parts += (lists[index].length + ITEMS_IN_A_PART - 1) / ITEMS_IN_A_PART;
-    if (!profile_can_be_read_back(shown))
-        note("this profile is past the limits of report and diff: sample less, or write it "
-             "straight in another format");
+    if (profile_is_too_large_for(shown) != NULL)
+        note("this profile is past the limits of %s: sample less, or write it straight in another "
+             "format",
+             profile_is_too_large_for(shown));
     write_head(shown, parts, to);
     write_rows(shown, view->by, to);
     parts = 0;

@@ -21,11 +21,6 @@ char *section_label(const record *of)
     return record_is_task_or_interrupt(of) ? record_full_label(of) : record_label(of);
 }
 
-static bool same_text(const char *one, const char *other)
-{
-    return strcmp(one != NULL ? one : "", other != NULL ? other : "") == 0;
-}
-
 static char *origin_without_build(const record *of)
 {
     record bare = *of;

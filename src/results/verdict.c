@@ -6,12 +6,11 @@
 static double t_value(double freedom)
 {
     static const double few[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262};
-    const double normal = 1.959964;
     double whole = floor(freedom + 1e-9);
     if (whole <= 9)
         return few[whole < 1 ? 0 : (size_t)whole - 1];
     /* The Cornish-Fisher series in 1 / freedom. */
-    return normal + (2.37227 + (2.8225 + 2.5558 / whole) / whole) / whole;
+    return Z_95 + (2.37227 + (2.8225 + 2.5558 / whole) / whole) / whole;
 }
 
 /* Welch's interval. A lone sample is taken to vary as the other side's samples do. */

@@ -5,6 +5,9 @@
 
 #include "results/record.h"
 
+/* A normal variable lies within this many standard deviations of its mean 95 times in 100. */
+#define Z_95 1.959964
+
 /* An event or metric in one of the two files. */
 typedef struct side {
     bool present, has_value;

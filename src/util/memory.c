@@ -1,4 +1,4 @@
-/* Allocation that cannot fail. */
+/* Allocation that cannot fail, and strings. */
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,6 +56,11 @@ char *format_string(const char *format, ...)
     vsnprintf(text, size, format, arguments);
     va_end(arguments);
     return text;
+}
+
+bool same_text(const char *one, const char *other)
+{
+    return strcmp(one != NULL ? one : "", other != NULL ? other : "") == 0;
 }
 
 char *join_list(const string_list *list)

@@ -30,6 +30,9 @@ char *copy_text(const char *text, size_t length) __attribute__((returns_nonnull)
 char *copy_string(const char *string); /* passes null through */
 char *format_string(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
+/* Null counts as empty. */
+bool same_text(const char *one, const char *other);
+
 typedef struct string_list {
     const char **items;
     size_t count;

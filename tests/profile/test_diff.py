@@ -109,6 +109,27 @@ def test_stretches_of_time_are_compared_by_rate_or_by_share(diff):
     assert "shares are compared" in done.stderr
 
 
+def test_a_rate_of_a_few_events_a_second_is_not_rounded(diff):
+    old, new = (saved({"main;load": faults}, event="page-faults", exact=False, whole=False,
+                      record={"elapsed_ns": 600 * 10**9}) for faults in (960, 1440))
+    done = diff(old, new, "--fail-above", "@load=10%", status=1)
+    assert "rose 50.00%, from 1.600 to 2.400" in done.stderr
+
+
+def test_a_run_without_a_call_does_not_lower_the_mean_of_a_call(diff):
+    def stretch(each):
+        return saved({"main": 10, "main;fir": 100 * each}, whole=False, calls={"main;fir": 100})
+    idle = saved({"main": 10}, whole=False)
+    done = diff(stretch(2000), stretch(3000) + idle, "--fail-above", "@fir=2%", status=1)
+    assert "from 2,000 to 3,000" in done.stderr
+
+
+def test_a_whole_run_that_lacks_a_function_counts_as_zero(diff):
+    old = saved({"main;fir": 900}) + saved({"main": 1}) * 2
+    fir = changes(diff(old, old, "--format", "json"))["fir", "instructions"]
+    assert (fir["old_mean"], fir["old_samples"], fir["old_max"]) == (300, 3, 900)
+
+
 def test_firmware_that_never_ends_is_compared_call_by_call(diff):
     def stretch(calls, each):
         return saved({"main": 10 * calls, "main;fir": calls * each}, whole=False,

@@ -31,6 +31,29 @@ def test_too_many_functions():
     assert "more than 250,000 different functions" in refusal(endless(parts))
 
 
+def test_diff_takes_fewer_functions_and_refuses_more_as_it_reads(tmp_path):
+    parts = [{"functions": [[f"{part}_{each}", "", ""] for each in range(10_000)]}
+             for part in range(10)]
+    (tmp_path / "old").write_text(saved({"main": 1}))
+
+    def said(*more):
+        return pmukit("diff", "--format", "html", "old", "-", input=endless([*parts, *more]),
+                      cwd=tmp_path, status=2).stderr
+    assert "part 11 of" in said()
+    assert "more than 100,000 different functions in profiles, the most that diff" in said(
+        {"functions": [["one_more", "", ""]]})
+
+
+def test_diff_counts_a_function_anew_in_each_program_but_not_in_each_run():
+    run = saved({f"f{number}": 1 for number in range(1000)})
+
+    def said(names):
+        text = "".join(run.replace("fw.elf", name) for name in names)
+        return pmukit("diff", "-", "absent", input=text, status=2).stderr
+    assert "cannot read absent" in said(["same"] * 101)
+    assert "more than 100,000" in said(f"program{number}" for number in range(101))
+
+
 @pytest.mark.parametrize("form", ["folded", "pprof"])
 def test_stacks_that_would_fill_the_memory(form):
     depth = 40_000
