@@ -31,6 +31,9 @@ tests/qemu/cores.c) firmware riscv64-none-elf riscv -Dnoipa=noinline ;;
 tests/qemu/* | bench/firmware/mixed_work.c)
     firmware thumbv7em-none-eabi cortex_m4 -Dnoipa=noinline -DSCENE=recursion -DSIZE=1
     ;;
+tests/promise/freertos_tasks.c)
+    firmware thumbv7em-none-eabi cortex_m4 -std=c11 -Iexamples/freertos -Itests/rtos/kernel
+    ;;
 tests/promise/memory.c) firmware armv7a-none-eabi cortex_a15 '-DEVENTS="cycles"' ;;
 tests/firmware/mon.c) firmware armv7a-none-eabi cortex_a15 -Iinclude/compat/mon ;;
 src/routes/native/* | examples/boards/* | examples/firmware/* | examples/gate/* | */firmware/*)

@@ -1,6 +1,7 @@
 """Programs that were written for release 1.0, with today's library: compiled again, and as they
 were compiled against its headers. tests/builds/test_install.py has those for Linux."""
 import re
+import struct
 from dataclasses import replace
 
 import pytest
@@ -11,8 +12,7 @@ from support.releases import FIRST, assert_known_results
 from support.running_chip import RunningChip, build_for_flash
 
 EXAMPLES = FIRST / "examples"
-HEADERS = sorted(path.relative_to(FIRST) for path in FIRST.glob("include/**/*.h")
-                 if path.name != "freertos.h")  # which needs a kernel's
+HEADERS = sorted(path.relative_to(FIRST) for path in FIRST.glob("include/**/*.h"))
 
 
 def includes(tree):
@@ -92,6 +92,38 @@ def test_the_live_area_that_its_macro_gave_is_enough(tmp_path):
                                            "--format", "json", "--timeout", "60s").stdout)
 
 
+@pytest.mark.parametrize("tree", [FIRST, ROOT], ids=["its headers", "today's headers"])
+@pytest.mark.parametrize("version", [10, 11])
+def test_freertos_firmware_has_its_known_counts(tree, version, tmp_path):
+    wakes, irq_period, tick_period = 40, 20011, 25000
+    elf = build_for_flash(
+        tmp_path / "fw.elf", "tests/promise/freertos_tasks.c", "tests/rtos/kernel/kernel.c",
+        flags=f"-I{tree}/include -I{ROOT}/examples/freertos -I{ROOT}/tests/rtos/kernel "
+              f"-DKERNEL_VERSION={version} -DconfigUSE_IDLE_HOOK=0 "
+              "-DconfigNUM_THREAD_LOCAL_STORAGE_POINTERS=3")
+    chip = RunningChip(elf, hz=0)
+    chip.cores[0].irq_period = irq_period
+    chip.run(1_200_000)
+    report = b"".join(struct.pack("<I", chip.variable("report", word))
+                      for word in range(chip.sizes["report"] // 4))
+    found = {each.get("name", each["scope"]): counts(each)["cycles"]
+             for each in records(report.decode())}
+    total, step, kernel = (found.pop(name) for name in ("total", "step", "kernel"))
+    assert found.keys() == {"control", "logger", "IDLE", "device", "(other)"}
+    assert {each["status"] for each in (total, step, *found.values())} == {"ok"}
+    assert total["value"] == pytest.approx(wakes * irq_period, abs=irq_period)
+    # A cycle is an instruction, and a loop of n rounds has 2n + 1. Accounts have the hooks' too.
+    assert (step["samples"], step["min"]) == (wakes, 4001)
+    assert found["device"]["samples"] == wakes
+    assert 501 < found["device"]["min"] == found["device"]["max"] < 650
+    assert wakes * 4001 < found["control"]["value"] < wakes * 4600
+    assert 300_001 < found["logger"]["value"] < 316_000
+    assert sum(each["value"] or 0 for each in (kernel, *found.values())) == pytest.approx(
+        total["value"], rel=0.001)
+    # Only version 11 traces its tick.
+    assert kernel.get("samples", 0) == (total["value"] // tick_period if version == 11 else 0)
+
+
 def test_its_event_file_is_read():
     listed = pmukit("list", "--chip", "p1022", "--events-file", EXAMPLES / "board.events",
                     "--format", "names").stdout
@@ -101,7 +133,9 @@ def test_its_event_file_is_read():
 def declarations(tree, header, compiler, folder):
     """What a compiled program has in it of a header: constants, prototypes and layouts."""
     command = [*compiler.split(), *includes(tree), "-include", tree / header, "-xc", "/dev/null"]
-    found = set(re.findall(r"^#define (?!PMK_VERSION )(?:PMK|MON|PMC|IOP)\w+ .*",
+    # The storage index is spelt differently today; freertos_tasks.c checks its value.
+    found = set(re.findall(r"^#define (?!PMK_VERSION |PMK_FREERTOS_STORAGE_INDEX )"
+                           r"(?:PMK|MON|PMC|IOP)\w+ .*",
                            run(*command, "-E", "-dM").stdout, re.M))
     run(*command, "-c", "-g", "-fno-eliminate-unused-debug-types", "-aux-info", folder / "calls",
         "-o", folder / "types.o")

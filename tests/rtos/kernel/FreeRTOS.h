@@ -24,6 +24,10 @@ typedef uint32_t StackType_t;
 #define pdMS_TO_TICKS(ms) ((TickType_t)(ms)*configTICK_RATE_HZ / 1000)
 #define portMAX_DELAY UINT32_MAX
 
+#ifndef traceTASK_INCREMENT_TICK
+#define traceTASK_INCREMENT_TICK(count) ((void)0)
+#endif
+
 #ifndef KERNEL_VERSION
 #define KERNEL_VERSION 11
 #endif
