@@ -99,7 +99,8 @@ static void add_share(account_line *line, const record *account)
     if (isnan(share))
         add_text(line, SHARE_WIDTH, "-");
     else
-        add_text(line, SHARE_WIDTH, words_percent(share, count_share_status(account->counts)).text);
+        add_text(line, SHARE_WIDTH,
+                 words_percent(100 * share, count_share_status(account->counts)).text);
 }
 
 static void add_account(account_table *into, const record *account, shape fit)
@@ -124,8 +125,12 @@ static void add_account(account_table *into, const record *account, shape fit)
 static void add_load(account_table *into, const record *load)
 {
     account_line *line = add_line(into, "load", load->name);
-    snprintf(line->figures, LINE_SIZE, " %6.1f%%   mean %.1f%%, lowest %.1f%%, highest %.1f%%",
-             load->load.last, load->load.mean, load->load.min, load->load.max);
+    /* Its one count, the busy time, carries the status. */
+    int status = line->status = load->count_count > 0 ? load->counts->numbers.status : PMK_OK;
+    snprintf(
+        line->figures, LINE_SIZE, " %7s   mean %s, lowest %s, highest %s",
+        words_percent(load->load.last, status).text, words_percent(load->load.mean, status).text,
+        words_percent(load->load.min, status).text, words_percent(load->load.max, status).text);
 }
 
 static bool has_same_events(const record *one, const record *other)

@@ -51,14 +51,33 @@ static void add_given(buffer *to, const option_row *row, const void *field)
 {
     char *name = format_string("--%s", row->name);
     string_list values = {0};
-    if (row->type == OPTION_FLAG && *(const bool *)field)
-        add_option(to, name, NULL);
-    else if (row->type == OPTION_HERTZ && *(const uint64_t *)field != 0)
-        buffer_print(to, "    \"%s\", \"%" PRIu64 "\",\n", name, *(const uint64_t *)field);
-    else if (row->type == OPTION_STRING)
+    /* With no default, so that the compiler asks for a case for each new type. */
+    switch (row->type) {
+    case OPTION_FLAG:
+        if (*(const bool *)field)
+            add_option(to, name, NULL);
+        break;
+    case OPTION_COUNT:
+    case OPTION_HERTZ:
+        if (*(const uint64_t *)field != 0)
+            buffer_print(to, "    \"%s\", \"%" PRIu64 "\",\n", name, *(const uint64_t *)field);
+        break;
+    case OPTION_STRING:
+    case OPTION_INPUT:
+    case OPTION_COMMAND:
         values = (string_list){(const char **)field, *(const char *const *)field != NULL};
-    else if (row->type == OPTION_LIST || row->type == OPTION_EVENTS)
-        values = *(row->type == OPTION_LIST ? (const string_list *)field : events_file_paths());
+        break;
+    case OPTION_LIST:
+        values = *(const string_list *)field;
+        break;
+    case OPTION_EVENTS:
+        values = *events_file_paths();
+        break;
+    case OPTION_TIME:
+    case OPTION_INTERVAL:
+    case OPTION_LEVEL:
+        break; /* none says where to count, and --timeout would end stat */
+    }
     for (size_t index = 0; index < values.count; index++) {
         /* The program may be run from another folder. */
         char *path = strcmp(row->value_name, "FILE") ? NULL : path_absolute(values.items[index]);
@@ -105,7 +124,6 @@ char *snippet_text(const monitor *of)
     char *events = view_events_text(&of->setup);
     const char *rest = add_until_list(to, top_snippet);
     add_option(to, program != NULL ? program : "pmukit", "stat");
-    /* Times are left out: --timeout would end stat. */
     for (const option_group *group = top_place_groups; group->rows != NULL; group++) {
         for (const option_row *row = group->rows; row->name != NULL; row++)
             add_given(to, row, (const char *)of->settings + group->offset + row->offset);

@@ -37,9 +37,9 @@ cell words_whole(uint64_t value, int status)
     return marked(status, "%s", figure_whole(value).text);
 }
 
-cell words_percent(double fraction, int status)
+cell words_percent(double percent, int status)
 {
-    return marked(status, "%.1f%%", 100 * fraction);
+    return marked(status, "%.1f%%", percent);
 }
 
 cell words_amount(double value, const char *unit, const char *suffix, int status)

@@ -18,7 +18,7 @@ bool words_align_left(enum column which);
 /* In full, with commas. */
 cell words_whole(uint64_t value, int status);
 
-cell words_percent(double fraction, int status);
+cell words_percent(double percent, int status);
 
 /* To three or four digits, such as "12.3 M/s"; `unit` may be null. */
 cell words_amount(double value, const char *unit, const char *suffix, int status);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/top/accounts.h"
 #include "cli/top/spelling.h"
 #include "cli/top/words.h"
 #include "os/lib/clock.h"
@@ -125,12 +126,33 @@ static void doubt_about_zeros_ends_with_the_first_count_field_case_28(void **sta
     assert_cell(TOTAL, "7");
 }
 
+TEST(the_firmwares_load_is_marked_when_it_is_suspect)
+{
+    record load;
+    record_start(&load, "load", NULL);
+    load.has_load = true;
+    load.load.last = load.load.max = 30;
+    load.load.mean = 25;
+    load.load.min = 20;
+    count_add_sample(record_add_count(&load, "", 0), 1, PMK_SUSPECT,
+                     reason_code(PMK_WHY(MAY_HAVE_WRAPPED)));
+    source firmware = {.records = {.items = &load, .count = 1}};
+    account_table shown = accounts_of(&(monitor){.firmware = &firmware}, 80);
+    assert_int_equal(shown.count, 1);
+    assert_int_equal(shown.lines->status, PMK_SUSPECT);
+    assert_string_equal(shown.lines->figures,
+                        "  ?30.0%   mean ?25.0%, lowest ?20.0%, highest ?30.0%");
+    accounts_free(&shown);
+    record_free(&load);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(modes_and_flags_go_where_each_form_has_them),
         cmocka_unit_test(groups_and_ratios_survive_changes),
         cmocka_unit_test(amounts_keep_their_unit_and_mark),
+        cmocka_unit_test(the_firmwares_load_is_marked_when_it_is_suspect),
         cmocka_unit_test_setup_teardown(rates_are_per_second_and_ratios_of_the_last_update, start,
                                         finish),
         cmocka_unit_test_setup_teardown(a_total_that_lacks_an_update_stays_suspect_field_case_20,

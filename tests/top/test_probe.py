@@ -1,13 +1,16 @@
 """pmukit top through real OpenOCD, on simulated chips that run exactly as far as they are told;
 and on firmware under QEMU."""
 import re
+import sys
 from contextlib import contextmanager
 
 import pytest
 
-from support import firmware, openocd, pmukit
+from support import firmware, openocd, pmukit, run
 from support.debug_chips import cortex_a53
 from support.gdb import Qemu
+from support.releases import RELEASES
+from support.running_chip import RunningChip
 from support.tmux import Terminal
 
 PMCR, PMCNTENSET, PMOVSR, TYPE_0, CYCLES = 0xE04, 0xC00, 0xC80, 0x400, 31
@@ -211,7 +214,7 @@ def test_firmware_records_through_a_restart_of_qemu_field_case_6(tmp_path):
     elf = firmware.build("r5", tmp_path / "watched.elf", "tests/firmware/watched.c")
     # The means: what a debugger's stop adds to one pass is far too little to show.
     shown = (r"^ region +filter +\?[\d.]+% +[\d,]+ +\??2,001 ", r"^ region +update .*[ ?]201 ",
-             r"^ task +control +\?[1-9][\d.]+%", r"^ interrupt timer ", r"^ load +25\.0% ",
+             r"^ task +control +\?[1-9][\d.]+%", r"^ interrupt timer ", r"^ load +\?25\.0% ",
              r"2 instructions +\??[\d,]+ +[\d.]+ [kM]/s")
     with Qemu("r5", elf=elf, running=True) as machine:
         with machine.debugger() as debugger:  # the firmware has the first choice of counters
@@ -228,6 +231,26 @@ def test_firmware_records_through_a_restart_of_qemu_field_case_6(tmp_path):
             machine.socket.rename(machine.socket.with_name("gdb"))
             top.wait("read ok", "1 lost state", "firmware restarts: 1", r"instructions +\?", *shown)
             top.quit()
+
+
+def test_the_snippet_reads_the_firmwares_results(tmp_path):
+    elf = RELEASES["1.0"] / "firmware.elf"
+    (tmp_path / "view.json").write_text('{"pmukit_view": 1, "counters": []}')
+    chip = RunningChip(elf, hz=0)
+    chip.run(3_000_000)
+    with openocd.running(chip) as server:
+        chip.hz = 500_000
+        with Terminal(tmp_path, "top", "--target", server.target, "--elf", elf, "--view",
+                      "view.json") as top:
+            top.wait(r"cycles \(firmware")
+            top.press("Space", "y")
+            top.wait("written to pmukit_top.py")
+            top.quit()
+        program = ("import pmukit_top\nfor window in pmukit_top.windows():\n"
+                   "    if any(each.get('name') == 'filter' for each in window['accounts']):\n"
+                   "        pmukit_top.show(window)\n        break")
+        shown = run(sys.executable, "-B", "-c", program, cwd=tmp_path, timeout=60).stdout
+    assert re.search(r"^filter cycles 20010 ok", shown, re.M), shown
 
 
 def test_firmware_that_has_taken_every_counter_is_shown_field_case_62(tmp_path):
