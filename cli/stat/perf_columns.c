@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "cli/stat/perf_layouts.h"
+#include "util/buffer.h"
 
 typedef struct columns {
     FILE *stream;
@@ -20,10 +21,12 @@ static void put_field(const columns *to, const char *text)
     if (strstr(text, to->separator) == NULL && strchr(text, '"') == NULL) {
         print_sanitized(to->stream, text);
     } else {
-        fputc('"', to->stream);
-        for (; *text != '\0'; text++)
-            fprintf(to->stream, "%s%c", *text == '"' ? "\"" : "", *text == '\n' ? '?' : *text);
-        fputc('"', to->stream);
+        buffer quoted = {0};
+        for (buffer_put(&quoted, "\""); *text != '\0'; text++)
+            buffer_print(&quoted, "%s%c", *text == '"' ? "\"" : "", *text);
+        buffer_put(&quoted, "\"");
+        print_sanitized(to->stream, quoted.text);
+        buffer_free(&quoted);
     }
     fputs(to->separator, to->stream);
 }

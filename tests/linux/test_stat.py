@@ -455,3 +455,15 @@ def test_the_manuals_examples_run(tmp_path):
            "PID": str(os.getpid())}
     for line in lines:
         run("sh", "-c", line, cwd=tmp_path, env=env)
+
+
+def test_a_quoted_column_has_no_control_characters(tmp_path):
+    program = tmp_path / 'a,"\033[2J'
+    program.symlink_to("/bin/sleep")
+    with subprocess.Popen([program, "60"]) as sleeper:
+        try:
+            shown = pmukit("stat", "-x,", "--per-thread", "-p", sleeper.pid, "-e", "task-clock",
+                           "--duration", "10ms", status=None).stdout
+        finally:
+            sleeper.kill()
+    assert next(csv.reader([shown]))[0] == f'a,"?[2J-{sleeper.pid}'
