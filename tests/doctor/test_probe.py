@@ -8,7 +8,7 @@ from support.debug_chips import cortex_a53
 from support.doctor import findings
 from support.gdb import Qemu
 
-PMCR, PMCNTENSET, AUTHSTATUS, PMSWINC, LAR = 0xE04, 0xC00, 0xFB8, 0xCA0, 0xFB0
+PMCR, PMCNTENSET, AUTHSTATUS, LAR = 0xE04, 0xC00, 0xFB8, 0xFB0
 
 
 def examine(server, *arguments, status=0, hz=1_000_000):

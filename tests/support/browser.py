@@ -4,7 +4,6 @@
         browser.click("button", "Zoom out")
         assert browser.evaluate("document.title") == "pmukit profile"
 """
-import base64
 import json
 import os
 import select
@@ -99,7 +98,3 @@ class Browser:
     def press(self, key):
         for step in ("keyDown", "keyUp"):
             self.call("Input.dispatchKeyEvent", type=step, key=key)
-
-    def screenshot(self, path):
-        path.write_bytes(base64.b64decode(
-            self.call("Page.captureScreenshot", captureBeyondViewport=True)["data"]))

@@ -69,8 +69,8 @@ class Tap:
 class DebugPort(Tap):
     """`scans` counts the JTAG scans of its data registers, which is what costs a probe time."""
 
-    def __init__(self, ports, idcode=0x4BA00477):
-        super().__init__(4, idcode)
+    def __init__(self, ports):
+        super().__init__(4, 0x4BA00477)
         self.ports = ports
         self.result = self.status = self.select = self.scans = 0
 

@@ -37,7 +37,7 @@ def profile(form, *arguments, **options):
     return pmukit("profile", "--format", form, "-o", "-", *arguments, **options)
 
 
-def assert_known_shares(rows, margins=2.0):
+def assert_known_shares(rows):
     """The workload's functions divide their sum as they should. A margin fails once in 20 times,
     and two of them once in 10,000."""
     whole = sum(rows[name]["total_percent"] for name in SHARES)
@@ -45,7 +45,7 @@ def assert_known_shares(rows, margins=2.0):
     for name, share in SHARES.items():
         row = rows[name]
         assert row["total_margin"] < 5, row
-        assert abs(row["total_percent"] - share * whole / 100) <= margins * row["total_margin"], row
+        assert abs(row["total_percent"] - share * whole / 100) <= 2 * row["total_margin"], row
 
 
 def gather_stacks(enough, target, elf, *more, seconds="1s"):

@@ -13,8 +13,8 @@ an instruction, skipped ones included; exceptions add none. CYCCNT stops in slee
 
 Truth to compare with: core.instructions, cycles_asleep, halts, faults, executed("function"),
 register("pc"), halted, and chip.scans, the JTAG scans so far.
-Trouble to stage: chip.reset(), chip.power_cycle(), chip.boot(elf, offset), core.halt(),
-core.trouble[DWT] = "fault" or "zeros", core.interrupt(), core.irq_period = cycles (IRQ 0).
+Trouble to stage: chip.reset(), chip.boot(elf, offset), core.halt(),
+core.trouble[DWT] = "fault" or "zeros", core.irq_period = cycles (IRQ 0).
 
 Memory: flash at 0x08000000, which ignores a debugger's writes, and RAM at 0x20000000 and at 0, so
 firmware built for the board "m4" runs too. Semihosting is a server's job: without it, BKPT halts.
@@ -39,7 +39,7 @@ from support.debug_port import AHB_AP, WORD, BusFault, DebugPort, MemoryPort, Ta
 FLASH, SYSTEM_MEMORY, PRIVATE_BUS, ROM_TABLE = 0x08000000, 0x1FFF0000, 0xE0000000, 0xE00FF000
 DWT = DWT_CTRL = 0xE0001000
 CYCCNT, PCSR, FP_CTRL, FP_COMP = 0xE0001004, 0xE000101C, 0xE0002000, 0xE0002008
-SCS, ISPR, CPUID, AIRCR, DFSR = 0xE000E000, 0xE000E200, 0xE000ED00, 0xE000ED0C, 0xE000ED30
+SCS, CPUID, AIRCR, DFSR = 0xE000E000, 0xE000ED00, 0xE000ED0C, 0xE000ED30
 DHCSR, DCRSR, DCRDR, DEMCR = 0xE000EDF0, 0xE000EDF4, 0xE000EDF8, 0xE000EDFC
 DEBUG_KEY, TRCENA = 0xA05F0000, 1 << 24
 # Base, size and whether it is flash. The last two are for drivers that expect an STM32F4.
@@ -197,9 +197,6 @@ class Core:
     def resume(self):
         self.set_word(DHCSR, DEBUG_KEY | 1)
 
-    def interrupt(self, irq=0):
-        self.set_word(ISPR, 1 << irq)
-
     def executed(self, function):
         """How many of a function's own instructions this core has executed."""
         start, size = self.chip.symbols[function], self.chip.sizes[function]
@@ -326,14 +323,6 @@ class RunningChip:
         """A system reset, which the debug components and CYCCNT outlive."""
         with self.now():
             simulator().chip_reset(self.handle)
-
-    def power_cycle(self):
-        with self.now():
-            for core in self.cores:
-                core.preset({DHCSR: 0, DFSR: 0, DEMCR: 0, CYCCNT: 0, DWT_CTRL: self.kind.dwt_ctrl,
-                             FP_CTRL: core.stored(FP_CTRL) & ~1,
-                             **{FP_COMP + 4 * each: 0 for each in range(15)}})
-            self.reset()
 
     def note_write(self, address, found, written):
         self.memory_written[address] = self.memory_written.get(address, [found])[0], written
