@@ -57,7 +57,6 @@ static int store(const option_row *row, void *field, const char *value, pmk_prob
     static const suffix rates[] = {{"", 1},          {"Hz", 1},           {"kHz", 1000},
                                    {"MHz", 1000000}, {"GHz", 1000000000}, {NULL, 0}};
     const char *wanted = NULL;
-    string_list *list = field;
     switch (row->type) {
     case OPTION_FLAG:
         *(bool *)field = true;
@@ -75,8 +74,7 @@ static int store(const option_row *row, void *field, const char *value, pmk_prob
         *(const char **)field = value;
         return protect_words(value, problem);
     case OPTION_LIST:
-        list->items = reallocate(list->items, list->count + 1, sizeof *list->items);
-        list->items[list->count++] = value;
+        string_list_add(field, value);
         break;
     case OPTION_COUNT:
         if (!pmk_parse_unsigned(pmk_text_of(value), 10, field) || *(uint64_t *)field == 0)

@@ -89,13 +89,6 @@ static int find_register(const decode_job *job, const char *operand, uint64_t va
     return made->row != NULL ? 0 : -1;
 }
 
-static void warn(decode_job *job, char *text)
-{
-    string_list *all = &job->warnings;
-    all->items = reallocate(all->items, all->count + 1, sizeof *all->items);
-    all->items[all->count++] = text;
-}
-
 static void show(decode_job *job, const explanation *of, bool was_read)
 {
     const char *unit = of->map->unit->name;
@@ -113,7 +106,7 @@ static void show(decode_job *job, const explanation *of, bool was_read)
     else
         show_fields(&job->text, of, name);
     for (size_t index = 0; index < own.count; index++) {
-        warn(job, format_string("%s: %s", name, own.items[index]));
+        string_list_add(&job->warnings, format_string("%s: %s", name, own.items[index]));
         free((char *)own.items[index]);
     }
     free(own.items);
@@ -192,7 +185,7 @@ static int read_all(decode_job *job, pmk_problem *problem)
             if (read_register(job, map, row, problem) == 0)
                 any = true;
             else
-                warn(job, copy_string(problem->text));
+                string_list_add(&job->warnings, copy_string(problem->text));
         }
     }
     if (!job->json)

@@ -13,8 +13,7 @@ enum {
 
 choice *dialog_add(dialog *self, const char *label, const char *detail, int value)
 {
-    if ((self->count & (self->count - 1)) == 0)
-        self->choices = reallocate(self->choices, 2 * self->count + 1, sizeof *self->choices);
+    self->choices = room_for_next(self->choices, self->count, sizeof *self->choices);
     choice *added = &self->choices[self->count++];
     *added = (choice){copy_string(label), copy_string(detail ? detail : ""), .value = value};
     return added;

@@ -49,8 +49,7 @@ static bool offer(string_list *offered, const char *event)
         if (strcmp(offered->items[index], event) == 0)
             return false;
     }
-    offered->items = reallocate(offered->items, offered->count + 1, sizeof *offered->items);
-    offered->items[offered->count++] = copy_string(event);
+    string_list_add(offered, copy_string(event));
     return true;
 }
 

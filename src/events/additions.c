@@ -23,8 +23,7 @@ editable_kind *additions_everywhere(void)
 
 static void *keep(void *block)
 {
-    if (added.kept_count % 1024 == 0)
-        added.kept = reallocate(added.kept, added.kept_count + 1024, sizeof *added.kept);
+    added.kept = room_for_next(added.kept, added.kept_count, sizeof *added.kept);
     return added.kept[added.kept_count++] = block;
 }
 

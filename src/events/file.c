@@ -68,8 +68,7 @@ const string_list *events_file_paths(void)
 
 int events_file_load(const char *path, pmk_problem *problem)
 {
-    paths.items = reallocate(paths.items, paths.count + 1, sizeof *paths.items);
-    paths.items[paths.count++] = path;
+    string_list_add(&paths, path);
     if (path_is_folder(path))
         return read_perf_folder(path, problem);
     buffer bytes = {0};

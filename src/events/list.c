@@ -33,8 +33,7 @@ void event_keep(pmk_spec *event)
 
 void event_list_add(event_list *into, const pmk_spec *event)
 {
-    if ((into->count & (into->count - 1)) == 0)
-        into->items = reallocate(into->items, 2 * into->count + 1, sizeof *into->items);
+    into->items = room_for_next(into->items, into->count, sizeof *into->items);
     into->items[into->count++] = *event;
 }
 

@@ -12,12 +12,6 @@ enum {
     CARRIES = 9 /* out of the device monitor's PMC0 to PMC8 */
 };
 
-static void warn(string_list *warnings, buffer *text)
-{
-    warnings->items = reallocate(warnings->items, warnings->count + 1, sizeof *warnings->items);
-    warnings->items[warnings->count++] = buffer_take(text);
-}
-
 static const event_meaning *first_event(const explanation *of)
 {
     for (size_t index = 0; index < of->field_count; index++) {
@@ -122,7 +116,7 @@ static void warn_of_other_unit(const explanation *of, const register_map *other,
         (of->map->unit->features & QORIQ_KNOWN_CARRIES) && own->code - QORIQ_FIRST_CARRY < CARRIES)
         buffer_print(&text, ". Here it counts carries out of PMC%" PRIu32 ", for a chain",
                      own->code - QORIQ_FIRST_CARRY);
-    warn(warnings, &text);
+    string_list_add(warnings, buffer_take(&text));
 }
 
 static void warn_of_event(const explanation *of, const field_value *selects, string_list *warnings)
@@ -135,7 +129,7 @@ static void warn_of_event(const explanation *of, const field_value *selects, str
     if (!row_of(of->map)->has_qoriq_codes) {
         buffer_print(&text, "%s %" PRIu32 " is not an event that pmukit knows on the %s",
                      selects->of->name, event->code, unit->kind->title);
-        warn(warnings, &text);
+        string_list_add(warnings, buffer_take(&text));
         return;
     }
     event_meaning specific =
@@ -143,7 +137,7 @@ static void warn_of_event(const explanation *of, const field_value *selects, str
     if (event->code < QORIQ_FIRST_SPECIFIC && specific.row != NULL) {
         buffer_print(&text, "this is %s; for %s (%s) add 64, which gives EVENT %" PRIu32,
                      event->notation, specific.notation, specific.row->name, specific.code);
-        warn(warnings, &text);
+        string_list_add(warnings, buffer_take(&text));
     }
 }
 
@@ -155,7 +149,7 @@ void find_mistakes(const register_map *maps, size_t map_count, const explanation
         buffer_put(&text, "bits ");
         write_hex(&text, of->reserved);
         buffer_print(&text, " are reserved on the %s; write them as 0", of->map->unit->kind->title);
-        warn(warnings, &text);
+        string_list_add(warnings, buffer_take(&text));
     }
     for (size_t index = 0; index < map_count; index++)
         warn_of_other_unit(of, &maps[index], warnings);

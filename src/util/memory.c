@@ -63,6 +63,12 @@ bool same_text(const char *one, const char *other)
     return strcmp(one != NULL ? one : "", other != NULL ? other : "") == 0;
 }
 
+void string_list_add(string_list *list, const char *item)
+{
+    list->items = reallocate(list->items, list->count + 1, sizeof *list->items);
+    list->items[list->count++] = item;
+}
+
 char *join_list(const string_list *list)
 {
     size_t size = 1;

@@ -38,6 +38,9 @@ typedef struct string_list {
     size_t count;
 } string_list;
 
+/* Keeps the item by pointer. */
+void string_list_add(string_list *list, const char *item);
+
 /* The items joined by commas; the caller frees it. */
 char *join_list(const string_list *list);
 
