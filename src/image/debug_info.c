@@ -389,7 +389,7 @@ debug_info *debug_info_open(const elf_file *elf, pmk_problem *problem)
         return NULL;
     debug_info *self = allocate(1, sizeof *self);
     self->elf = elf;
-    self->dwarf = libdw.dwarf_begin_elf(elf->handle, DWARF_C_READ, NULL);
+    self->dwarf = libdw_begin(elf->handle);
     if (self->dwarf == NULL) {
         note_damage(self, NULL);
     } else {

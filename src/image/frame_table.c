@@ -1,5 +1,6 @@
 #include "image/frame_table.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -84,7 +85,7 @@ frame_table *frame_table_open(const elf_file *elf, pmk_problem *problem)
     self->elf = elf;
     self->for_exceptions = libdw.dwarf_getcfi_elf(elf->handle);
     if (has_debug_frame(elf))
-        self->dwarf = libdw.dwarf_begin_elf(elf->handle, DWARF_C_READ, NULL);
+        self->dwarf = libdw_begin(elf->handle);
     if (self->dwarf != NULL && empty_dropped_entries(elf))
         self->for_debuggers = libdw.dwarf_getcfi(self->dwarf);
     if ((has_debug_frame(elf) ? self->for_debuggers : self->for_exceptions) != NULL)
@@ -147,11 +148,15 @@ bool frame_table_rule(frame_table *self, uint64_t address, frame_rule *rule)
 {
     Dwarf_Frame *frame = NULL;
     uint64_t linked;
-    if (self == NULL || !elf_linked_address(self->elf, address, &linked) ||
-        (libdw.dwarf_cfi_addrframe(self->for_exceptions, linked, &frame) != 0 &&
-         libdw.dwarf_cfi_addrframe(self->for_debuggers, linked, &frame) != 0))
+    if (self == NULL || !elf_linked_address(self->elf, address, &linked))
         return false;
-    bool found = read_rule(frame, rule);
+    errno = 0;
+    bool found = (libdw.dwarf_cfi_addrframe(self->for_exceptions, linked, &frame) == 0 ||
+                  libdw.dwarf_cfi_addrframe(self->for_debuggers, linked, &frame) == 0) &&
+                 read_rule(frame, rule);
+    /* Short of memory, libdw may also succeed, and say that the function has no caller. */
+    if (errno == ENOMEM && (!found || rule->return_address.kind == RULE_UNDEFINED))
+        out_of_memory();
     free(frame);
     return found;
 }

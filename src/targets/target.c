@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "drivers/arm_pmu.h"
+#include "image/libdw.h"
 #include "os/signals.h"
 #include "targets/traits.h"
 
@@ -194,6 +195,9 @@ static int attach(target *self, const char *address, pmk_problem *problem)
     if (options->elf != NULL &&
         (self->elf = elf_open_at(options->elf, options->elf_offset, problem)) == NULL)
         return -1;
+    /* Loading it can end the process at once, so that must come before the core is touched. */
+    if (self->elf != NULL && self->scheme->memory != NULL)
+        (void)libdw_load();
     if (self->scheme->attach(self, address, problem) != 0)
         return -1;
     for (size_t index = 0; index < options->pmus.count; index++) {

@@ -1,4 +1,5 @@
-/* For LD_PRELOAD: fails allocation number FAIL_AT, or with 0 says at exit how many there were. */
+/* For LD_PRELOAD: fails allocation number FAIL_AT, or with 0 says at exit how many there were.
+ * With IN_LIBDW set, only those made under libdw are numbered. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
@@ -8,7 +9,7 @@
 #include <string.h>
 
 static long made, doomed = -1;
-static bool parsing;
+static bool parsing, only_libdw;
 
 __attribute__((constructor)) static void begin(void)
 {
@@ -17,6 +18,7 @@ __attribute__((constructor)) static void begin(void)
     if (text != NULL)
         backtrace(&caller, 1); /* The first call loads the unwinder. */
     doomed = text != NULL ? strtol(text, NULL, 10) : -1;
+    only_libdw = getenv("IN_LIBDW") != NULL;
     unsetenv("FAIL_AT"); /* A command that the program runs is spared. */
 }
 
@@ -26,7 +28,7 @@ __attribute__((destructor)) static void end(void)
         fprintf(stderr, "allocations: %ld\n", made);
 }
 
-/* libdw ends the program when some of its allocations fail, so all made under it are spared. */
+/* libdw crashes when some of its allocations fail, so those made under it are usually spared. */
 static bool is_under_libdw(void)
 {
     void *callers[16];
@@ -40,7 +42,9 @@ static bool is_under_libdw(void)
 
 static bool fails(void)
 {
-    if (doomed < 0 || parsing || ++made != doomed || is_under_libdw())
+    if (doomed < 0 || parsing || (only_libdw && !is_under_libdw()))
+        return false;
+    if (++made != doomed || (!only_libdw && is_under_libdw()))
         return false;
     errno = ENOMEM;
     return true;
