@@ -2,6 +2,7 @@
 command gives nothing false, and leaves the target as it found it."""
 import contextlib
 import itertools
+import os
 import re
 import socket
 import socketserver
@@ -14,7 +15,7 @@ from support import PMUKIT, counts, firmware, openocd, pmukit, records
 from support.gdb import Qemu, Relay, symbols
 from support.profiles import SHARES, stacks_of
 from support.releases import still_chip
-from support.running_chip import RunningChip, workload
+from support.running_chip import DEMCR, RunningChip, workload
 from support.sweeps import assert_refused, attempts, some_of
 from support.traces import slices
 
@@ -138,9 +139,12 @@ def on_openocd(chip, arguments, check):
                     arguments, check)
 
 
+@contextlib.contextmanager
 def pc_register(_):
     chip = RunningChip(workload("-DROUND=500", "shares.c"), hz=100_000)
-    return on_openocd(chip, FOLDED, functions_of(chip.elf))
+    with on_openocd(chip, FOLDED, functions_of(chip.elf)) as scene:
+        chip.cores[0].set_word(DEMCR, 0)  # OpenOCD has set TRCENA, which pmukit is to do
+        yield scene
 
 
 def trace_over_openocd(_):
@@ -166,6 +170,19 @@ def test_each_allocation_fails(scene):
         assert scene.state() == before, done.args[0]
 
 
+def test_each_allocation_of_libdw_fails(tmp_path):
+    """libdw may then crash, and the dynamic linker may end the program with no exit handlers."""
+    with halting(tmp_path) as scene:
+        before = scene.state()
+        for done in attempts([PMUKIT, *scene.command()], {**os.environ, "IN_LIBDW": "1"}):
+            where = (done.args[0], done.stdout, done.stderr)
+            assert scene.state() == before, where
+            # That status is for a broken limit.
+            assert done.returncode != 1 or "Sanitizer" in done.stderr, where
+            if done.stdout:
+                scene.check(done.stdout)
+
+
 def test_each_allocation_of_attaching_to_openocd_fails():
     with trace_over_openocd(None) as scene:
         before = scene.state()
@@ -187,8 +204,9 @@ def drop_at(scene, doomed, when, before):
     assert scene.state() == before, where
 
 
-def test_the_rings_mark_is_removed_though_a_write_of_it_is_lost():
-    with trace_over_openocd(None) as scene:
+@pytest.mark.parametrize("staged", [trace_over_openocd, pc_register])
+def test_a_rings_mark_and_trcena_are_put_back_though_a_write_is_lost(staged):
+    with staged(None) as scene:
         relay, before = scene.relay, scene.state()
         pmukit(*scene.command())
         writes = [at for at, request in enumerate(relay.requests, 1) if "write_memory" in request]

@@ -17,7 +17,9 @@ typedef struct openocd_link {
     uint64_t pmu_number;
     rom_core core_place; /* on the debug bus, if it is an A- or R-profile core */
     ocd_pc_register pc_register;
-    char *refusal; /* why the core's own registers are out of reach, or null */
+    bool
+        enabled_trace; /* it may have set DEMCR.TRCENA for that register, and has yet to clear it */
+    char *refusal;     /* why the core's own registers are out of reach, or null */
     ocd_unit **units;
     size_t unit_count;
 } openocd_link;

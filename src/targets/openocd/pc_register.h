@@ -10,7 +10,6 @@ typedef struct ocd_pc_register {
     uint64_t high_half; /* its address, or 0 */
     uint64_t status;    /* the address of the core's power status register, or 0 */
     bool reads_ahead;   /* by two instructions, as the PC itself does */
-    bool enabled_trace; /* and so must disable it again */
 } ocd_pc_register;
 
 /* The bits of that status. A sample can hang the bus unless only the first of them is set. */

@@ -51,28 +51,30 @@ static int read_word(target *self, uint64_t address, uint32_t *word, pmk_problem
     return openocd_read_debug_bus(&from, address, word, 1) == 0 ? 0 : -1;
 }
 
-/* Says in *changed whether it was otherwise. */
-static int set_trace(target *self, bool enabled, bool *changed, pmk_problem *problem)
+static int set_trace(target *self, bool enabled, pmk_problem *problem)
 {
     openocd_link *link = self->link;
     ocd_access write = {&link->buses.debug, DEMCR, 0, 0, OCD_NO_SELECTOR};
     if (read_word(self, DEMCR, &write.value, problem) != 0)
         return -1;
-    *changed = ((write.value & CORTEX_M_TRCENA) != 0) != enabled;
-    if (!*changed)
+    if (((write.value & CORTEX_M_TRCENA) != 0) == enabled)
         return 0;
+    if (target_claim(self, problem) != 0)
+        return -1;
     write.value ^= CORTEX_M_TRCENA;
     write.value = link->buses.debug.big_endian ? ocd_swap(write.value) : write.value;
-    *changed = target_claim(self, problem) == 0 &&
-               ocd_transfer(&link->session, &write, 1, NULL, false, problem) == 0;
-    return *changed ? 0 : -1;
+    /* Before the write, which may take effect though its reply is lost. */
+    link->enabled_trace |= enabled;
+    return ocd_transfer(&link->session, &write, 1, NULL, false, problem) == 0 ? 0 : -1;
 }
 
 int ocd_release_pc_register(target *self, pmk_problem *problem)
 {
-    bool changed;
-    const openocd_link *link = self->link;
-    return link->pc_register.enabled_trace ? set_trace(self, false, &changed, problem) : 0;
+    openocd_link *link = self->link;
+    if (link->enabled_trace && set_trace(self, false, problem) != 0)
+        return -1;
+    link->enabled_trace = false;
+    return 0;
 }
 
 static int find_in_dwt(target *self, ocd_pc_register *found, pmk_problem *problem)
@@ -80,7 +82,7 @@ static int find_in_dwt(target *self, ocd_pc_register *found, pmk_problem *proble
     uint32_t sample = 0;
     pmk_problem ignored;
     found->address = DWT_PCSR;
-    int result = set_trace(self, true, &found->enabled_trace, problem);
+    int result = set_trace(self, true, problem);
     if (result == 0)
         result = read_word(self, DWT_PCSR, &sample, problem);
     if (result == 0 && sample == 0)

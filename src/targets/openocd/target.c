@@ -6,6 +6,7 @@
 #include "targets/openocd/chip.h"
 #include "targets/openocd/link.h"
 #include "targets/openocd/pc_sampling.h"
+#include "targets/openocd/pc_search.h"
 #include "targets/openocd_name.h"
 #include "targets/register_meter.h"
 #include "targets/rom_table.h"
@@ -171,6 +172,12 @@ static int detach(target *self, pmk_problem *problem)
 {
     openocd_link *link = self->link;
     int result = ocd_release(&link->session, problem);
+    pmk_problem why;
+    /* Sampling did not get to do it: the connection was lost, or the process is exiting. */
+    if (link->enabled_trace &&
+        (enter(self, &why) != 0 || ocd_release_pc_register(self, &why) != 0) && result == 0)
+        result =
+            pmk_fail(problem, PMK_FAILED, "DEMCR.TRCENA could not be cleared again: %s", why.text);
     ocd_disconnect(&link->session.client);
     for (size_t index = 0; index < link->unit_count; index++)
         free(link->units[index]);
