@@ -97,6 +97,21 @@ def test_a_mapped_unit_is_put_back(tmp_path):
             assert_refused(done)
 
 
+def test_a_uio_device_is_not_taken_for_a_plain_file(tmp_path):
+    device, first_map = tmp_path / "uio0", tmp_path / "sys/class/uio/uio0/maps/map0"
+    device.write_bytes(bytes(0x10000))
+    first_map.mkdir(parents=True)
+    (first_map / "addr").write_text("0x100080000\n")
+    (first_map / "size").write_text("0x1000\n")
+    command = [PMUKIT, "stat", "--target", f"mem:{device}", "--pmu", "dmc620@0x100080000",
+               "--duration", "1ms"]
+    usual, *others = attempts(command, {**os.environ, "PMUKIT_SYSROOT": str(tmp_path)})
+    assert usual.returncode == 0, usual.stderr
+    for done in others:
+        if done.returncode != 0:
+            assert_refused(done)
+
+
 def test_a_list_of_the_kernels_events_is_whole(machine):
     command = [PROGRAMS / "linux_fake_pmukit", "list", "--format", "names", "refill or clk or llc"]
     # The smallest of libpfm4's tables, on a host that has it.

@@ -31,6 +31,8 @@ static FILE *open_text(char *path)
 {
     FILE *file = fopen(path, "r");
     int error = errno;
+    if (file == NULL && error == ENOMEM)
+        out_of_memory();
     free(path);
     errno = error;
     return file;
@@ -64,11 +66,10 @@ static int check_perf_units(const pmk_unit *unit, pmk_problem *problem)
 }
 
 /* Frees the path. A folder that is absent, or hidden from this user, has no entries. */
-static int list_folder(char *path, string_list *entries)
+static void list_folder(char *path, string_list *entries)
 {
-    bool failed = folder_list(path, "", entries) != 0 && errno == ENOMEM;
+    (void)folder_list(path, "", entries);
     free(path);
-    return failed ? -1 : 0;
 }
 
 /* A device from a device tree is named after its address, and its driver may claim no range.
@@ -78,11 +79,10 @@ static int check_bound_device(const pmk_unit *unit, uint64_t address, pmk_proble
     string_list buses = {0};
     string_list devices = {0};
     char *prefix = format_string("%" PRIx64 ".", address);
-    int result = list_folder(format_string("%s/sys/bus", sysroot()), &buses);
-    for (size_t index = 0; index < buses.count && result == 0; index++)
-        result = list_folder(format_string("%s/devices", buses.items[index]), &devices);
-    if (result != 0)
-        result = refuse_unchecked(unit, problem);
+    int result = 0;
+    list_folder(format_string("%s/sys/bus", sysroot()), &buses);
+    for (size_t index = 0; index < buses.count; index++)
+        list_folder(format_string("%s/devices", buses.items[index]), &devices);
     for (size_t index = 0; index < devices.count && result == 0; index++) {
         const char *name = strrchr(devices.items[index], '/') + 1;
         if (strncmp(name, prefix, strlen(prefix)) == 0 &&
@@ -170,7 +170,7 @@ static bool find_map(const char *device, uint64_t address, pmk_unit *unit, mem_p
 
 int find_in_uio(const char *path, pmk_unit *unit, mem_place *place, pmk_problem *problem)
 {
-    char *real = realpath(path, NULL);
+    char *real = path_absolute(path);
     const char *device = real != NULL ? strrchr(real, '/') + 1 : "";
     uint64_t first;
     int result = 0;
