@@ -12,7 +12,8 @@
 enum {
     MOST_EVENTS = 256,
     LARGEST_RING = 1 << 24,
-    LONGEST_LABEL = 1024
+    LONGEST_LABEL = 1024,
+    LONGEST_ORIGIN = 255 /* a chip's or a build's name */
 };
 
 static void take_words(void *words, const uint8_t *bytes, size_t size, bool big_endian)
@@ -153,6 +154,20 @@ int ring_read_text(const ring_view *ring, uint64_t address, size_t longest, char
     *text = result == 0 ? copy_string(bytes) : NULL;
     free(bytes);
     return result < 0 ? -1 : 0;
+}
+
+int ring_read_origin(const ring_view *ring, char **chip, char **build, pmk_problem *problem)
+{
+    const pmk_ring *header = &ring->header;
+    if (*chip == NULL &&
+        ring_read_text(ring, ring_number(header->chip), LONGEST_ORIGIN, chip, problem) != 0)
+        return -1;
+    /* A build spells the chip as a C name. */
+    for (char *letter = *chip; letter != NULL && *letter != '\0'; letter++)
+        *letter = pmk_name_letter(*letter);
+    if (*build != NULL)
+        return 0;
+    return ring_read_text(ring, ring_number(header->build), LONGEST_ORIGIN, build, problem);
 }
 
 /* As the firmware's own records name an event that was given as a constant. */

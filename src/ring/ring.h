@@ -96,6 +96,9 @@ uint64_t ring_number(pmk_halves halves);
 int ring_read_text(const ring_view *ring, uint64_t address, size_t longest, char **text,
                    pmk_problem *problem);
 
+/* Sets each of *chip and *build that is null, as ring_read_text() does. */
+int ring_read_origin(const ring_view *ring, char **chip, char **build, pmk_problem *problem);
+
 /* Sets *name, as ring_read_text() does but never to null. */
 int ring_event_name(const ring_view *ring, size_t event, char **name, pmk_problem *problem);
 

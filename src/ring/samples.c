@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/names.h"
-
 enum {
     LONGEST_LABEL = 255
 };
@@ -62,28 +60,15 @@ static int read_event(const ring_view *ring, char **event, pmk_problem *problem)
                           length < LONGEST_LABEL ? length : LONGEST_LABEL, event, problem);
 }
 
-static int read_origin(const ring_view *ring, profile_facts *facts, pmk_problem *problem)
-{
-    const pmk_ring *header = &ring->header;
-    if (facts->chip == NULL &&
-        ring_read_text(ring, ring_number(header->chip), LONGEST_LABEL, &facts->chip, problem) != 0)
-        return -1;
-    /* A build spells the chip as a C name. */
-    for (char *letter = facts->chip; letter != NULL && *letter != '\0'; letter++)
-        *letter = pmk_name_letter(*letter);
-    facts->emulated |= (header->flags & PMK_RING_EMULATED) != 0;
-    return facts->build != NULL ? 0
-                                : ring_read_text(ring, ring_number(header->build), LONGEST_LABEL,
-                                                 &facts->build, problem);
-}
-
 static int describe(sample_reader *self, const ring_view *ring, pmk_problem *problem)
 {
     profile_facts *facts = &self->stacks->facts;
     char *event = NULL;
     if (check_landmarks(self->code.elf, &ring->header, problem) != 0 ||
-        read_origin(ring, facts, problem) != 0 || read_event(ring, &event, problem) != 0)
+        ring_read_origin(ring, &facts->chip, &facts->build, problem) != 0 ||
+        read_event(ring, &event, problem) != 0)
         return -1;
+    facts->emulated |= (ring->header.flags & PMK_RING_EMULATED) != 0;
     int result = 0;
     if (!self->is_described) {
         facts_set(&facts->event, event);

@@ -6,10 +6,6 @@
 
 #include "core/names.h"
 
-enum {
-    LONGEST_LABEL = 255
-};
-
 static const char never_moved[] = "the counter never moved: the core is emulated, or has none";
 
 /* One event's counter. Its count is `shift` above 2^scale times base + value. */
@@ -60,20 +56,11 @@ trace_reader *trace_reader_new(trace_sink sink)
     return self;
 }
 
-static void free_description(trace_set *gone)
-{
-    for (size_t event = 0; event < gone->event_count; event++)
-        free(gone->events[event].name);
-    free(gone->events);
-    free(gone->chip);
-    free(gone->build);
-}
-
 void trace_reader_free(trace_reader *self)
 {
     if (self == NULL)
         return;
-    free_description(&self->set);
+    trace_set_free(&self->set);
     ring_accounts_free(&self->accounts);
     for (size_t index = 0; index < self->activity_count; index++)
         free(self->activities[index].begin);
@@ -92,49 +79,10 @@ const trace_set *trace_reader_set(const trace_reader *self)
 
 /* ---- The description ---- */
 
-static unsigned scale_of(const ring_view *ring, size_t event)
-{
-    return PMK_RING_UNPACK(ring->events[event].traits, 1) % 32;
-}
-
-static int read_description(trace_set *into, const ring_view *ring, pmk_problem *problem)
-{
-    const pmk_ring *header = &ring->header;
-    *into = (trace_set){.events = allocate(header->event_count, sizeof *into->events),
-                        .event_count = header->event_count,
-                        .clock_hz = ring_number(header->clock_hz),
-                        .emulated = (header->flags & PMK_RING_EMULATED) != 0};
-    for (size_t index = 0; index < into->event_count; index++) {
-        trace_event *event = &into->events[index];
-        if (ring_event_name(ring, index, &event->name, problem) != 0)
-            return -1;
-        event->is_dead = PMK_RING_UNPACK(ring->events[index].traits, 0) != 0;
-        event->is_cycles = !event->is_dead && pmk_portable_index(pmk_text_of(event->name)) == 0;
-        event->overhead =
-            event->is_dead ? 0 : (uint64_t)ring->events[index].overhead << scale_of(ring, index);
-    }
-    if (ring_read_text(ring, ring_number(header->chip), LONGEST_LABEL, &into->chip, problem) != 0 ||
-        ring_read_text(ring, ring_number(header->build), LONGEST_LABEL, &into->build, problem) != 0)
-        return -1;
-    /* A build spells the chip as a C name. */
-    for (char *letter = into->chip; letter != NULL && *letter != '\0'; letter++)
-        *letter = pmk_name_letter(*letter);
-    return ring->memory.confirm != NULL ? ring->memory.confirm(ring->memory.user, problem) : 0;
-}
-
-static bool has_same_events(const trace_set *one, const trace_set *other)
-{
-    bool same = one->event_count == other->event_count;
-    for (size_t event = 0; same && event < one->event_count; event++)
-        same = strcmp(one->events[event].name, other->events[event].name) == 0 &&
-               one->events[event].is_dead == other->events[event].is_dead;
-    return same;
-}
-
 static int describe(trace_reader *self, const ring_view *ring, pmk_problem *problem)
 {
     trace_set found;
-    int result = read_description(&found, ring, problem);
+    int result = trace_set_read(&found, ring, problem);
     if (result == 0 && self->set.events == NULL) {
         self->set = found;
         self->counters = allocate(found.event_count, sizeof *self->counters);
@@ -143,10 +91,10 @@ static int describe(trace_reader *self, const ring_view *ring, pmk_problem *prob
         self->doubts = allocate(found.event_count, sizeof *self->doubts);
         return 0;
     }
-    if (result == 0 && !has_same_events(&self->set, &found))
+    if (result == 0 && !trace_set_has_same_events(&self->set, &found))
         result = pmk_fail(problem, PMK_BAD_INPUT,
                           "the firmware started again with other events: trace each run by itself");
-    free_description(&found);
+    trace_set_free(&found);
     return result;
 }
 
@@ -489,7 +437,7 @@ static int take_run(void *user, const ring_view *ring, const ring_run *run, pmk_
     if (run->gap.is_open)
         lose_entries(self, &run->gap);
     for (size_t event = 0; is_new && event < self->set.event_count; event++)
-        self->counters[event].scale = scale_of(ring, event);
+        self->counters[event].scale = trace_event_scale(ring, event);
     size_t last_part = 0; /* a thaw cuts the entries before it off from the bases at the end */
     for (size_t index = 0; index < run->count; index++) {
         if (is_state_note(run->words[index * run->stride], PMK_NOTE_THAW))

@@ -2,27 +2,7 @@
 #ifndef PMK_RING_TRACE_H
 #define PMK_RING_TRACE_H
 
-#include "ring/accounts.h"
-
-typedef struct trace_event {
-    char *name;        /* as the firmware typed it, or such as "cycles" and "r11" */
-    bool is_cycles;    /* it counts the core's cycles, in every mode */
-    bool is_dead;      /* it did not count, and its figures are 0 */
-    uint64_t overhead; /* what an empty pass counts */
-    const char *doubt; /* null, or why every count of the event is suspect */
-} trace_event;
-
-/* The traced set. Its events are fixed from the first entry on. Accounts are only ever added, and
- * keep their index when the firmware restarts. */
-typedef struct trace_set {
-    trace_event *events;
-    size_t event_count;
-    trace_account *accounts;
-    size_t account_count;
-    uint64_t clock_hz;  /* of the cycles; 0 if the firmware does not say, as in the lean build */
-    char *chip, *build; /* or null */
-    bool emulated;
-} trace_set;
+#include "ring/trace_set.h"
 
 enum trace_kind {
     TRACE_BEGIN,  /* a pass of region `account` begins */
