@@ -1,6 +1,7 @@
 """Signals, suspension and a second command."""
 import ctypes
 import os
+import queue
 import resource
 import signal
 import socket
@@ -36,17 +37,19 @@ def start(*arguments):
 
 
 def test_every_signal_restores_the_target_and_leaves_no_draft_field_case_54(tmp_path):
+    started = queue.Queue()  # the relay may get that far before start() has returned
     with Qemu("r5", running=True) as qemu, Relay(qemu) as relay:
         before, saved = qemu.snapshot(), tmp_path / "saved.json"
         for index, number in enumerate(ENDING):
             # At one of pmukit's own instructions, so that the code is patched just then.
             def interrupt(request):
                 if request == "s" and relay.requests.count("s") == 5 + index:
-                    process.send_signal(number)
+                    started.get(timeout=60).send_signal(number)
             relay.requests.clear()
             relay.meddle = interrupt
             process = start(*function_command(relay.target, qemu.elf, "work", "r8", 10**6),
                             "-o", saved)
+            started.put(process)
             said = process.communicate(timeout=60)[1]
             is_request = number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
             assert process.returncode in ((0, 3) if is_request else (-number,)), (number, said)
