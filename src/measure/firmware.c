@@ -11,6 +11,7 @@
 #include "os/lib/clock.h"
 #include "results/reader.h"
 #include "targets/image_check.h"
+#include "util/bytes.h"
 
 enum {
     HEADER_BYTES = 4 * PMK_LIVE_HEADER_WORDS,
@@ -54,9 +55,8 @@ static int read_header(target *on, const area *place, uint32_t *header, pmk_prob
     uint8_t bytes[HEADER_BYTES];
     if (on->scheme->memory(on, place->address, bytes, sizeof bytes, false, problem) != 0)
         return -1;
-    memset(header, 0, HEADER_BYTES);
-    for (size_t index = 0; index < sizeof bytes; index++)
-        header[index / 4] |= (uint32_t)bytes[index] << 8 * (index % 4);
+    for (size_t index = 0; index < PMK_LIVE_HEADER_WORDS; index++)
+        header[index] = (uint32_t)number_from_bytes(bytes + 4 * index, 4, false);
     return 0;
 }
 
@@ -66,8 +66,7 @@ static int ask(live *self, target *on, area *place, const uint32_t *header, pmk_
     do
         self->request++;
     while (self->request == 0 || self->request == header[PMK_LIVE_ANSWER]);
-    for (size_t index = 0; index < sizeof bytes; index++)
-        bytes[index] = (uint8_t)(self->request >> 8 * index);
+    number_to_bytes(bytes, sizeof bytes, false, self->request);
     place->asked = false;
     place->request = 0;
     if (on->scheme->memory(on, place->address + sizeof bytes * PMK_LIVE_REQUEST, bytes,

@@ -175,8 +175,7 @@ static void plan_reading(session *self)
 {
     uint64_t interval_ns = self->schedule.interval_ns;
     uint64_t earliest_ns = pmk_now_ns();
-    EACH_SOURCE(each, self)
-    {
+    EACH_SOURCE (each, self) {
         if (each->type->awaited == NULL && each->read_ns + interval_ns / 2 > earliest_ns)
             earliest_ns = each->read_ns + interval_ns / 2;
     }
@@ -189,8 +188,7 @@ enum ending session_read(session *self, pmk_problem *problem)
 {
     const source *failed = NULL;
     bool out_of_turn = pmk_now_ns() < self->reading_due;
-    EACH_SOURCE(each, self)
-    {
+    EACH_SOURCE (each, self) {
         /* A target that has just failed one source is not waited for again. */
         if (failed != NULL) {
             each->fresh = false;
@@ -252,8 +250,7 @@ static enum ending do_what_is_due(session *self, uint64_t end_ns, pmk_problem *p
     enum ending ending = GOING_ON;
     if (now >= self->reading_due)
         return session_read(self, problem);
-    EACH_SOURCE(each, self)
-    {
+    EACH_SOURCE (each, self) {
         if (now >= each->answer_due)
             read_source(self, each, 0);
         if (now >= each->poll_due && ending == GOING_ON)
@@ -269,8 +266,8 @@ enum ending session_run(session *self, session_wait wait, void *user, pmk_proble
         uint64_t duration_end = end_after(self, self->schedule.duration_ns);
         uint64_t end_ns = pmk_earliest(duration_end, end_after(self, self->schedule.timeout_ns));
         uint64_t due = pmk_earliest(end_ns, self->reading_due);
-        EACH_SOURCE(each, self)
-        due = pmk_earliest(due, pmk_earliest(each->poll_due, each->answer_due));
+        EACH_SOURCE (each, self)
+            due = pmk_earliest(due, pmk_earliest(each->poll_due, each->answer_due));
         if (wait != NULL)
             ending = wait(user, due);
         else if (!sleep_until(due))
@@ -304,8 +301,7 @@ static bool require_reading(source *from, enum ending ending)
 
 int session_require_reading(session *self, enum ending ending, pmk_problem *problem)
 {
-    EACH_SOURCE(each, self)
-    {
+    EACH_SOURCE (each, self) {
         if (!require_reading(each, ending)) {
             *problem = each->trouble;
             return -1;

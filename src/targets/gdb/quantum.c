@@ -44,8 +44,7 @@ const char *gdb_prepare_sampling(target *self)
         set_quantum(link, link->found_quantum_ns * ODD_PARTS / ALL_PARTS + 1) == 0)
         return NULL;
     return "the emulator halts only at the end of a time slice, so code that runs in step with "
-           "those "
-           "gets wrong shares: give it a quantum that is no round number";
+           "those gets wrong shares: give it a quantum that is no round number";
 }
 
 int gdb_restore_quantum(target *self)

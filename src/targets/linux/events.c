@@ -137,6 +137,7 @@ int linux_events_resolve(linux_events *self, const target *on, const event_list 
     return job.result;
 }
 
+/* Each event takes a descriptor for each thread or CPU. */
 static void raise_descriptor_limit(linux_events *self)
 {
     struct rlimit limit;

@@ -180,7 +180,6 @@ static int poll_counters(meter *base, pmk_problem *problem)
     return mapped->poll(mapped, problem);
 }
 
-/* Each event takes a descriptor for each thread or CPU. */
 static int close_meter(meter *base, pmk_problem *problem)
 {
     linux_meter *self = (linux_meter *)base;

@@ -93,12 +93,12 @@ static void find_members(linux_places *self, const pmk_linux_counters *counters)
     size_t most = 0;
     for (size_t index = 0; index < counters->count; index++)
         most += counters->items[index].descriptor_count;
-    PMK_EACH_CPU(cpu, &counters->scope.cpus)
-    most++;
+    PMK_EACH_CPU (cpu, &counters->scope.cpus)
+        most++;
     linux_member *all = self->members = allocate(most + 1, sizeof *all);
     size_t found = 0;
-    PMK_EACH_CPU(cpu, &counters->scope.cpus)
-    all[found++].id = cpu;
+    PMK_EACH_CPU (cpu, &counters->scope.cpus)
+        all[found++].id = cpu;
     for (size_t index = 0; index < counters->count; index++) {
         const pmk_linux_counter *counter = &counters->items[index];
         for (size_t at = 0; at < counter->descriptor_count; at++)

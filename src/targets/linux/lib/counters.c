@@ -126,8 +126,7 @@ static int open_system_event(pmk_linux_counters *self, pmk_linux_counter *counte
             error = open_descriptor(self, counter, code, -1, first, problem);
             continue;
         }
-        PMK_EACH_CPU(cpu, &pmu->cpus)
-        {
+        PMK_EACH_CPU (cpu, &pmu->cpus) {
             if (error == 0 && (!chosen_cpus || pmk_cpu_list_has(&self->scope.cpus, cpu)))
                 error = open_descriptor(self, counter, code, -1, cpu, problem);
         }
@@ -139,8 +138,7 @@ static int open_on_each_cpu(pmk_linux_counters *self, pmk_linux_counter *counter
                             const pmk_cpu_list *cpus, pmk_problem *problem)
 {
     int error = 0;
-    PMK_EACH_CPU(cpu, cpus)
-    {
+    PMK_EACH_CPU (cpu, cpus) {
         for (size_t code = 0; error == 0 && code < counter->event.code_count; code++) {
             const pmk_linux_pmu *pmu = counter->event.codes[code].pmu;
             if (pmu == NULL || !pmu->has_cpus || pmk_cpu_list_has(&pmu->cpus, cpu))
@@ -261,8 +259,7 @@ static int open_on_cpus(pmk_linux_counters *self, pmk_problem *problem)
     self->on_all_cpus = pmk_cpu_list_next(&self->scope.cpus, -1) < 0;
     if (self->on_all_cpus)
         self->scope.cpus = self->online;
-    PMK_EACH_CPU(cpu, &self->scope.cpus)
-    {
+    PMK_EACH_CPU (cpu, &self->scope.cpus) {
         if (pmk_cpu_list_has(&self->online, cpu))
             continue;
         pmk_describe(problem, PMK_BAD_INPUT,

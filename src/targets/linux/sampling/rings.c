@@ -116,8 +116,7 @@ void rings_wait(ring_set *self, uint64_t deadline_ns)
     uint64_t now = pmk_now_ns();
     if (now >= deadline_ns)
         return;
-    struct timespec left = {(time_t)((deadline_ns - now) / PMK_NS_PER_SECOND),
-                            (long)((deadline_ns - now) % PMK_NS_PER_SECOND)};
+    struct timespec left = pmk_timespec_of(deadline_ns - now);
     if (ppoll(self->waits, self->count, &left, NULL) <= 0)
         return;
     /* A descriptor whose task has ended would end every wait at once. */
