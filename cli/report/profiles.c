@@ -1,34 +1,10 @@
 #include "cli/report/profiles.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-enum {
-    LARGEST_STACKS = 1 << 30,
-    PPROF_FRAME_BYTES = 3
-};
 
 static bool is_format(const output *out, const char *name)
 {
     return strcmp(output_format(out), name) == 0;
-}
-
-/* Folded stacks and pprof repeat each stack's callers, so they can be far larger than the input. */
-static bool stacks_are_too_large(const profile *of, bool as_names)
-{
-    uint64_t *sizes = allocate(of->tree.count, sizeof *sizes);
-    uint64_t total = 0;
-    for (uint32_t index = 0; index < of->tree.count && total <= LARGEST_STACKS; index++) {
-        const tree_node *node = &of->tree.nodes[index];
-        const profile_place *place = profile_place_at(of, index);
-        sizes[index] = node->parent != TREE_TOP ? sizes[node->parent] : 0;
-        sizes[index] += as_names && place != NULL
-                            ? strlen(profile_function_name(of, place->function)) + 1
-                            : PPROF_FRAME_BYTES;
-        total += node->own.samples != 0 || node->own.calls != 0 ? sizes[index] : 0;
-    }
-    free(sizes);
-    return total > LARGEST_STACKS;
 }
 
 int choose_what_to_report(report_profiles *self, const output *out, bool streamed,
@@ -51,11 +27,8 @@ int choose_what_to_report(report_profiles *self, const output *out, bool streame
                         "--format %s holds one profile, and the input has %zu that differ in "
                         "program, event or build: give one at a time",
                         output_format(out), self->found.count);
-    if (!is_format(out, "csv") && stacks_are_too_large(self->found.items, is_format(out, "folded")))
-        return pmk_fail(problem, PMK_BAD_INPUT,
-                        "with --format %s, the stacks of this profile come to over 1 GiB: use "
-                        "--format html or text",
-                        output_format(out));
+    if (output_check_profile_size(out, self->found.items, &self->view, problem) != 0)
+        return -1;
     if (*with_records)
         note("the records beside the profile are left out of this format");
     *with_records = false;

@@ -16,6 +16,11 @@ typedef struct profile_view {
 /* Refuses to show a page or a binary format on a terminal. */
 int output_check_for_profile(output *out, pmk_problem *problem);
 
+/* Folded stacks and pprof repeat each stack's callers, so they can be far larger than a saved
+ * profile. This refuses one that would fill the memory. */
+int output_check_profile_size(const output *out, const profile *shown, const profile_view *view,
+                              pmk_problem *problem);
+
 /* Writes it in the output's format. What that has no place for goes to standard error. */
 void output_profile(output *out, const profile *shown, const profile_view *view);
 

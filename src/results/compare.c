@@ -124,8 +124,7 @@ void comparison_add(comparison *to, change added)
         added.margin = sampling > 0 ? fmax(added.margin, sampling) : added.margin;
         added.is_noisy |= sampling > 0;
     }
-    if ((to->count & (to->count - 1)) == 0)
-        to->changes = reallocate(to->changes, to->count * 2 + 1, sizeof *to->changes);
+    to->changes = room_for_next(to->changes, to->count, sizeof *to->changes);
     to->changes[to->count++] = added;
 }
 
@@ -191,8 +190,11 @@ int comparison_check_origins(comparison *to, const record *older, const record *
 {
     double before = (double)older->elapsed_ns / (double)record_runs(older);
     double after = (double)newer->elapsed_ns / (double)record_runs(newer);
-    bool is_stretch = !record_is_code(newer) && strcmp(newer->scope, "command") != 0 &&
-                      !newer->cumulative && newer->count_count > 0;
+    /* In a trace, a task's count is its sum over as long as that was taken for. */
+    bool is_traced_task = newer->trace != NULL && strcmp(newer->scope, "task") == 0;
+    bool is_stretch = (!record_is_code(newer) || is_traced_task) &&
+                      strcmp(newer->scope, "command") != 0 && !newer->cumulative &&
+                      newer->count_count > 0;
     if (older->emulated != newer->emulated)
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "the %s results are from an emulator and the %s from silicon, so their "

@@ -110,6 +110,7 @@ static void write_data(const findings *of, trace_document *document)
         write_number(to, timeline_time(in, index) + timeline_gap_length(in, index));
         buffer_print(to, ",\"%s\"]", title);
         free(title);
+        trace_document_drain(document, DRAIN_ABOVE);
     }
     buffer_put(to, "]}</script>\n");
 }

@@ -63,3 +63,10 @@ def test_stacks_that_would_fill_the_memory(form):
         line(part=3 + part, frames=frames[part * 10_000:][:10_000]) for part in range(4))
     assert "over 1 GiB" in refusal(text, "--format", form)
     assert "40,000" in pmukit("report", "-", input=text).stdout
+
+
+def test_folded_stacks_are_measured_by_the_names_that_they_would_have():
+    text = saved({";".join("f" * depth): 1 for depth in range(1, 201)})
+    text = text.replace("app.c", "long" * 15_000)
+    assert "over 1 GiB" in refusal(text, "--format", "folded", "--by", "file")
+    assert pmukit("report", "--format", "folded", "-", input=text).stdout.count("\n") == 200

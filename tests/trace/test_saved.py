@@ -111,3 +111,13 @@ def test_the_clock_rate_can_be_given_afterwards():
     done = report(made.text(), "chrome")
     assert slices(done.stdout, "loop")[0]["dur"] == 1000 and "each as a nanosecond" in done.stderr
     assert slices(made.report("chrome", "--clock-hz", "8MHz"), "loop")[0]["dur"] == 125000
+
+
+def test_diff_warns_that_the_tasks_of_a_shorter_trace_cover_less_time(saved, tmp_path):
+    def said(passes):
+        new = control_loop(passes, clock_hz=168_000_000).report("json")
+        return pmukit("diff", tmp_path / "old", "-", input=new).stderr
+    (tmp_path / "old").write_text(saved)
+    # A pass starts every 50,000 cycles, and the last entry comes about 10,850 into the last one.
+    assert "the task records cover different times: 89.05 ms, then 44.41 ms" in said(150)
+    assert said(290) == ""
