@@ -4,16 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint64_t bounded_sum(uint64_t one, uint64_t other)
-{
-    return __builtin_add_overflow(one, other, &one) ? UINT64_MAX : one;
-}
-
 void amount_add(amount *to, const amount *more)
 {
-    to->samples = bounded_sum(to->samples, more->samples);
-    to->weight = bounded_sum(to->weight, more->weight);
-    to->calls = bounded_sum(to->calls, more->calls);
+    to->samples = saturating_sum(to->samples, more->samples);
+    to->weight = saturating_sum(to->weight, more->weight);
+    to->calls = saturating_sum(to->calls, more->calls);
 }
 
 static uint32_t *slot_of(const call_tree *in, uint32_t parent, uint32_t kind, uint64_t value)

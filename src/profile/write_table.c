@@ -242,13 +242,6 @@ void write_profile_markdown(const profile *shown, const profile_view *view, buff
     write_for_people(shown, view, true, to);
 }
 
-static void csv_number(buffer *to, bool known, uint64_t value)
-{
-    if (known)
-        buffer_unsigned(to, value);
-    csv_text(to, NULL);
-}
-
 static void csv_portion(buffer *to, const profile *of, const share_table *shares,
                         const portion *part, bool known)
 {
@@ -258,8 +251,8 @@ static void csv_portion(buffer *to, const profile *of, const share_table *shares
     }
     csv_real(to, 100 * share_of(shares, part));
     csv_real(to, 100 * share_margin(shares, part));
-    csv_number(to, true, part->samples);
-    csv_number(to, of->facts.weighted || of->facts.exact, part->weight);
+    csv_whole(to, true, part->samples);
+    csv_whole(to, of->facts.weighted || of->facts.exact, part->weight);
 }
 
 void write_profile_csv(const profile *shown, const profile_view *view, buffer *to)
@@ -275,13 +268,13 @@ void write_profile_csv(const profile *shown, const profile_view *view, buffer *t
         csv_text(to, by != BY_FILE && by != BY_TASK ? row->name : NULL);
         csv_text(to, row->image);
         csv_text(to, by == BY_FILE ? row->name : row->file);
-        csv_number(to, row->file != NULL, row->line);
+        csv_whole(to, row->file != NULL, row->line);
         csv_text(to, by == BY_TASK ? row->name : NULL);
         csv_text(to, row->caller);
         csv_text(to, facts_event(&shown->facts));
         csv_portion(to, shown, &shares, &row->self, true);
         csv_portion(to, shown, &shares, &row->total, shown->facts.has_stacks);
-        csv_number(to, shares.exact && grouping_has_calls(by) && !row->inlined, row->calls);
+        csv_whole(to, shares.exact && grouping_has_calls(by) && !row->inlined, row->calls);
         csv_end_row(to);
     }
     shares_free(&shares);

@@ -49,11 +49,6 @@ count *record_match_count(const record *in, const count *like, size_t hint, bool
     return NULL;
 }
 
-static uint64_t saturating_sum(uint64_t one, uint64_t other)
-{
-    return other > UINT64_MAX - one ? UINT64_MAX : one + other;
-}
-
 static void merge_histograms(count_watch *into, const count_watch *from)
 {
     histogram_bucket *merged = allocate(into->bucket_count + from->bucket_count, sizeof *merged);

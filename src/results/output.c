@@ -94,6 +94,13 @@ static void send_pending(output *out)
     buffer_cut(&out->pending, 0);
 }
 
+static int result_so_far(const output *out, pmk_problem *problem)
+{
+    if (out->failed)
+        *problem = out->failure;
+    return out->failed ? -1 : 0;
+}
+
 static void start_csv(output *out)
 {
     if (!out->has_header)
@@ -115,9 +122,7 @@ int output_record(output *out, const record *shown, pmk_problem *problem)
         send_pending(out);
     if (!out->batched && !out->failed && record_is_series(shown))
         out->failed = destination_commit(&out->to, &out->failure) != 0;
-    if (out->failed)
-        *problem = out->failure;
-    return out->failed ? -1 : 0;
+    return result_so_far(out, problem);
 }
 
 void output_warnings(output *out, const warnings *all, const char *hiding)
@@ -148,9 +153,7 @@ int output_together(output *out, const record_list *shown, pmk_problem *problem)
         for (size_t index = 0; index < shown->count; index++)
             (void)output_record(out, &shown->items[index], problem);
     }
-    if (out->failed)
-        *problem = out->failure;
-    return out->failed ? -1 : 0;
+    return result_so_far(out, problem);
 }
 
 int output_records(output *out, const record_list *shown, pmk_problem *problem)
@@ -166,9 +169,7 @@ int output_records(output *out, const record_list *shown, pmk_problem *problem)
     write_text_accounts(&out->text, &accounts, &out->pending);
     send_pending(out);
     free(accounts.items);
-    if (out->failed)
-        *problem = out->failure;
-    return out->failed ? -1 : 0;
+    return result_so_far(out, problem);
 }
 
 void output_text(output *out, const char *bytes, size_t length)

@@ -57,18 +57,10 @@ static void damaged(record_parser *self, const char *key, const char *fault)
     reject(self, PARSE_DAMAGED, key, fault);
 }
 
-/* Null if the key is missing or null. */
-static json_object *member(json_object *object, const char *key)
-{
-    json_object *value = NULL;
-    json_object_object_get_ex(object, key, &value);
-    return value;
-}
-
 static json_object *typed_member(record_parser *self, json_object *object, const char *key,
                                  json_type type)
 {
-    json_object *value = member(object, key);
+    json_object *value = json_member(object, key);
     if (value == NULL || json_object_is_type(value, type))
         return value;
     damaged(self, key, "has the wrong type");
@@ -112,7 +104,7 @@ static uint64_t as_whole(record_parser *self, json_object *value, const char *ke
 /* These leave *into alone and return false if the key is missing. */
 static bool get_whole(record_parser *self, json_object *object, const char *key, uint64_t *into)
 {
-    json_object *value = member(object, key);
+    json_object *value = json_member(object, key);
     if (value != NULL)
         *into = as_whole(self, value, key);
     return value != NULL;
@@ -120,7 +112,7 @@ static bool get_whole(record_parser *self, json_object *object, const char *key,
 
 static bool get_real(record_parser *self, json_object *object, const char *key, double *into)
 {
-    json_object *value = member(object, key);
+    json_object *value = json_member(object, key);
     if (value == NULL)
         return false;
     bool is_number =
@@ -325,7 +317,7 @@ static void read_ring_part(record_parser *self, json_object *object, record *int
         !get_whole(self, object, "part", &part->number) ||
         !get_whole(self, object, "head", &part->head) ||
         !(part->is_entries || get_whole(self, object, "address", &part->place)) ||
-        member(object, "check") == NULL)
+        json_member(object, "check") == NULL)
         damaged(self, "bytes", "lacks one of the keys that go with it");
 }
 
@@ -384,7 +376,7 @@ static size_t count_members(json_object *value)
 
 static bool fails_check(json_object *object)
 {
-    json_object *given = member(object, "check");
+    json_object *given = json_member(object, "check");
     return given != NULL && json_object_get_double(given) != (double)check_value_of(object);
 }
 
@@ -422,7 +414,6 @@ static void read_object(record_parser *self, json_object *object, size_t members
 enum parse_result record_parse(record_parser *parser, pmk_text text, size_t members, record *into,
                                pmk_problem *why)
 {
-
     json_object *object = json_parse_or_exit(parser->tokener, text.at, text.length);
     enum json_tokener_error error = json_tokener_get_error(parser->tokener);
     if (error == json_tokener_error_depth) {
@@ -439,7 +430,6 @@ enum parse_result record_parse(record_parser *parser, pmk_text text, size_t memb
     parser->why = why;
     parser->unclaimed = text.at;
     read_object(parser, object, members, into);
-
     json_object_put(object);
     return parser->result;
 }

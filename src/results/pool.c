@@ -198,10 +198,8 @@ int pool_add(pool *to, record *added, pmk_problem *problem)
         losses_note_length(&to->histories[index], added);
         add_again(to, index, added);
     } else {
-        if ((index & (index - 1)) == 0) {
-            to->records = reallocate(to->records, index * 2 + 1, sizeof *to->records);
-            to->histories = reallocate(to->histories, index * 2 + 1, sizeof *to->histories);
-        }
+        to->records = room_for_next(to->records, index, sizeof *to->records);
+        to->histories = room_for_next(to->histories, index, sizeof *to->histories);
         to->histories[index] = (history){0};
         losses_note_length(&to->histories[index], added);
         damage_note_record(&to->damage, &to->histories[index].mark, added, false);

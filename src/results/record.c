@@ -200,7 +200,6 @@ void count_merge(count *into, const count *from)
 void count_add_sample(count *into, uint64_t value, int status, status_reason reason)
 {
     count sample = {
-
         .numbers = {.value = value, .samples = 1, .min = value, .max = value, .status = status},
         .has_extremes = true,
         .coverage = 1};

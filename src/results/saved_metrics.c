@@ -21,7 +21,7 @@ static metric_plan *plan_for(const saved_metrics *self, size_t first_chip, size_
     const pmk_kind **kinds = allocate(length + chip_count * PMK_CHIP_UNITS + 1, sizeof(void *));
     for (size_t index = 0; index < length; index++)
         kinds[index] = catalogue_kind_at(index);
-    for (size_t chip = first_chip; chip < PMK_END(first_chip, chip_count); chip++) {
+    for (size_t chip = first_chip; chip < first_chip + chip_count; chip++) {
         for (size_t unit = 0; unit < PMK_CHIP_UNITS; unit++) {
             kinds[length] = catalogue_chip_at(chip)->units[unit].kind;
             length += kinds[length] != NULL;

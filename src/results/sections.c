@@ -9,7 +9,7 @@ static const char *title_of(const record *of)
                                             {"system", "System"},      {"function", "Functions"},
                                             {"region", "Regions"},     {"interval", "Intervals"},
                                             {"duration", "Durations"}, {"load", "Load"}};
-    for (size_t index = 0; index < sizeof titles / sizeof *titles; index++) {
+    for (size_t index = 0; index < PMK_LENGTH(titles); index++) {
         if (strcmp(of->scope, titles[index][0]) == 0)
             return titles[index][1];
     }
@@ -75,8 +75,7 @@ size_t sections_of(const pool *all, section **sections)
         section *into = *sections + names_index_add(&seen, key);
         if (seen.count > length)
             (*sections)[length++] = (section){.title = copy_string(title_of(each))};
-        if ((into->count & (into->count - 1)) == 0)
-            into->records = reallocate(into->records, into->count * 2 + 1, sizeof(void *));
+        into->records = room_for_next(into->records, into->count, sizeof(void *));
         into->records[into->count++] = each;
         free(origin);
         free(key);

@@ -26,8 +26,7 @@ void table_free(table *gone)
 void table_add_row(table *to)
 {
     size_t row_size = to->column_count * sizeof *to->cells;
-    if ((to->row_count & (to->row_count - 1)) == 0)
-        to->cells = reallocate(to->cells, to->row_count * 2 + 1, row_size);
+    to->cells = room_for_next(to->cells, to->row_count, row_size);
     memset(to->cells + to->row_count++ * to->column_count, 0, row_size);
 }
 

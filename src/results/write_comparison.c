@@ -107,8 +107,7 @@ static void whole_field(fields *out, const char *key, bool known, uint64_t value
     } else if (out->form == AS_JSON) {
         pmk_json_unsigned(&out->json, key, value);
     } else {
-        buffer_unsigned(out->to, value);
-        csv_text(out->to, NULL);
+        csv_whole(out->to, true, value);
     }
 }
 

@@ -60,7 +60,7 @@ void csv_end_row(buffer *to)
     to->text[to->length - 1] = '\n';
 }
 
-static void whole_if(buffer *to, bool known, uint64_t value)
+void csv_whole(buffer *to, bool known, uint64_t value)
 {
     if (known)
         buffer_unsigned(to, value);
@@ -69,7 +69,7 @@ static void whole_if(buffer *to, bool known, uint64_t value)
 
 static void unless_zero(buffer *to, uint64_t value)
 {
-    whole_if(to, value != 0, value);
+    csv_whole(to, value != 0, value);
 }
 
 static void start_row(buffer *to, const record *of, const char *event, const char *metric_name,
@@ -77,7 +77,7 @@ static void start_row(buffer *to, const record *of, const char *event, const cha
 {
     csv_text(to, of->scope);
     csv_text(to, of->name);
-    whole_if(to, of->cpu >= 0, (uint64_t)of->cpu);
+    csv_whole(to, of->cpu >= 0, (uint64_t)of->cpu);
     unless_zero(to, of->time_ns);
     unless_zero(to, of->elapsed_ns);
     csv_text(to, event);
@@ -117,14 +117,14 @@ static void write_count(buffer *to, const record *of, const count *shown)
     const count_watch *watch = &shown->watch;
     bool counted = count_has_value(shown);
     start_row(to, of, shown->event, NULL, numbers->status);
-    whole_if(to, numbers->status != PMK_UNAVAILABLE, numbers->value);
-    whole_if(to, numbers->status != PMK_UNAVAILABLE, numbers->samples);
+    csv_whole(to, numbers->status != PMK_UNAVAILABLE, numbers->value);
+    csv_whole(to, numbers->status != PMK_UNAVAILABLE, numbers->samples);
     if (counted && numbers->value % numbers->samples == 0)
-        whole_if(to, true, numbers->value / numbers->samples);
+        csv_whole(to, true, numbers->value / numbers->samples);
     else
         csv_real(to, counted ? (double)numbers->value / (double)numbers->samples : NAN);
-    whole_if(to, counted && shown->has_extremes, numbers->min);
-    whole_if(to, counted && shown->has_extremes, numbers->max);
+    csv_whole(to, counted && shown->has_extremes, numbers->min);
+    csv_whole(to, counted && shown->has_extremes, numbers->max);
     csv_real(to, counted ? count_stddev(shown) / shown->scale : NAN);
     csv_text(to, shown->unit);
     csv_real(to, shown->scale != 1 ? shown->scale : NAN);
@@ -134,11 +134,11 @@ static void write_count(buffer *to, const record *of, const count *shown)
     write_parts(to, shown);
     unless_zero(to, numbers->overhead);
     unless_zero(to, numbers->dropped);
-    whole_if(to, counted && watch->has_worst, watch->worst);
+    csv_whole(to, counted && watch->has_worst, watch->worst);
     unless_zero(to, watch->budget);
-    whole_if(to, counted && watch->budget != 0, watch->overruns);
+    csv_whole(to, counted && watch->budget != 0, watch->overruns);
     for (size_t index = 0; index < PERCENTILE_COUNT; index++)
-        whole_if(to, counted && watch->has_percentiles, watch->percentiles[index]);
+        csv_whole(to, counted && watch->has_percentiles, watch->percentiles[index]);
     end_row(to, of, NULL, count_reason(shown), 100 * count_share(shown));
 }
 

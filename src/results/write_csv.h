@@ -12,6 +12,7 @@ void write_csv_warning(const char *text, buffer *to);
 /* One cell and the comma after it. Null text and a value that is not finite leave it empty. */
 void csv_text(buffer *to, const char *text);
 void csv_real(buffer *to, double value);
+void csv_whole(buffer *to, bool known, uint64_t value);
 void csv_end_row(buffer *to);
 
 #endif

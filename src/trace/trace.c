@@ -60,7 +60,7 @@ bool trace_entry_is_valid(const trace *of, traced_entry entry)
     return (kind == PMK_ACCOUNT_REGION) == (entry.kind <= ENTRY_DROP);
 }
 
-size_t trace_most_entries(const trace *of)
+static size_t most_entries(const trace *of)
 {
     size_t most = MOST_TRACE_COUNTS / of->event_count;
     return most < MOST_TRACE_ENTRIES ? most : MOST_TRACE_ENTRIES;
@@ -77,7 +77,7 @@ bool trace_add_entry(trace *to, traced_entry added, const uint64_t *steps, const
     assert(to->event_count > 0 && trace_entry_is_valid(to, added));
     size_t index = to->entry_count;
     uint64_t now[MOST_TRACE_EVENTS] = {0};
-    if (index == trace_most_entries(to))
+    if (index == most_entries(to))
         return false;
     for (size_t event = 0; index > 0 && event < to->event_count; event++) {
         uint64_t step = steps != NULL && entry_has_counts(added.kind) ? steps[event] : 0;

@@ -87,8 +87,6 @@ bool trace_entry_is_valid(const trace *of, traced_entry entry);
  * length if that is known. `pass` is for an end. Returns false past the limits. */
 bool trace_add_entry(trace *to, traced_entry added, const uint64_t *steps, const uint64_t *pass);
 
-size_t trace_most_entries(const trace *of);
-
 static inline bool entry_is_end(enum entry_kind kind)
 {
     return kind <= ENTRY_OVERRUN;

@@ -30,6 +30,11 @@ char *copy_text(const char *text, size_t length) __attribute__((returns_nonnull)
 char *copy_string(const char *string); /* passes null through */
 char *format_string(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
+static inline uint64_t saturating_sum(uint64_t one, uint64_t other)
+{
+    return other > UINT64_MAX - one ? UINT64_MAX : one + other;
+}
+
 /* Null counts as empty. */
 bool same_text(const char *one, const char *other);
 
