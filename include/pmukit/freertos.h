@@ -98,7 +98,7 @@ extern pmk_freertos_state pmk_freertos;
  * do already. */
 static inline int pmk_freertos_start(pmk_set *set)
 {
-    *(pmk_set *volatile *)&pmk_freertos.set = set;
+    ((volatile pmk_freertos_state *)&pmk_freertos)->set = set;
     PMK_FREERTOS_SYSTICK_(pmk_systick);
     return pmk_interrupt_add(&pmk_freertos.interrupts, set, "kernel");
 }
@@ -160,6 +160,7 @@ PMK_FREERTOS_HOOK_ void pmk_freertos_exit_(void)
 
 PMK_FREERTOS_HOOK_ void pmk_freertos_switch_(void **handle, const char *name)
 {
+    pmk_task *task;
 #ifdef ESP_PLATFORM
     /* It traces no exit from a shared handler while a switch is pending. */
     while (pmk_freertos.depth != 0)
@@ -167,7 +168,7 @@ PMK_FREERTOS_HOOK_ void pmk_freertos_switch_(void **handle, const char *name)
 #endif
     if (*handle == NULL)
         *handle = pmk_freertos_account_(name);
-    pmk_task *task = *handle != PMK_FREERTOS_NO_ROOM_ ? (pmk_task *)*handle : NULL;
+    task = *handle != PMK_FREERTOS_NO_ROOM_ ? (pmk_task *)*handle : NULL;
     /* Refused if the program keeps something of its own in the pointer. The task that ran before
      * must not be charged for this one. */
     if (pmk_task_switch(pmk_freertos.set, task) != 0)
@@ -210,7 +211,11 @@ PMK_FREERTOS_HOOK_ void pmk_freertos_tick_(void)
 #define traceTASK_CREATE(tcb) (PMK_FREERTOS_HANDLE_(tcb) = pmk_freertos_account_((tcb)->pcTaskName))
 #define traceTASK_SWITCHED_IN()                                                                    \
     pmk_freertos_switch_(&PMK_FREERTOS_HANDLE_(PMK_FREERTOS_TASK_), PMK_FREERTOS_TASK_->pcTaskName)
-#define traceISR_ENTER(...) pmk_freertos_enter_()
+#ifdef ESP_PLATFORM
+#define traceISR_ENTER(...) pmk_freertos_enter_() /* it passes the interrupt's number */
+#else
+#define traceISR_ENTER() pmk_freertos_enter_()
+#endif
 #define traceISR_EXIT() pmk_freertos_exit_()
 #define traceISR_EXIT_TO_SCHEDULER() pmk_freertos_exit_()
 

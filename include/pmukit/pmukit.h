@@ -219,6 +219,7 @@ PMK_API int pmk_open_codes(pmk_set **set, pmk_context *context, const uint32_t *
 /* Where the compiler can see the events, more of them than PMUKIT_LEAN do not build, and portable
  * ones on a Cortex-M link nothing for the counters that have no portable name. */
 #if defined(__GNUC__) && !PMK_LINUX_ &&                                                            \
+    (defined(__STDC_VERSION__) || (defined(__cplusplus) && __cplusplus >= 201103L)) &&             \
     (defined(PMUKIT_LEAN) || (defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'))
 PMK_LEAN_ERROR_("the set has more events than PMUKIT_LEAN") int pmk_more_than_PMUKIT_LEAN_(void);
 int pmk_open_portable_(pmk_set **, pmk_context *, const uint32_t *, size_t, uint64_t *, size_t);

@@ -219,8 +219,11 @@ static enum scan_result scan(framer *self, const char **at, const char *end)
     return OBJECT_CONTINUES;
 }
 
-static void begin_object(framer *self, const char *brace, const char *end)
+static void begin_object(framer *self, const char *line, const char *brace, const char *end)
 {
+    buffer_cut(&self->stamp, 0);
+    if (brace + 1 == end && line + strspn(line, " \t") != brace)
+        buffer_add(&self->stamp, line, (size_t)(brace - line));
     if (end - brace > 8 && memcmp(brace, "{\0\"\0p\0m\0", 8) == 0)
         report_damage(self, self->line,
                       "it is in UTF-16, but no byte order mark starts the file: save it as UTF-8",
@@ -228,6 +231,23 @@ static void begin_object(framer *self, const char *brace, const char *end)
     buffer_cut(&self->text, 0);
     self->members = self->values = 0;
     self->first_line = self->line;
+}
+
+static bool is_digit_or_space(char letter)
+{
+    return letter == ' ' || (letter >= '0' && letter <= '9');
+}
+
+/* A pretty-printed record has its first line's time stamp on every line, but for the digits. */
+static const char *skip_stamp(const buffer *stamp, const char *line)
+{
+    for (size_t at = 0; at < stamp->length; at++) {
+        if (line[at] == '\0' ||
+            (line[at] != stamp->text[at] &&
+             !(is_digit_or_space(line[at]) && is_digit_or_space(stamp->text[at]))))
+            return line;
+    }
+    return line + stamp->length;
 }
 
 /* The end of a record's last count, on a line where no object starts. */
@@ -254,11 +274,11 @@ int framer_line(framer *self, const char *line, size_t length, uint64_t number,
     self->line = number;
     if (self->depth == 0 && is_tail(line, length))
         report_fragment(self, number);
-    for (const char *at = line; at != end;) {
+    for (const char *at = self->depth > 0 ? skip_stamp(&self->stamp, line) : line; at != end;) {
         if (self->depth == 0) {
             if ((at = memchr(at, '{', (size_t)(end - at))) == NULL)
                 return 0;
-            begin_object(self, at, end);
+            begin_object(self, line, at, end);
         }
         const char *start = at;
         enum scan_result result = scan(self, &at, end);
@@ -284,5 +304,6 @@ void framer_finish(framer *self, bool complete)
              (unsigned long long)self->damaged);
     record_parser_free(self->parser);
     buffer_free(&self->text);
+    buffer_free(&self->stamp);
     latest_totals_free(&self->totals);
 }

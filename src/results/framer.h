@@ -22,6 +22,7 @@ typedef struct framer {
 
     /* The JSON object that is being collected, if `depth` is not 0. */
     buffer text;
+    buffer stamp; /* what stood before its brace, if that ended the line */
     uint64_t first_line, line;
     unsigned depth;
     size_t members, values;

@@ -124,6 +124,19 @@ def test_freertos_firmware_has_its_known_counts(tree, version, tmp_path):
     assert kernel.get("samples", 0) == (total["value"] // tick_period if version == 11 else 0)
 
 
+STRICT = ("-Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wcast-qual -Wcast-align -Wundef "
+          "-Wredundant-decls")
+
+
+@pytest.mark.parametrize("tree", [FIRST, ROOT], ids=["its headers", "today's headers"])
+@pytest.mark.parametrize("language", ["-xc -std=c99 -Wdeclaration-after-statement -Wc++-compat",
+                                      "-xc -std=gnu89", "-xc++ -std=c++98", "-xc++ -std=c++20"])
+def test_a_build_with_strict_warnings_gets_no_new_one(tree, language):
+    headers = "".join(f"#include <pmukit/{path.name}>\n" for path in FIRST.glob("include/pmukit/*"))
+    run("arm-none-eabi-gcc", "-mcpu=cortex-m4", "-mthumb", "-ffreestanding", f"-I{tree}/include",
+        *STRICT.split(), *language.split(), "-fsyntax-only", "-", input=headers)
+
+
 def test_its_event_file_is_read():
     listed = pmukit("list", "--chip", "p1022", "--events-file", EXAMPLES / "board.events",
                     "--format", "names").stdout

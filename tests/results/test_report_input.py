@@ -43,6 +43,9 @@ CAPTURES = {
     "one line": ONE + TWO,
     "pretty": pretty(),
     "pretty and sorted": pretty(sort_keys=True),
+    "pretty and stamped": stamped(pretty()),
+    "pretty in a log of CI": "".join(f"2026-03-01T09:59:{number:02}.5Z {line}\n"
+                                     for number, line in enumerate(pretty().splitlines())),
     "other json that names pmukit": f'{{"tool":"pmukit","v":{{"a":1,"pmukit":1}}}}\n{CLEAN}',
     "array": json.dumps([FIRST, SECOND], indent=1),
     "wrapped by a logger": f'{{"at":1,"line":{ONE}}}\n{{"at":2,"line":{TWO}}}\n',
