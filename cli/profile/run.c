@@ -103,16 +103,13 @@ static enum ending sample_to_the_end(run *self, pmk_problem *problem)
 static char *name_of(const run *self)
 {
     const target_options *place = &self->settings->target;
-    buffer name = {0};
     if (place->elf != NULL)
         return copy_string(place->elf);
     if (place->scope.pids != NULL)
         return format_string("process %s", place->scope.pids);
     if (place->scope.cpus != NULL || place->scope.all_cpus)
         return format_string("CPU %s", place->scope.cpus != NULL ? place->scope.cpus : "all");
-    for (char **word = self->command; word != NULL && *word != NULL; word++)
-        buffer_print(&name, "%s%s", word != self->command ? " " : "", *word);
-    return buffer_take(&name);
+    return self->command != NULL ? join_words(self->command) : copy_string("");
 }
 
 static void describe(const run *self, enum ending ending, profile_facts *facts)

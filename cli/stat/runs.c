@@ -54,15 +54,7 @@ static char *name_of(const stat_job *job)
         return format_string("thread %s", scope->tids);
     if (scope->cpus != NULL)
         return format_string("CPU %s", scope->cpus);
-    if (job->command == NULL)
-        return NULL;
-    char *name = copy_string(job->command[0]);
-    for (char **word = job->command + 1; *word != NULL; word++) {
-        size_t length = strlen(name);
-        name = reallocate(name, length + strlen(*word) + 2, 1);
-        stpcpy(stpcpy(name + length, " "), *word);
-    }
-    return name;
+    return job->command != NULL ? join_words(job->command) : NULL;
 }
 
 static record_list *latest_reading(const stat_run *run)

@@ -11,11 +11,6 @@
 
 static const char *const severity_names[] = {"ok", "note", "warning", "problem"};
 
-static bool same(const char *one, const char *other)
-{
-    return one == NULL || other == NULL ? one == other : strcmp(one, other) == 0;
-}
-
 void found(diagnosis *into, enum severity severity, const char *check, const char *unit,
            const char *fix, const char *format, ...)
 {
@@ -25,7 +20,8 @@ void found(diagnosis *into, enum severity severity, const char *check, const cha
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     for (size_t index = 0; index < into->count; index++) {
-        if (same(into->findings[index].text, text) && same(into->findings[index].unit, unit))
+        if (same_text(into->findings[index].text, text) &&
+            same_text(into->findings[index].unit, unit))
             return;
     }
     into->findings = reallocate(into->findings, into->count + 1, sizeof *into->findings);

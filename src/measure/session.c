@@ -139,7 +139,7 @@ static enum step await_reading(source *from, enum ending ending, uint64_t wait_n
     enum step step;
     for (uint64_t now; (step = try_reading(from, ending)) == STEP_PENDING &&
                        (now = pmk_now_ns()) < deadline_ns;) {
-        pause_for(pmk_earliest(pause_ns, deadline_ns - now));
+        pmk_sleep_ns(pmk_earliest(pause_ns, deadline_ns - now));
         pause_ns = pmk_earliest(2 * pause_ns, LONGEST_PAUSE_NS);
     }
     return step;

@@ -136,10 +136,7 @@ static bool wait_once(child *self, uint64_t deadline_ns, int watched)
     block_signals(&usual);
     uint64_t now = pmk_now_ns();
     if (!reap(self) && now < deadline_ns) {
-        uint64_t left =
-            deadline_ns - now < PMK_NS_PER_SECOND ? deadline_ns - now : PMK_NS_PER_SECOND;
-        struct timespec wait = {(time_t)(left / PMK_NS_PER_SECOND),
-                                (long)(left % PMK_NS_PER_SECOND)};
+        struct timespec wait = pmk_timespec_of(pmk_earliest(deadline_ns - now, PMK_NS_PER_SECOND));
         sigset_t waiting = usual;
         sigdelset(&waiting, SIGCHLD);
         fd_set readable;

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "os/signals.h"
+#include "os/lib/clock.h"
 
 #define GRACE_NS (2 * PMK_NS_PER_SECOND)
 #define PAUSE_NS (5 * PMK_NS_PER_MS)
@@ -44,7 +44,7 @@ void shared_file_end_holder(const open_file *file)
 {
     uint64_t deadline_ns = pmk_now_ns() + GRACE_NS;
     for (int number = SIGTERM; signal_holder(file, number);) {
-        pause_for(PAUSE_NS);
+        pmk_sleep_ns(PAUSE_NS);
         number = pmk_now_ns() < deadline_ns ? 0 : SIGKILL;
     }
 }

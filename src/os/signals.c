@@ -13,6 +13,7 @@ enum {
     CLEAN_UP_SECONDS = 10
 };
 
+#define LONGEST_WAIT_NS (3600 * PMK_NS_PER_SECOND) /* fits a 32-bit time_t */
 #define IS_AMONG(number, list) is_among(number, list, PMK_LENGTH(list))
 
 static const int suspending[] = {SIGTSTP, SIGTTIN, SIGTTOU};
@@ -154,17 +155,9 @@ bool sleep_until(uint64_t deadline_ns)
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &usual);
     for (uint64_t now; received == 0 && (now = pmk_now_ns()) < deadline_ns;) {
-        uint64_t hour = 3600 * PMK_NS_PER_SECOND;
-        uint64_t left = deadline_ns - now < hour ? deadline_ns - now : hour;
-        struct timespec wait = {(time_t)(left / PMK_NS_PER_SECOND),
-                                (long)(left % PMK_NS_PER_SECOND)};
+        struct timespec wait = pmk_timespec_of(pmk_earliest(deadline_ns - now, LONGEST_WAIT_NS));
         pselect(0, NULL, NULL, NULL, &wait, &usual);
     }
     sigprocmask(SIG_SETMASK, &usual, NULL);
     return received == 0;
-}
-
-void pause_for(uint64_t span_ns)
-{
-    nanosleep(&(struct timespec){0, (long)span_ns}, NULL);
 }

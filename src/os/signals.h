@@ -25,7 +25,4 @@ bool suspension_is_waiting(void);
 /* Sleeps until pmk_now_ns() reaches the deadline. Returns false if told to stop first. */
 bool sleep_until(uint64_t deadline_ns);
 
-/* Sleeps for under a second, also after being told to stop. */
-void pause_for(uint64_t span_ns);
-
 #endif

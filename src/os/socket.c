@@ -156,7 +156,7 @@ int socket_connect(const char *address, const char *server, uint64_t deadline_ns
              (descriptor = connect_tcp(host, port, deadline_ns, &not_found)) == -ECONNREFUSED &&
              retries < REFUSAL_RETRIES;
              retries++)
-            pause_for(REFUSAL_RETRY_NS);
+            pmk_sleep_ns(REFUSAL_RETRY_NS);
         if (not_found != NULL)
             return pmk_fail(problem, PMK_FAILED, "cannot find the host '%s': %s", host, not_found);
     }

@@ -110,3 +110,11 @@ void buffer_free(buffer *gone)
     free(gone->text);
     *gone = (buffer){0};
 }
+
+char *join_words(char *const *words)
+{
+    buffer joined = {0};
+    for (char *const *word = words; *word != NULL; word++)
+        buffer_print(&joined, "%s%s", word != words ? " " : "", *word);
+    return buffer_take(&joined);
+}

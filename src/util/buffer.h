@@ -31,4 +31,7 @@ void buffer_cut(buffer *of, size_t length);
 char *buffer_take(buffer *of);
 void buffer_free(buffer *gone);
 
+/* A new string of the words up to a null one, with a space between them. */
+char *join_words(char *const *words);
+
 #endif
