@@ -248,7 +248,7 @@ static void read_numbers(record_parser *self, json_object *object, count *into)
         into->squares = stddev * stddev * (double)(numbers->samples - 1);
     else if (!into->has_extremes || numbers->min != numbers->max)
         into->squares = NAN;
-    if (stddev < 0 || stddev > 0x1p64)
+    if (stddev < 0 || stddev > HIGHEST_STDDEV)
         damaged(self, "stddev", "is out of range");
     get_real(self, object, "coverage", &into->coverage);
     if (into->coverage < 0 || into->coverage > 1)

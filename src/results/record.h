@@ -7,6 +7,9 @@
 #include "results/reason.h"
 #include "util/buffer.h"
 
+/* Above that of any 64-bit counts, and short enough to be the same after printing. */
+#define HIGHEST_STDDEV 1.5e19
+
 /* One instance's, or one kind of core's, share of a count. */
 typedef struct count_part {
     char *pmu;

@@ -86,7 +86,9 @@ static void write_count(pmk_writer *writer, const record *of, const count *shown
     if (shown->scale != 1)
         json_real(writer, "scale", shown->scale);
     if (count_has_value(shown)) {
-        json_real(writer, "stddev", count_stddev(shown) / shown->scale);
+        double stddev = count_stddev(shown) / shown->scale;
+        if (stddev <= HIGHEST_STDDEV) /* pooling impossible records can give more */
+            json_real(writer, "stddev", stddev);
         if (shown->coverage < 1)
             json_real(writer, "coverage", shown->coverage);
         if (shown->elapsed_ns != of->elapsed_ns)

@@ -223,6 +223,14 @@ def test_a_count_that_contradicts_itself_is_damaged_field_case_44(diff, figures)
         assert "contradicts itself" in done.stderr and "the damage at" in done.stderr
 
 
+@pytest.mark.parametrize("stddevs", [[2**64], [1.5e19], [1.5e19, 1.5e19]], ids=str)
+def test_the_widest_stddev_that_is_written_can_be_read_again(stddevs):
+    log = [record("a", count("cycles", 2**63 * index, samples=2, stddev=stddev), scope="command")
+           for index, stddev in enumerate(stddevs)]
+    once = pooled(*log, region("b", 1))
+    assert len(once) == (1 if stddevs == [2**64] else 2) and pooled(*once) == once
+
+
 def test_a_check_value_survives_reformatting_but_no_change():
     plain = record('é😀/{"a", b}', count("cycles", 10**15), count("r1", 7), scope="system",
                    load={"last": 12.5, "mean": 0.07, "min": 0, "max": 100})
