@@ -113,7 +113,7 @@ static const option_row diff_rows[] = {
      "The same for the highest sample"},
     {"strict", 0, OPTION_FLAG, offsetof(diff_settings, strict), NULL,
      "Exit 1 also if a result is inconclusive"},
-    {"metrics", 'M', OPTION_LIST, offsetof(diff_settings, metrics), "METRICS",
+    {"metrics", 'M', OPTION_LIST, offsetof(diff_settings, metrics), "METRIC,...",
      "Metrics, groups or name=formula, computed from the saved counts"},
     {0},
 };
@@ -137,8 +137,8 @@ const command diff_command = {
         "  cycles=+100      It may rise by 100 at most\n"
         "  cycles=5000      It may be 5000 at most\n"
         "  cycles@fir=5000  Only in the records named fir; * and ? match as in file names\n"
-        "  self@fir=2%      In profiles, @fir has its callees; this is fir alone, and calls its "
-        "calls\n\n"
+        "  self@fir=2%      In a profile: fir alone, where @fir=2% includes its callees\n"
+        "  calls@fir=+0     In an exact profile: fir may not be called more often\n\n"
         "Calls, passes and counts that repeat exactly are held to the limit as it stands. Between\n"
         "noisy runs, a rise that the noise could explain is inconclusive: it says how many runs\n"
         "would settle it, and exits 0 unless --strict. The gate also fails if a gated count is no\n"

@@ -70,7 +70,7 @@ static int run_encode(void *given, char **operands)
 }
 
 static const option_row encode_rows[] = {
-    {"event", 'e', OPTION_LIST, offsetof(encode_settings, events), "EVENTS",
+    {"event", 'e', OPTION_LIST, offsetof(encode_settings, events), "EVENT,...",
      "The events, separated by commas; the chip's usual ones by default"},
     {"bits", 0, OPTION_COUNT, offsetof(encode_settings, bits), "32|64",
      "AArch32 or AArch64, RV32 or RV64; the core's widest by default"},
@@ -86,7 +86,7 @@ static const option_group encode_groups[] = {
 const command encode_command = {
     .name = "encode",
     .summary = "Show the register writes that count some events",
-    .usage = "--chip NAME [-e EVENTS] [OPTION...]",
+    .usage = "--chip NAME [-e EVENT,...] [OPTION...]",
     .details = "It needs no hardware. Formats: text, json, and c for a C89 snippet.\n\n"
                "Examples:\n"
                "  pmukit encode --chip p1013 -e instructions,l1i-misses,l1d-misses\n"

@@ -104,8 +104,8 @@ const command profile_command = {
         "  pmukit profile -- gzip -kf some.file\n"
         "  pmukit profile -e page-faults --by line -p 1234 --duration 5s\n"
         "  pmukit profile --target gdb:127.0.0.1:3333 --elf fw.elf --format html -o fw.html\n"
-        "  pmukit profile --target qemu --elf fw.elf -- qemu-system-arm -M mps2-an385 -kernel "
-        "fw.elf\n",
+        "  pmukit profile --target qemu --elf fw.elf -- qemu-system-arm -M mps2-an385 "
+        "-nographic -semihosting -kernel fw.elf\n",
     .groups = groups,
     .settings_size = sizeof(profile_settings),
     .stops_at_operand = true,

@@ -7,6 +7,7 @@
 #include "os/progress.h"
 #include "profile/sources.h"
 #include "results/figures.h"
+#include "targets/run_control.h"
 #include "targets/schemes.h"
 #include "util/buffer.h"
 
@@ -53,7 +54,8 @@ static enum ending wait_for_end(void *user, uint64_t deadline_ns)
     }
     if (!sleep_until(deadline_ns))
         return INTERRUPTED;
-    return target_has_ended(self->session.on) ? FINISHED : GOING_ON;
+    const target *on = self->session.on;
+    return target_has_ended(on) || target_firmware_has_ended(on) ? FINISHED : GOING_ON;
 }
 
 /* A command that pmukit itself had to end has not failed, unless the --timeout was the cause. */

@@ -206,7 +206,7 @@ static int run_report(void *given, char **files)
 }
 
 static const option_row report_rows[] = {
-    {"metrics", 'M', OPTION_LIST, offsetof(report_settings, metrics), "METRICS",
+    {"metrics", 'M', OPTION_LIST, offsetof(report_settings, metrics), "METRIC,...",
      "Metrics, groups or name=formula, computed from the saved counts"},
     {"each", 0, OPTION_FLAG, offsetof(report_settings, each), NULL,
      "Show every record as it is, without pooling"},

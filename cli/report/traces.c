@@ -66,10 +66,37 @@ int report_traces_end_file(report_traces *self, const char *path, pmk_problem *p
     return result;
 }
 
+static bool counts_anything(const trace *of)
+{
+    size_t event = 0;
+    while (event < of->event_count && !trace_counts(of, event))
+        event++;
+    return event < of->event_count;
+}
+
+/* Returns whether there were any. */
+static bool drop_traces_without_counts(trace_list *from)
+{
+    size_t found = from->count;
+    from->count = 0;
+    for (size_t index = 0; index < found; index++) {
+        if (counts_anything(&from->items[index]))
+            from->items[from->count++] = from->items[index];
+        else
+            trace_free(&from->items[index]);
+    }
+    return from->count < found;
+}
+
 int choose_traces_to_report(report_traces *self, const output *out, bool has_others,
                             pmk_problem *problem)
 {
     bool is_chrome = strcmp(output_format(out), "chrome") == 0;
+    if (drop_traces_without_counts(&self->found)) {
+        if (self->found.count == 0 && (!has_others || is_chrome || self->clock_hz != 0))
+            return pmk_fail(problem, PMK_FAILED, TRACE_COUNTS_NOTHING);
+        note("a trace is left out: " TRACE_COUNTS_NOTHING);
+    }
     if (self->found.count == 0 && (is_chrome || self->clock_hz != 0))
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "the input has no trace, which --format chrome and --clock-hz are for: "

@@ -87,6 +87,14 @@ int stat_firmware(stat_job *job, pmk_problem *problem)
     return result;
 }
 
+static bool lacks_a_counter(const record_list *results)
+{
+    int reason = results->count > 0 && results->items[0].count_count > 0
+                     ? results->items[0].counts[0].numbers.reason
+                     : 0;
+    return reason == PMK_WHY(STUCK) || reason == PMK_WHY(NO_EVENT);
+}
+
 int stat_function(stat_job *job, pmk_problem *problem)
 {
     const stat_settings *settings = job->settings;
@@ -107,6 +115,9 @@ int stat_function(stat_job *job, pmk_problem *problem)
     /* The target comes first: the results may go to a pipe that nobody reads. */
     result |= session_remove(&running, calls, result == 0 ? problem : &later);
     result |= stat_show_together(job, &results, result == 0 ? problem : &later);
+    if (!job->counted && job->on->context->config.emulated != 0 && lacks_a_counter(&results))
+        note("on QEMU, pmukit profile --target qemu gives each function's instructions and calls, "
+             "and needs no counter");
     record_list_free(&results);
     return result;
 }

@@ -8,6 +8,7 @@
 #include "measure/session.h"
 #include "os/progress.h"
 #include "os/signals.h"
+#include "targets/run_control.h"
 
 #define PROCESS_CHECK_NS (10 * PMK_NS_PER_MS)
 
@@ -138,6 +139,13 @@ static void show_progress(stat_run *run, uint64_t now)
     run->progress_due = now + PMK_NS_PER_SECOND;
 }
 
+/* A series goes on after the firmware's end, as its server may come back. */
+static bool has_nothing_left(const stat_job *job)
+{
+    return target_has_ended(job->on) ||
+           (job->settings->interval_ns == 0 && target_firmware_has_ended(job->on));
+}
+
 static enum ending wait_for_time(void *user, uint64_t deadline_ns)
 {
     stat_run *run = user;
@@ -150,7 +158,7 @@ static enum ending wait_for_time(void *user, uint64_t deadline_ns)
     if (!control_wait(&run->job->control, deadline_ns))
         return INTERRUPTED;
     switch_counters(run);
-    return target_has_ended(run->job->on) ? FINISHED : GOING_ON;
+    return has_nothing_left(run->job) ? FINISHED : GOING_ON;
 }
 
 static enum ending wait_for_command(void *user, uint64_t deadline_ns)
@@ -179,7 +187,9 @@ static enum ending follow(stat_run *run, pmk_problem *problem)
         return child_release(&run->child, problem) != 0
                    ? BROKEN
                    : session_run(&run->session, wait_for_command, run, problem);
-    if (counters_count_nothing(run->counters))
+    /* With --elf, a duration is also the wait for the firmware's own results. */
+    if (counters_count_nothing(run->counters) &&
+        (job->settings->target.elf == NULL || job->settings->duration_ns == 0))
         return FINISHED;
     return session_run(&run->session, wait_for_time, run, problem);
 }

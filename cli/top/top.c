@@ -118,7 +118,8 @@ const command top_command = {
              "[OPTION...] --functions [-e EVENT] [-p PID | --target TARGET --elf FILE]",
     .details = "Press ? for the keys and q to quit. On Linux it counts every CPU unless told\n"
                "otherwise. With --elf it also shows the regions, tasks, interrupts and load of\n"
-               "firmware that uses PMK_LIVE(). With no terminal it prints a table per update.\n\n"
+               "firmware that uses PMK_LIVE(). With no terminal it prints a table per update.\n"
+               "Only pmukit profile takes --way exact.\n\n"
                "Examples:\n"
                "  pmukit top -p 1234 -e task-clock,page-faults,cycles,instructions\n"
                "  pmukit top --target openocd:127.0.0.1:6666 -I 250 -M cache\n"

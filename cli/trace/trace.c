@@ -9,6 +9,7 @@
 #include "os/progress.h"
 #include "os/signals.h"
 #include "results/figures.h"
+#include "targets/run_control.h"
 #include "targets/schemes.h"
 #include "trace/collect.h"
 #include "trace/write.h"
@@ -28,7 +29,7 @@ typedef struct trace_job {
     session session;
     collector entries;
     uint64_t progress_due;
-    bool is_frozen, is_silent;
+    bool is_frozen, is_silent, is_emulated;
 } trace_job;
 
 static void show_progress(const trace_job *self, uint64_t now)
@@ -48,7 +49,7 @@ static enum ending wait_for_entries(void *user, uint64_t deadline_ns)
 {
     trace_job *self = user;
     uint64_t now = pmk_now_ns();
-    if (self->entries.full != NULL)
+    if (self->entries.full != NULL || target_firmware_has_ended(self->session.on))
         return FINISHED;
     if (now >= self->progress_due) {
         show_progress(self, now);
@@ -84,6 +85,7 @@ static enum ending take_trace(trace_job *self, pmk_problem *problem)
     pmk_problem later;
     if (on == NULL)
         return BROKEN;
+    self->is_emulated = on->context->config.emulated != 0;
     self->session = (session){.on = on,
                               .schedule = {.duration_ns = settings->duration_ns,
                                            .timeout_ns = settings->target.timeout_ns}};
@@ -132,6 +134,7 @@ static int make_trace(const trace_settings *settings, trace *taken, pmk_problem 
     enum ending ending = take_trace(&job, problem);
     collector_finish(&job.entries, taken);
     taken->name = copy_string(settings->target.elf);
+    taken->emulated |= job.is_emulated; /* a Cortex-M cannot tell by itself */
     taken->ending = ending_of(&job, ending, problem);
     if (job.is_silent)
         warnings_add(&taken->notes,

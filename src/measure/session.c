@@ -5,6 +5,7 @@
 
 #include "os/progress.h"
 #include "os/signals.h"
+#include "targets/run_control.h"
 
 #define POLL_RETRY_NS (250 * PMK_NS_PER_MS)
 #define READ_RETRY_NS (100 * PMK_NS_PER_MS)
@@ -105,6 +106,9 @@ int session_remove(session *self, source *gone, pmk_problem *problem)
 static void tell_of_trouble(const session *self, const source *of, bool was_failing)
 {
     if (self->quiet || was_failing || !source_is_failing(of))
+        return;
+    /* No sample will cover this one, and the last reading gives the cause. */
+    if (self->schedule.interval_ns == 0 && target_firmware_has_ended(self->on))
         return;
     progress_clear();
     note(of->started ? "missed a sample, which the next will cover: %s"

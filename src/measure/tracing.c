@@ -65,11 +65,24 @@ static void note_head(tracing *self)
     self->has_moved |= probe->saw_start || probe->view.header.head != self->first_head;
 }
 
+/* Before any wait, since a set that counts nothing never overruns. */
+static enum step require_counts(ring_view *ring, pmk_problem *problem)
+{
+    if (ring_read_events(ring, problem) != 0)
+        return STEP_FAILED;
+    if (!trace_ring_counts_nothing(ring))
+        return STEP_OK;
+    pmk_describe(problem, PMK_FAILED, TRACE_COUNTS_NOTHING);
+    return STEP_BROKEN;
+}
+
 static enum step advance(tracing *self, bool is_last, pmk_problem *problem)
 {
     if (self->mode != TRACE_STREAM && self->found_frozen)
         return STEP_FINISHED;
     enum step step = ring_source_look(&self->ring, problem);
+    if (step == STEP_OK && self->looks == 0)
+        step = require_counts(&self->ring.probe.view, problem);
     if (step != STEP_OK)
         return step;
     note_head(self);

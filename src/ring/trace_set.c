@@ -5,6 +5,19 @@
 
 #include "core/names.h"
 
+static bool is_dead(const ring_view *ring, size_t event)
+{
+    return PMK_RING_UNPACK(ring->events[event].traits, 0) != 0;
+}
+
+bool trace_ring_counts_nothing(const ring_view *ring)
+{
+    size_t event = 0;
+    while (event < ring->header.event_count && is_dead(ring, event))
+        event++;
+    return event == ring->header.event_count;
+}
+
 int trace_set_read(trace_set *into, const ring_view *ring, pmk_problem *problem)
 {
     const pmk_ring *header = &ring->header;
@@ -16,7 +29,7 @@ int trace_set_read(trace_set *into, const ring_view *ring, pmk_problem *problem)
         trace_event *event = &into->events[index];
         if (ring_event_name(ring, index, &event->name, problem) != 0)
             return -1;
-        event->is_dead = PMK_RING_UNPACK(ring->events[index].traits, 0) != 0;
+        event->is_dead = is_dead(ring, index);
         event->is_cycles = !event->is_dead && pmk_portable_index(pmk_text_of(event->name)) == 0;
         event->overhead = event->is_dead ? 0
                                          : (uint64_t)ring->events[index].overhead

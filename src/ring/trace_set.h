@@ -28,6 +28,12 @@ typedef struct trace_set {
 int trace_set_read(trace_set *into, const ring_view *ring, pmk_problem *problem);
 void trace_set_free(trace_set *gone);
 
+/* Said of a set whose events are all dead: its trace would have no time and no figures. */
+#define TRACE_COUNTS_NOTHING                                                                       \
+    "the traced set counts none of its events, and pmk_report() says why; on QEMU's Cortex-M, "    \
+    "build with PMUKIT_CHIP=cortex-m-systick"
+bool trace_ring_counts_nothing(const ring_view *ring); /* after ring_read_events() */
+
 bool trace_set_has_same_events(const trace_set *one, const trace_set *other);
 
 /* An event's values in the ring are its counts, shifted right by this. */

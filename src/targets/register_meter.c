@@ -120,7 +120,9 @@ static meter *open_meter(target *on, const meter_request *request, pmk_problem *
         free(self);
         return NULL;
     }
+    self->base.counts_nothing = true;
     PMK_EACH_SLOT (slot, self->events.set) {
+        self->base.counts_nothing &= slot->dead != 0;
         if (foreign_settings(slot) != NULL && !request->quiet)
             note("%.*s: " FOREIGN_SETTINGS_FORMAT, (int)slot->label_length, slot->label,
                  foreign_settings(slot));

@@ -98,4 +98,10 @@ static inline core_state target_core(const target *on)
     return on->scheme->control->state(on);
 }
 
+/* For any target. A wait with no end of its own must stop at this. */
+static inline bool target_firmware_has_ended(const target *on)
+{
+    return on->scheme->control != NULL && target_core(on).exited;
+}
+
 #endif

@@ -80,6 +80,18 @@ def test_a_counter_that_never_moves_field_case_4(board, extra):
         assert count["status"] == "unavailable" and "never moved" in count["reason"]
 
 
+def test_with_no_counter_stat_does_not_wait_and_names_the_way_on():
+    with Qemu("m4") as qemu:
+        assert "never moved" in pmukit("stat", "--target", qemu.target, status=3).stdout
+        assert "profile --target qemu" in measure(qemu, "work", "instructions", status=3)["said"]
+
+
+def test_counting_ends_with_the_firmware():
+    with Qemu("r5", finish=1) as qemu:
+        done = pmukit("stat", "--target", qemu.target, "-e", "instructions", status=3)
+        assert "the firmware has ended" in complaint(done)
+
+
 def test_the_secure_state_prohibits_events_field_case_5():
     with Qemu("a15", "", "-M", "secure=on") as qemu:
         count = measure(qemu, "work", status=3)["instructions"]

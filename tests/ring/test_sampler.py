@@ -109,6 +109,13 @@ def test_profile_takes_the_sampler_by_itself_over_gdb(tmp_path):
     assert "the library's sampler" in text and "control" in text
 
 
+def test_sampling_ends_with_the_firmware(tmp_path):
+    elf = firmware.build("a15", tmp_path / "fw.elf", SOURCE, flags="-DROUNDS=100")
+    with gdb.Qemu("a15", elf=elf) as machine:
+        done = pmukit("profile", "--target", machine.target, "--elf", elf, status=3)
+    assert "the firmware has ended" in done.stderr
+
+
 def test_openocd_drains_it_while_the_core_runs(tmp_path):
     elf = build_for_flash(tmp_path / "fw.elf", SOURCE, board=lean("m4", 1), optimise="-Os",
                           flags="-DROUNDS=0 -DINSTRUCTIONS_PER_TICK=1")

@@ -176,6 +176,40 @@ def test_the_example_tells_its_two_overruns_apart(tmp_path):
     assert causes(report(log)) == ["its own work took longer", "it was preempted by interrupt uart"]
 
 
+def example_with_ending(board, folder, ending):
+    source = (ROOT / "examples/late_pass.c").read_text()
+    (folder / "main.c").write_text(source.replace("    return 0;", ending))
+    return firmware.build(board, folder / "fw.elf", folder / "main.c")
+
+
+def test_a_set_that_counts_nothing_gives_no_trace_of_zeros(tmp_path):
+    """QEMU's Cortex-M4 has no cycle counter."""
+    log = firmware.emulate("m4", example_with_ending(
+        "m4", tmp_path, "    pmk_trace_report(set, board_write, NULL);\n"
+        "    pmk_report_records(set, board_write, NULL);\n    return 0;"))
+    done = pmukit("report", "-", input=log)
+    assert "never moved" in done.stdout and "Trace of" not in done.stdout
+    assert "a trace is left out" in done.stderr
+    ring = "".join(line for line in log.splitlines(True) if '"ring"' in line)
+    assert "cortex-m-systick" in complaint(pmukit("report", "-", input=ring, status=3))
+    with Qemu("m4", elf=example_with_ending("m4", tmp_path, "    for (;;) {}")) as machine:
+        for options in ([], ["--until-overrun"]):
+            assert "cortex-m-systick" in complaint(trace(machine, *options, status=3))
+
+
+def test_a_trace_ends_with_the_firmware_and_is_marked_emulated(tmp_path):
+    """The firmware goes on until pmukit has let its frozen ring run again."""
+    elf = example_with_ending(
+        "m0", tmp_path, "    pmk_trace_freeze(set);\n"
+        "    while (pmk_trace_is_frozen(set) == 1) {}\n    return 0;")
+    with Qemu("m0", elf=elf) as machine:
+        with machine.debugger() as debugger:
+            debugger.run_to(machine.symbols["pmk_trace_freeze"])
+        done = trace(machine, status=3)
+    assert "(cortex-m0, emulated)" in done.stdout
+    assert "cut short: the firmware has ended" in done.stdout
+
+
 def test_the_manual_shows_real_output():
     def shape(text):
         """The figures depend on the compiler."""
