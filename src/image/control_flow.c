@@ -135,6 +135,8 @@ unsigned traits_of(image_code *code, const function_range *function)
         *traits |= it.sp_change > 0 ? HAS_EPILOGUE : 0;
         *traits |= it.flow == FLOW_TRAP_RETURN && !code->only_thumb ? HANDLES_TRAP : 0;
         *traits |= it.defeats_trap_pc ? DEFEATS_TRAP_PC : 0;
+        *traits |= it.writes_process_sp ? WRITES_PROCESS_SP : 0;
+        *traits |= it.loads_floats ? LOADS_FLOATS : 0;
     }
     return *traits;
 }

@@ -38,8 +38,10 @@ enum function_trait {
     TRAITS_KNOWN = 1,
     HAS_EPILOGUE = 2,
     HANDLES_TRAP = 4,
-    DEFEATS_TRAP_PC =
-        8 /* it may return elsewhere than REGISTER_TRAP_PC says, or to another stack */
+    /* It may return elsewhere than REGISTER_TRAP_PC says, or to another stack. */
+    DEFEATS_TRAP_PC = 8,
+    WRITES_PROCESS_SP = 16,
+    LOADS_FLOATS = 32
 };
 
 unsigned traits_of(image_code *code, const function_range *function);

@@ -231,4 +231,6 @@ void decode_thumb32(uint32_t first, uint32_t second, instruction *it)
         decode_thumb32_control(first, second, it);
     else if (!decode_thumb32_frame(first, second, it))
         decode_thumb32_other(first, second, it);
+    it->writes_process_sp = (first & 0xFFF0) == 0xF380 && second == 0x8809;
+    it->loads_floats = (first & 0xFFB0) == 0xECB0 && (second & 0x0E00) == 0x0A00;
 }

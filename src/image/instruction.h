@@ -35,6 +35,7 @@ typedef struct instruction {
     bool is_opaque; /* it stores on the stack, or does something else that is not described */
     bool sets_frame_pointer; /* to AArch64's frame record */
     bool defeats_trap_pc; /* where it occurs, RISC-V's mepc is no guide to the interrupted code */
+    bool writes_process_sp, loads_floats; /* in Thumb: msr psp, and vldmia with write-back */
 } instruction;
 
 #endif

@@ -218,6 +218,10 @@ static enum outcome leave_function(unwinder *self, const function_range *functio
     unsigned traits = traits_of(&self->code, function);
     if ((traits & HANDLES_TRAP) != 0)
         return (traits & DEFEATS_TRAP_PC) == 0 ? cross_trap(self, frame) : UNKNOWN_CALLER;
+    /* In the middle of a task switch, EXC_RETURN may be one task's and the stack another's. That
+     * gives the wrong size of frame if only one of them uses floating point. */
+    if ((traits & WRITES_PROCESS_SP) != 0 && (traits & LOADS_FLOATS) != 0)
+        return UNKNOWN_CALLER;
     /* Where a frame may be half made or undone, a zero may be just a local variable. */
     bool is_sure = !frame->interrupted || (traits & HAS_EPILOGUE) == 0;
     enum outcome outcome = check_return(self, function, return_address, frame);

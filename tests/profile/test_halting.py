@@ -115,7 +115,7 @@ def test_nested_exceptions_on_the_stacks_of_tasks(flags):
     chip = RunningChip(workload(f"-DTASKS -DTICK_PERIOD=701 {flags}"), hz=200_000)
     chip.cores[0].irq_period = 173
     wanted = ["task_a;one_round;.*systick_handler", "task_b;stage;.*systick_handler",
-              "task_.*;systick_handler;irq0_handler"]
+              "task_.*;systick_handler;irq0_handler", *[".*pendsv_handler"] * bool(flags)]
     stacks = through_openocd(
         chip, lambda seen: all(any(re.match(each, stack) for stack in seen) for each in wanted),
         *FAST)
@@ -125,6 +125,8 @@ def test_nested_exceptions_on_the_stacks_of_tasks(flags):
             r"|task_b(;stage(;light|;medium|;heavy)?)?"
             r"|\[stack cut short\](;.*)?(?=;pendsv_handler))"
             r"(;pendsv_handler)?(;systick_handler)?(;irq0_handler)?)", stack), stack
+        if flags and "pendsv_handler" in stack:  # the two tasks' frames differ in size
+            assert stack.startswith("[stack cut short];pendsv_handler")
     assert chip.variable("errors") == 0
 
 
