@@ -111,8 +111,8 @@ static void note_short_stacks(const linux_sampler *self)
     /* A program's start and end always have a few. */
     uint64_t few = reader->samples / reader->rate.keep_every / 20 + 10;
     if (reader->broken > few)
-        facts_note(facts, "stacks are cut short, so totals are too low: build with "
-                          "-fno-omit-frame-pointer");
+        facts_note(facts, "stacks are cut short, so totals are too low: build the program and the "
+                          "libraries that it runs in with -fno-omit-frame-pointer");
     if (reader->too_deep > few)
         facts_note(facts,
                    "the kernel walks only %zu frames of a stack, so totals are too low: raise "
