@@ -45,7 +45,7 @@ int main(void)
         pmk_end(loop);
         /* Shortly after an overrun the ring freezes. Leave this out to let a probe read it. */
         if (pmk_trace_is_frozen(set) == 1)
-            pmk_trace_report(set, board_write, NULL);
+            pmk_trace_report_records(set, board_write, NULL);
     }
     return 0;
 }

@@ -44,7 +44,7 @@ int report_samples_finish(report_samples *self, profile_set *profiles, bool has_
         return pmk_fail(problem, PMK_BAD_INPUT, "the input has no samples, which --elf is for: %s",
                         self->were_found ? "check that the sampler's interrupt comes, and calls "
                                            "pmk_sample()"
-                                         : "have the firmware call pmk_sampler_report()");
+                                         : "have the firmware call pmk_sampler_report_records()");
     profile made;
     profile_resolve(&made, &self->stacks);
     profile_read_sources(&made, &self->stacks);

@@ -43,7 +43,7 @@ static int finish_log(report_traces *self, trace *made, pmk_problem *problem)
     int result = ring_log_finish(self->log, problem);
     self->log = NULL;
     collector_finish(&self->entries, made);
-    /* pmk_trace_report() marks the end itself, unless the ring was frozen already. */
+    /* pmk_trace_report_records() marks the end itself, unless the ring was frozen already. */
     if (!self->entries.was_told_to_freeze && ends_soon_after_an_overrun(made))
         made->ending = copy_string("the ring froze after an overrun, and missed what followed");
     return result;
@@ -100,7 +100,7 @@ int choose_traces_to_report(report_traces *self, const output *out, bool has_oth
     if (self->found.count == 0 && (is_chrome || self->clock_hz != 0))
         return pmk_fail(problem, PMK_BAD_INPUT,
                         "the input has no trace, which --format chrome and --clock-hz are for: "
-                        "take one with pmukit trace --format json, or pmk_trace_report()");
+                        "take one with pmukit trace --format json, or pmk_trace_report_records()");
     for (size_t index = 0; self->clock_hz != 0 && index < self->found.count; index++)
         self->found.items[index].clock_hz = self->clock_hz;
     if (is_chrome && has_others)

@@ -45,7 +45,7 @@ PMK_FULL_API int pmk_sampler_use_counter(pmk_sampler *sampler, pmk_set *events);
 
 /* Writes the samples that it has not written before, as records. Sampling goes on meanwhile, and
  * samples that were overwritten are counted as lost. */
-PMK_API int pmk_sampler_report(pmk_sampler *sampler, pmk_write write, void *user);
+PMK_API int pmk_sampler_report_records(pmk_sampler *sampler, pmk_write write, void *user);
 
 #if defined(__GNUC__) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 /* Defines a Cortex-M's handler, whose body is told where the core was interrupted:

@@ -37,7 +37,7 @@ PMK_API int pmk_trace_is_frozen(pmk_set *set);
 
 /* Writes the entries that it has not written before, as records for `pmukit report`. The ring is
  * frozen meanwhile, and goes on afterwards unless `write` failed. */
-PMK_API int pmk_trace_report(pmk_set *set, pmk_write write, void *user);
+PMK_API int pmk_trace_report_records(pmk_set *set, pmk_write write, void *user);
 
 /* A set with more events than this gets a ring of half the size. */
 #ifdef PMUKIT_LEAN

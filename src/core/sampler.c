@@ -69,7 +69,7 @@ int pmk_sampler_start(pmk_sampler **sampler, pmk_set *set, const char *event, ui
     return error;
 }
 
-int pmk_sampler_report(pmk_sampler *sampler, pmk_write write, void *user)
+int pmk_sampler_report_records(pmk_sampler *sampler, pmk_write write, void *user)
 {
     return sampler != NULL ? pmk_ring_report(pmk_ring_of_sampler(sampler), write, user)
                            : PMK_E_ARGUMENT;

@@ -24,7 +24,7 @@ int pmk_trace_is_frozen(pmk_set *set)
     return pmk_trace_start(set, NULL, 0);
 }
 
-int pmk_trace_report(pmk_set *set, pmk_write write, void *user)
+int pmk_trace_report_records(pmk_set *set, pmk_write write, void *user)
 {
     (void)write, (void)user;
     return pmk_trace_start(set, NULL, 0);
@@ -338,7 +338,7 @@ int pmk_trace_freeze(pmk_set *set)
     return 0;
 }
 
-int pmk_trace_report(pmk_set *set, pmk_write write, void *user)
+int pmk_trace_report_records(pmk_set *set, pmk_write write, void *user)
 {
     int error = write != NULL ? pmk_trace_freeze(set) : PMK_E_ARGUMENT;
     if (error != 0 || (error = pmk_ring_report(ring_of(set), write, user)) != 0)

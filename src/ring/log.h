@@ -7,13 +7,13 @@
 
 typedef struct ring_log ring_log;
 
-/* For what pmk_trace_report() wrote. It needs no ELF file. The reader must outlive it. */
+/* For what pmk_trace_report_records() wrote. It needs no ELF file. The reader must outlive it. */
 ring_log *ring_log_of_trace(trace_reader *reader);
 
 /* For the rings of the kind that the sink takes. */
 ring_log *ring_log_new(ring_sink sink);
 
-/* Whether pmk_trace_report() wrote the record, or pmk_sampler_report(). */
+/* Whether pmk_trace_report_records() wrote the record, or pmk_sampler_report_records(). */
 bool record_is_of_trace_ring(const record *found);
 bool record_is_of_sample_ring(const record *found);
 

@@ -74,7 +74,7 @@ static int is_over(unsigned passes)
 static void log_if_frozen(void)
 {
     if (PASSES != 0 && pmk_trace_is_frozen(set) == 1)
-        pmk_trace_report(set, board_write, NULL);
+        pmk_trace_report_records(set, board_write, NULL);
 }
 
 /* Writing takes long, so this reads the set to keep the promised gap. It does so no more often than
@@ -90,7 +90,7 @@ static int write_and_read(void *user, const char *text, size_t length)
 /* With interrupts masked. */
 static int finish(int error)
 {
-    error |= pmk_trace_report(set, write_and_read, NULL);
+    error |= pmk_trace_report_records(set, write_and_read, NULL);
     return (pmk_report_records(set, write_and_read, NULL) | error) != 0;
 }
 

@@ -165,7 +165,7 @@ int main(void)
             pmk_end(region);
         }
         if (ROUNDS != 0 && round % 200 == 0)
-            error |= pmk_sampler_report(sampler, board_write, NULL);
+            error |= pmk_sampler_report_records(sampler, board_write, NULL);
     }
     return (pmk_report_records(set, board_write, NULL) | error) != 0;
 }

@@ -101,7 +101,7 @@ int main(void)
         one_round();
         idle(ROUNDS == 0 ? 1 : 150);
         if (REPORT_EVERY != 0 && rounds % (REPORT_EVERY + !REPORT_EVERY) == 0)
-            error |= pmk_trace_report(set, board_write, NULL);
+            error |= pmk_trace_report_records(set, board_write, NULL);
     }
 #ifdef LONG
     pmk_begin(whole);
@@ -122,5 +122,5 @@ int main(void)
     /* Writing takes longer than the promised gap, so both must have their figures by then. */
     error |= pmk_trace_freeze(set);
     error |= pmk_report_records(set, board_write, NULL);
-    return (pmk_trace_report(set, board_write, NULL) | error) != 0;
+    return (pmk_trace_report_records(set, board_write, NULL) | error) != 0;
 }

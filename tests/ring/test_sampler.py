@@ -79,8 +79,8 @@ def test_a_log_needs_the_file_that_wrote_it_at_the_address_where_it_ran(tmp_path
     only_samples = "".join(line for line in log.splitlines(True) if '"scope":"ring"' in line)
     assert "add --elf FILE" in pmukit("report", "-", input=only_samples, status=2).stderr
     assert "add --elf FILE" in pmukit("report", "-", input=log).stderr
-    assert "call pmk_sampler_report()" in report(elf, log[log.index('{"pmukit":1,"scope":"dur'):],
-                                                 status=2).stderr
+    no_samples = log[log.index('{"pmukit":1,"scope":"dur'):]
+    assert "call pmk_sampler_report_records()" in report(elf, no_samples, status=2).stderr
     lower = firmware.build(dataclasses.replace(BOARDS["a15"], ram=0x40090000),
                            tmp_path / "lower.elf", SOURCE, flags="-DROUNDS=200")
     assert "--elf-offset 0x70000" in report(lower, log, status=2).stderr

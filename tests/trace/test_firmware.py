@@ -185,7 +185,7 @@ def example_with_ending(board, folder, ending):
 def test_a_set_that_counts_nothing_gives_no_trace_of_zeros(tmp_path):
     """QEMU's Cortex-M4 has no cycle counter."""
     log = firmware.emulate("m4", example_with_ending(
-        "m4", tmp_path, "    pmk_trace_report(set, board_write, NULL);\n"
+        "m4", tmp_path, "    pmk_trace_report_records(set, board_write, NULL);\n"
         "    pmk_report_records(set, board_write, NULL);\n    return 0;"))
     done = pmukit("report", "-", input=log)
     assert "never moved" in done.stdout and "Trace of" not in done.stdout

@@ -82,8 +82,8 @@ int main(void)
         pmk_idle_exit(load);
     }
     pmk_task_switch(set, NULL);
-    pmk_sampler_report(sampler, write_log, NULL);
-    pmk_trace_report(set, write_log, NULL);
+    pmk_sampler_report_records(sampler, write_log, NULL);
+    pmk_trace_report_records(set, write_log, NULL);
     pmk_trace_freeze(set);
     pmk_report_records(set, write_log, NULL);
     for (;;)
