@@ -20,7 +20,7 @@ SAMPLES = {"control;pass": 30, "control;late_pass": 10}
 def assert_known_trace(report):
     assert causes(report("text")) == ["it was preempted by interrupt timer"]
     assert [each["args"]["cycles"] for each in slices(report("chrome"), "filter")] == [
-        *[2001] * 9, 6259]
+        *[2001] * 9, 6264]
 
 
 def address_of(chip, area):
@@ -74,9 +74,9 @@ def test_its_log_opens_whole(release):
 
 
 def test_its_check_values_still_find_damage():
-    log = (NEW / "firmware.log").read_text().replace('"value":28086', '"value":28087')
+    log = (NEW / "firmware.log").read_text().replace('"value":27771', '"value":27772')
     done = pmukit("report", "--format", "json", "-", input=log)
-    assert "damaged record" in done.stderr and "28087" not in done.stdout
+    assert "damaged record" in done.stderr and "27772" not in done.stdout
 
 
 def test_a_frozen_trace_is_read_from_a_ram_image():

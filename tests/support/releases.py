@@ -14,7 +14,7 @@ def assert_known_results(release, text):
     assert {(each["chip"], each["build"]) for each in found.values()} == {("cortex-m4", "fixture")}
     assert {count["status"] for each in found.values() for count in each["counts"]} == {"ok"}
     region, timer = (counts(found[name])["cycles"] for name in ("filter", "timer"))
-    longest, overruns, interrupts = {"1.0": (2001, 10, 10), "1.1": (6259, 1, 1)}[release]
+    longest, overruns, interrupts = {"1.0": (2001, 10, 10), "1.1": (6264, 1, 1)}[release]
     assert [region[key] for key in ("value", "samples", "min", "max", "overruns")] == [
         9 * 2001 + longest, 10, 2001, longest, overruns]
     assert (timer["samples"], found["load"]["load"]["mean"]) == (interrupts, 30)

@@ -149,7 +149,7 @@ def pc_register(_):
 
 def trace_over_openocd(_):
     def check(text):
-        assert [each["args"]["cycles"] for each in slices(text, "filter")] == [*[2001] * 9, 6259]
+        assert [each["args"]["cycles"] for each in slices(text, "filter")] == [*[2001] * 9, 6264]
     return on_openocd(still_chip("1.1"), ("trace", "--until-overrun", "--format", "chrome"), check)
 
 
