@@ -3,9 +3,9 @@ import tempfile
 from pathlib import Path
 
 from peers import Figures
-from support import PMUKIT, run
 from support.browser import Browser
 from support.traces import control_loop
+from usage import seconds_and_kib
 
 # Ten times the entries; the rest is for noise and the processor's caches.
 TARGETS = {"trace_time_growth": 12, "trace_memory_growth": 10, "trace_page_frame_ms": 16}
@@ -26,12 +26,10 @@ DRAW = """(() => {
 
 
 def cost(saved: Path, form: str, rounds: int) -> tuple[float, int]:
-    """Mean CPU seconds and peak KiB. GNU time forks it, as a peak starts at the parent's."""
-    lines = [run("bash", "-c", 'TIMEFORMAT="%3U %3S"; time command time -f %M "$@"', "-", PMUKIT,
-                 "report", "--format", form, "-o", "/dev/null", saved).stderr.split()[-3:]
-             for _ in range(rounds)]
-    return (sum(float(user) + float(system) for _, user, system in lines) / rounds,
-            max(int(peak) for peak, _, _ in lines))
+    """Mean CPU seconds and peak KiB."""
+    runs = [seconds_and_kib("report", "--format", form, "-o", "/dev/null", saved)
+            for _ in range(rounds)]
+    return sum(seconds for seconds, _ in runs) / rounds, max(kib for _, kib in runs)
 
 
 def frame_ms(folder: Path) -> float:
