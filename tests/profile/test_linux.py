@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -192,6 +193,15 @@ def test_kernel_functions_are_named_where_that_is_allowed():
         assert "[no symbol in kernel]" in done.stdout and "kptr_restrict" in done.stderr
     else:
         assert re.search(r"nanosleep;.*schedule", done.stdout)
+
+
+def test_a_user_without_privileges_gets_stacks():
+    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 2:
+        pytest.skip("this kernel offers such a user no perf events")
+    dropped = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
+    done = run(*dropped, PMUKIT, "profile", "--format", "folded", "-o", "-", *FAULTS, WORKLOAD,
+               "faults", 10, 100)
+    assert stacks_of(done.stdout)["main;perform;all_rounds;one_round;tenth"] == 100
 
 
 def test_a_stack_deeper_than_the_kernel_walks_is_marked():

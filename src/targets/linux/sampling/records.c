@@ -21,6 +21,8 @@ void records_request(const sample_rate *rate, struct perf_event_attr *attributes
     rate_request(rate, attributes);
     user_stack_request(attributes, !rate->changes);
     attributes->sample_type |= RING_SAMPLE_TYPE | PERF_SAMPLE_CALLCHAIN;
+    /* Newer kernels deny their own frames to a user, even if only user mode is sampled. */
+    attributes->exclude_callchain_kernel = attributes->exclude_kernel;
     attributes->sample_id_all = 1;
     attributes->mmap = attributes->mmap2 = 1;
     attributes->comm = attributes->comm_exec = 1;

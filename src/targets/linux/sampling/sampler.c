@@ -185,7 +185,9 @@ static int refuse(linux_sampler *self, pmk_spec wanted, pmk_problem *problem)
     pmk_problem ignored;
     pmk_describe(problem, PMK_FAILED, "cannot sample %.*s: %s", PMK_TEXT(wanted.whole),
                  self->counter->event.refusal.text);
-    if (resolve(self, wanted, &ignored) == 0 &&
+    /* Other refusals, such as of a permission, say more than that it can be counted. */
+    if (self->counter->event.refusal.code == PMK_WHY(NO_EVENT) &&
+        resolve(self, wanted, &ignored) == 0 &&
         linux_events_open(&self->events, &self->on->options->scope, self->request->command,
                           &ignored) == 0 &&
         self->counter->descriptor_count > 0)
