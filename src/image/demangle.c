@@ -1,5 +1,6 @@
 #include "image/demangle.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,6 +57,22 @@ const char *symbol_suffix(const char *symbol)
     const char *from = end_of_legacy_rust(symbol);
     from = from != NULL ? from : symbol + (symbol[0] != '\0');
     return from + strcspn(from, ".@"); /* a version follows the second */
+}
+
+bool has_dotted_name(const char *symbol)
+{
+    static const char *const copies[] = {"constprop", "isra",    "part",        "cold",
+                                         "lto_priv",  "llvm",    "localalias",  "__uniq",
+                                         "argprom",   "argelim", "specialized", "cfi"};
+    const char *suffix = symbol_suffix(symbol);
+    if (is_mangled(symbol) || suffix[0] != '.' || isdigit((unsigned char)suffix[1]))
+        return false;
+    size_t length = strcspn(suffix + 1, ".@");
+    for (size_t index = 0; index < PMK_LENGTH(copies); index++) {
+        if (strlen(copies[index]) == length && strncmp(suffix + 1, copies[index], length) == 0)
+            return false;
+    }
+    return true;
 }
 
 #ifdef PMK_WITH_IBERTY

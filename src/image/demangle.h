@@ -8,7 +8,10 @@
  * it is Rust, or C++ and this machine has a C++ library. The caller frees it. */
 char *source_name(const char *symbol);
 
-/* That addition, which may be empty. */
+/* Whether dots belong to the name, as in Zig's "fmt.format", and start no such addition. */
+bool has_dotted_name(const char *symbol);
+
+/* The addition, which may be empty. */
 const char *symbol_suffix(const char *symbol);
 
 bool is_mangled(const char *symbol);

@@ -360,7 +360,7 @@ int elf_need_symbols(const elf_file *elf, pmk_problem *problem)
     if (elf->symbol_count > 0)
         return 0;
     return pmk_fail(problem, PMK_BAD_INPUT,
-                    "%s is stripped of its symbols: give the file from before strip", elf->path);
+                    "%s is stripped of its symbols: use the file from before strip", elf->path);
 }
 
 const elf_segment *elf_segment_at(const elf_file *elf, uint64_t address, uint64_t size)

@@ -1,6 +1,7 @@
 #include "image/symbolizer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "image/debug_file.h"
 #include "image/demangle.h"
@@ -15,7 +16,7 @@ struct symbolizer {
     function_table functions;
     names_index symbols; /* those that were demangled */
     char **names;        /* by the same numbers */
-    bool has_read_debug_info;
+    bool is_go, has_read_debug_info;
     debug_info *debug;
     pmk_problem no_debug_info, stripped;
     source_frame frames[MOST_SOURCE_FRAMES];
@@ -26,6 +27,7 @@ static symbolizer *create(const elf_file *elf, const elf_file *described)
     symbolizer *self = allocate(1, sizeof *self);
     self->elf = elf;
     self->described = described;
+    self->is_go = elf_has_section(elf, ".go.buildinfo");
     self->functions = function_table_of(described);
     return self;
 }
@@ -102,13 +104,24 @@ const function_table *symbolizer_functions(const symbolizer *self)
     return &self->functions;
 }
 
+static char *name_of(const symbolizer *self, const char *symbol)
+{
+    /* Go's "main.cold" is a function of the package main, and no part of C's main(). */
+    if (is_mangled(symbol) || (!self->is_go && !has_dotted_name(symbol)))
+        return source_name(symbol);
+    /* Only the symbols, and not the debug information, mark Go's older calling convention. */
+    const char *last = strrchr(symbol, '.');
+    bool is_marked = last != NULL && strcmp(last, ".abi0") == 0;
+    return copy_text(symbol, is_marked ? (size_t)(last - symbol) : strlen(symbol));
+}
+
 static const char *demangled(symbolizer *self, const char *symbol)
 {
     size_t known = self->symbols.count;
     size_t number = names_index_add(&self->symbols, symbol);
     if (number == known) {
         self->names = room_for_next(self->names, known, sizeof *self->names);
-        self->names[number] = source_name(symbol);
+        self->names[number] = name_of(self, symbol);
     }
     return self->names[number];
 }

@@ -133,6 +133,26 @@ def test_functions_of_one_name_in_two_files_stay_apart(tmp_path):
     assert rows["touch (other.c)"]["total_samples"] == rows["other"]["total_samples"] > 0
 
 
+def test_a_dot_in_a_name_is_kept_unless_it_marks_a_copy(tmp_path):
+    symbols = ["dsp.fir", "dsp.Gain.step", "copy.constprop.0", "local.1"]
+    (tmp_path / "main.c").write_text("char pages[9 << 16];\n" + "".join(
+        f'void f{at}(void) __asm__("{name}");\nvoid f{at}(void) {{ pages[{at + 1} << 16] = 1; }}\n'
+        for at, name in enumerate(symbols)) + "int main() { f0(); f1(); f2(); f3(); }")
+    run("cc", "main.c", cwd=tmp_path)
+    rows = rows_of(profile("csv", *FAULTS, tmp_path / "a.out").stdout)
+    assert {"dsp.fir", "dsp.Gain.step", "copy", "local"} <= set(rows)
+
+
+def test_go_has_whole_names_and_stacks(tmp_path):
+    (tmp_path / "main.go").write_text(
+        "package main\ntype pages [300 << 16]byte\nvar all pages\n"
+        "//go:noinline\nfunc (p *pages) touch() { for i := 0; i < 300; i++ { p[i<<16] = 1 } }\n"
+        "//go:noinline\nfunc cold() { all.touch() }\nfunc main() { cold() }\n")
+    run("go", "build", "-o", "app", "main.go", cwd=tmp_path)
+    stacks = stacks_of(profile("folded", *FAULTS, tmp_path / "app").stdout)
+    assert "runtime.goexit;runtime.main;main.main;main.cold;main.(*pages).touch" in stacks
+
+
 def test_a_library_in_the_place_of_an_unloaded_one_has_its_own_name(tmp_path):
     other = shutil.copy(PLUGIN, tmp_path / "other.so")
     text = profile("csv", *FAULTS, WORKLOAD, "plugin", PLUGIN, "faults", 10, 100, ",",

@@ -50,8 +50,11 @@ void user_stack_request(struct perf_event_attr *attributes, bool in_floods)
 
 static bool is_outermost(const char *name)
 {
-    static const char *const names[] = {"main",   "start_thread",      "__libc_start_call_main",
-                                        "_start", "__libc_start_main", "runtime.goexit"};
+    static const char *const names[] = {
+        "main", "start_thread", "__libc_start_call_main", "_start", "__libc_start_main",
+        /* Where Go starts a goroutine, a thread and the program, and enters its scheduler. */
+        "runtime.goexit", "runtime.goexit.abi0", "runtime.mstart.abi0", "runtime.rt0_go.abi0",
+        "runtime.mcall"};
     for (size_t index = 0; name != NULL && index < PMK_LENGTH(names); index++) {
         if (strcmp(name, names[index]) == 0)
             return true;
