@@ -58,6 +58,12 @@ symbolizer *symbolizer_open(const char *path, const char *debug_folder, pmk_prob
     return self;
 }
 
+void symbolizer_rename(symbolizer *self, const char *path)
+{
+    free(self->path);
+    self->opened->path = self->path = copy_string(path);
+}
+
 void symbolizer_close(symbolizer *self)
 {
     if (self == NULL)

@@ -17,6 +17,9 @@ symbolizer *symbolizer_of(const elf_file *elf);
  * in a separate file. `debug_folder` is null for /usr/lib/debug. */
 symbolizer *symbolizer_open(const char *path, const char *debug_folder, pmk_problem *problem);
 
+/* What messages call a file that was opened under another path, such as one in /proc. */
+void symbolizer_rename(symbolizer *self, const char *path);
+
 /* Takes null. */
 void symbolizer_close(symbolizer *self);
 

@@ -273,6 +273,31 @@ def test_a_program_that_is_written_over_gets_no_wrong_names(tmp_path):
     assert re.search("written over|deleted or replaced|not an ELF", done.stderr)
 
 
+@pytest.mark.parametrize("removal", ["", "rm app;"])
+def test_a_program_that_is_rebuilt_lends_no_names_to_the_last(tmp_path, removal):
+    """pmukit is held, so that it sees only the second, which may have the same inode."""
+    for name in ("first", "second"):
+        run("cc", "-xc", "-", "-o", tmp_path / name, input=(
+            f"char pages[100 << 16]; void {name}(void) {{ for (int at = 0; at < 100; at++) "
+            f"pages[at << 16] = 1; }} int main() {{ {name}(); }}"))
+    script = (f"kill -STOP $PPID; cp first app; ./app; sleep 0.5; {removal} cp second app; ./app; "
+              "kill -CONT $PPID")
+    done = profile("csv", *FAULTS, "sh", "-c", script, cwd=tmp_path)
+    rows = rows_of(done.stdout)
+    assert rows["second"]["self_samples"] <= rows["[no symbol in app]"]["self_samples"]
+    assert "deleted or replaced" in done.stderr
+
+
+def test_a_note_names_a_deleted_program_by_its_own_path(tmp_path):
+    program = shutil.copy(WORKLOAD, tmp_path / "deleted")
+    run("strip", program)
+    with waiting("wait", "faults", 10**9, 100, program=program) as process:
+        os.remove(program)
+        process.stdin.close()
+        done = profile("csv", *FAULTS, "-c", 100, "-p", process.pid, "--duration", "300ms")
+    assert f"{program} is stripped" in done.stderr
+
+
 def test_the_command_keeps_its_output_and_its_status(tmp_path):
     done = pmukit("profile", *FAULTS, "-o", tmp_path / "p", "sh", "-c", "echo hi; exit 7", status=7)
     assert (done.stdout, done.stderr) == ("hi\n", "")

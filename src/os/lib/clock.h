@@ -1,4 +1,4 @@
-/* The host's monotonic clock. */
+/* The host's clocks. Times are of the monotonic one unless said otherwise. */
 #ifndef PMK_OS_LIB_CLOCK_H
 #define PMK_OS_LIB_CLOCK_H
 
@@ -21,11 +21,24 @@ static inline uint64_t pmk_time_after(uint64_t start_ns, uint64_t span_ns)
     return span_ns < PMK_NEVER - start_ns ? start_ns + span_ns : PMK_NEVER;
 }
 
+static inline uint64_t pmk_ns_of(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * PMK_NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
 static inline uint64_t pmk_now_ns(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * PMK_NS_PER_SECOND + (uint64_t)now.tv_nsec;
+    return pmk_ns_of(now);
+}
+
+/* Since 1970, as the times of files are. */
+static inline uint64_t pmk_calendar_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return pmk_ns_of(now);
 }
 
 static inline struct timespec pmk_timespec_of(uint64_t ns)

@@ -223,6 +223,7 @@ static code_image *read_file(const char *path, const char *readable)
     symbolizer *names = symbolizer_open(readable, NULL, &why);
     if (names == NULL)
         return unreadable(path, why.text);
+    symbolizer_rename(names, path);
     file_image *self = allocate(1, sizeof *self);
     self->path = copy_string(path);
     self->names = names;

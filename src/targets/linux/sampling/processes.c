@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "os/lib/clock.h"
 #include "targets/linux/sampling/images.h"
 
 #define DELETED " (deleted)"
@@ -93,7 +94,7 @@ bool mapping_parse(char *line, code_mapping *into)
 {
     char *at = line;
     line[strcspn(line, "\n")] = '\0';
-    into->start = strtoull(at, &at, 16);
+    *into = (code_mapping){.start = strtoull(at, &at, 16)};
     into->end = *at == '-' ? strtoull(at + 1, &at, 16) : 0;
     if (into->end <= into->start || strlen(at) < 6 || at[3] != 'x')
         return false;
@@ -194,6 +195,15 @@ void processes_exited(process_table *self, task_id task)
         forget_mappings(task_of(self, task.process), false);
 }
 
+/* A program that was built anew often has the inode of the last. A time that has yet to come is of
+ * another machine's clock, and tells nothing. */
+static bool is_newer(const struct stat *file, const code_mapping *than)
+{
+    uint64_t written_ns = pmk_ns_of(file->st_mtim);
+    return than->mapped_by_ns != 0 && written_ns > than->mapped_by_ns &&
+           written_ns <= pmk_calendar_ns();
+}
+
 /* The path of the very file that is mapped, or null. The process may be in a container, and its
  * file may have been deleted or rebuilt. Only the low half of an inode's number is compared, as
  * overlay file systems change the rest. */
@@ -207,7 +217,7 @@ static char *find_file(uint32_t task, const code_mapping *of, struct stat *about
     char *found = NULL;
     for (size_t index = 0; index < PMK_LENGTH(candidates); index++) {
         if (found == NULL && stat(candidates[index], about) == 0 && S_ISREG(about->st_mode) &&
-            (uint32_t)about->st_ino == (uint32_t)of->inode)
+            (uint32_t)about->st_ino == (uint32_t)of->inode && !is_newer(about, of))
             found = candidates[index];
         else
             free(candidates[index]);

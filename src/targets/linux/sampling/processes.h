@@ -20,6 +20,7 @@ typedef struct task_id {
 
 typedef struct code_mapping {
     uint64_t start, end, offset, inode;
+    uint64_t mapped_by_ns; /* by the clock of files' times; 0 if that is not known */
     const char *path;
     uint32_t image; /* NO_IMAGE until it is sampled */
 } code_mapping;

@@ -206,7 +206,7 @@ static void take_throttling(record_reader *self, const ring_record *found)
 static void take_mapping(record_reader *self, ring_record rest)
 {
     task_id task = next_pair(&rest);
-    code_mapping added = {.start = next_word(&rest)};
+    code_mapping added = {.start = next_word(&rest), .mapped_by_ns = rest.written_by_ns};
     added.end = added.start + next_word(&rest);
     added.offset = next_word(&rest);
     next_word(&rest); /* the device */

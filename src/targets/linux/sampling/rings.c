@@ -231,10 +231,13 @@ void rings_drain(ring_set *self, void (*take)(void *user, const ring_record *fou
     /* What led to those records may have reached a ring just after it was looked at. */
     for (size_t index = 0; index < self->count; index++)
         list_records(self, index, latest_ns);
+    /* The stamps are of a clock that only the kernel can read, but the latest is past by now. */
+    uint64_t now_ns = pmk_calendar_ns();
     if (self->entry_count > 0)
         qsort(self->entries, self->entry_count, sizeof *self->entries, by_time);
     for (size_t index = 0; index < self->entry_count; index++) {
         ring_record found = record_at(self, &self->entries[index], room);
+        found.written_by_ns = now_ns - (latest_ns - self->entries[index].time_ns);
         take(user, &found);
     }
     for (size_t index = 0; index < self->count; index++)

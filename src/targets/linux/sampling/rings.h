@@ -25,8 +25,9 @@ typedef struct ring_record {
     uint16_t misc;
     size_t ring;
     ring_stamp stamp;
-    uint64_t address;      /* of a sample */
-    const uint64_t *words; /* the rest of it */
+    uint64_t written_by_ns; /* no earlier than that stamp, and by the clock of files' times */
+    uint64_t address;       /* of a sample */
+    const uint64_t *words;  /* the rest of it */
     size_t word_count;
 } ring_record;
 
