@@ -38,7 +38,7 @@ int report_samples_finish(report_samples *self, profile_set *profiles, bool has_
     }
     ring_log *log = self->log;
     self->log = NULL;
-    if (log != NULL && ring_log_finish(log, problem) != 0)
+    if (log != NULL && ring_log_finish(log, NULL, problem) != 0)
         return -1;
     if (self->stacks.total.samples == 0)
         return pmk_fail(problem, PMK_BAD_INPUT, "the input has no samples, which --elf is for: %s",
@@ -56,7 +56,7 @@ void report_samples_free(report_samples *gone)
 {
     pmk_problem ignored;
     if (gone->log != NULL)
-        (void)ring_log_finish(gone->log, &ignored);
+        (void)ring_log_finish(gone->log, NULL, &ignored);
     sample_reader_free(&gone->reader);
     stacks_free(&gone->stacks);
     elf_close(gone->elf);

@@ -40,9 +40,16 @@ static bool ends_soon_after_an_overrun(const trace *of)
 
 static int finish_log(report_traces *self, trace *made, pmk_problem *problem)
 {
-    int result = ring_log_finish(self->log, problem);
+    size_t incomplete;
+    int result = ring_log_finish(self->log, &incomplete, problem);
     self->log = NULL;
     collector_finish(&self->entries, made);
+    /* What is lost before the first entry or after the last makes no gap. */
+    if (incomplete > 0)
+        warnings_add(&made->notes,
+                     format_string("the log lacks lines of %zu of the ring's reports, so overruns "
+                                   "may be missing: it may be cut off or damaged",
+                                   incomplete));
     /* pmk_trace_report_records() marks the end itself, unless the ring was frozen already. */
     if (!self->entries.was_told_to_freeze && ends_soon_after_an_overrun(made))
         made->ending = copy_string("the ring froze after an overrun, and missed what followed");

@@ -39,7 +39,7 @@ struct ring_log {
     /* The last whole description stands in for lines that a later one lacks. */
     block_list earlier;
     uint32_t logs; /* in the last header that was used, or 0 */
-    size_t copies, used;
+    size_t copies, used, whole;
 };
 
 static void free_blocks(block_list *list)
@@ -181,6 +181,7 @@ static int deliver_copy(ring_log *self, bool has_end, uint32_t end, pmk_problem 
         ring_gap_widen(&self->cursor.gap, GAP_FROZEN, 0);
     self->used++;
     if (is_whole && has_end) {
+        self->whole++;
         free_blocks(&self->earlier);
         self->earlier = self->memory;
         self->memory = (block_list){0};
@@ -271,9 +272,11 @@ int ring_log_take(ring_log *self, const record *found, pmk_problem *problem)
     return 0;
 }
 
-int ring_log_finish(ring_log *self, pmk_problem *problem)
+int ring_log_finish(ring_log *self, size_t *incomplete, pmk_problem *problem)
 {
     int result = close_copy(self, problem);
+    if (incomplete != NULL)
+        *incomplete = self->copies - self->whole;
     if (result == 0 && self->copies > 0 && self->used == 0)
         result = pmk_fail(problem, PMK_BAD_INPUT,
                           "%s: the lines that describe the firmware's ring are missing or "

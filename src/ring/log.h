@@ -21,7 +21,8 @@ bool record_is_of_sample_ring(const record *found);
  * its own. Damaged and missing lines become gaps. Returns 0 or -1. */
 int ring_log_take(ring_log *self, const record *found, pmk_problem *problem);
 
-/* Decodes what is left, and frees the log. Fails if it had ring records, and none could be used. */
-int ring_log_finish(ring_log *self, pmk_problem *problem);
+/* Decodes what is left, and frees the log. Fails if it had ring records, and none could be used.
+ * Unless it is null, *incomplete gets the number of reports that lack a line. */
+int ring_log_finish(ring_log *self, size_t *incomplete, pmk_problem *problem);
 
 #endif

@@ -104,7 +104,7 @@ static void read_by_log(ring_sink sink, const uint8_t *data, size_t size)
                 result |= give_part(log, &line, at, data + sizeof header + at, LINE);
         }
     }
-    (void)ring_log_finish(log, &problem);
+    (void)ring_log_finish(log, NULL, &problem);
 }
 
 static void read_with(void (*read)(ring_sink sink, const uint8_t *data, size_t size),

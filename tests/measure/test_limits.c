@@ -89,7 +89,7 @@ static void a_report_of_a_ring_that_never_ends_is_refused(void **state)
         part.number++;
     assert_int_equal(part.number, 31);
     assert_non_null(strstr(problem.text, "over 32 MiB"));
-    (void)ring_log_finish(log, &problem);
+    (void)ring_log_finish(log, NULL, &problem);
     buffer_free(&hex);
 }
 

@@ -80,7 +80,7 @@ static int read_log(const char *path, trace_reader *reader, pmk_problem *problem
     pmk_problem later;
     ring_log *log = ring_log_of_trace(reader);
     int result = read_record_file(path, take_record, NULL, log, problem);
-    return ring_log_finish(log, result == 0 ? problem : &later) | result;
+    return ring_log_finish(log, NULL, result == 0 ? problem : &later) | result;
 }
 
 static int read_target(char **arguments, trace_reader *reader, pmk_problem *problem)

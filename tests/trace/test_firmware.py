@@ -90,6 +90,17 @@ def test_a_damaged_log_gives_a_gap_and_no_false_slice():
         assert "1 gap may hide overruns" in report(log)
 
 
+def test_a_log_that_lost_its_first_or_last_entries_says_so():
+    lines = log_of().splitlines(keepends=True)
+    parts = [at for at, line in enumerate(lines) if '"position"' in line]
+    doubt = "the log lacks lines of 1 of the ring's reports, so overruns may be missing"
+    assert "lacks lines" not in report(log_of())
+    for kept in (lines[:parts[2]], lines[parts[2]:], lines[:parts[0]] + lines[parts[1]:],
+                 lines[:parts[-1]] + lines[parts[-1] + 1:]):
+        assert doubt in report("".join(kept))
+    assert doubt in report(report("".join(lines[:parts[2]]), "json"))
+
+
 def test_a_log_tells_of_the_freeze_in_a_gap_that_was_also_overwritten():
     text = report(log_of("-DBYTES=1024"))
     assert re.search(r"4 gaps may hide overruns: the ring was frozen, and later \d+ entries", text)
