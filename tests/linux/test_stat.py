@@ -54,6 +54,17 @@ def test_threads_and_children_are_counted():
     assert 20000 < values(stat("-e", "faults", "sh", "-c", script))["faults"] < 20000 + 3 * START_UP
 
 
+@pytest.mark.parametrize("command", ["stat", "profile"])
+def test_children_that_are_left_out_are_told_of(command):
+    def told(pids):
+        return pmukit(command, "-e", "faults", "-p", pids, "--duration", "10ms", status=None).stderr
+
+    with started("sh", "-c", "sh -c 'echo $$; read line'; :") as server:
+        worker = int(server.stdout.readline())
+        assert f"here 1: add them, as in -p {server.pid},$(pgrep" in told(server.pid)
+        assert "children" not in told(f"{server.pid},{worker}")
+
+
 def test_user_and_kernel_mode_add_up_in_a_group():
     seen = values(stat("-e", "{faults,faults:u,faults:k}", WORKLOAD, "pages", 5000))
     assert seen["faults"] == seen["faults:u"] + seen["faults:k"]

@@ -15,6 +15,7 @@
 #include "targets/linux/events.h"
 #include "targets/linux/lib/reading.h"
 #include "targets/linux/places.h"
+#include "targets/linux/scope.h"
 #include "targets/register_meter.h"
 
 typedef struct linux_meter {
@@ -274,6 +275,8 @@ static int check_shared_units(const linux_meter *self, const target_scope *scope
 static int start(linux_meter *self, target *on, const meter_request *request, pmk_problem *problem)
 {
     const target_scope *scope = &on->options->scope;
+    pmk_problem children;
+    bool lacks_children = !request->quiet && linux_explain_children(scope, &children);
     if (scope->split != SPLIT_NONE || scope->cgroups.count > 0)
         self->base.split = split_counts;
     if (linux_events_resolve(&self->events, on, &request->events, problem) != 0 ||
@@ -286,6 +289,8 @@ static int start(linux_meter *self, target *on, const meter_request *request, pm
         (self->mapped = register_counters.open(on, &mapped, problem)) == NULL)
         return -1;
     note_limits(self, request->quiet);
+    if (lacks_children)
+        note("%s", children.text);
     update_times(self);
     self->is_on = !request->starts_off;
     return 0;

@@ -10,4 +10,8 @@
 int linux_choose_scope(pmk_linux_scope *scope, const target_scope *asked, pid_t command,
                        pmk_problem *problem);
 
+/* Whether -p leaves out running children, such as a server's workers. Ask before opening events,
+ * as later children are measured. */
+bool linux_explain_children(const target_scope *asked, pmk_problem *why);
+
 #endif

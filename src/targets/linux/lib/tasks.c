@@ -15,7 +15,8 @@
 #include "targets/linux/lib/files.h"
 
 enum {
-    FIELDS_FROM_STATE_TO_THREADS = 17 /* in /proc/PID/stat */
+    LONGEST_STAT = 1024,              /* of /proc/PID/stat */
+    FIELDS_FROM_STATE_TO_THREADS = 17 /* in the same */
 };
 
 static int by_id(const void *one, const void *other)
@@ -173,16 +174,33 @@ int pmk_process_open(pid_t id)
     return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-bool pmk_process_alive(int process)
+/* Reads the fields, and returns those from the state on; or null if the process is gone. */
+static const char *read_from_state(int process, char text[LONGEST_STAT])
 {
-    char text[1024];
-    ssize_t length = pread(process, text, sizeof text - 1, 0);
+    ssize_t length = pread(process, text, LONGEST_STAT - 1, 0);
     text[length > 0 ? length : 0] = '\0';
     /* The name before it may hold anything. */
     const char *field = strrchr(text, ')');
-    if (field == NULL || field[1] == '\0')
+    return field != NULL && field[1] != '\0' && field[2] != '\0' ? field + 2 : NULL;
+}
+
+pid_t pmk_process_parent(pid_t id)
+{
+    char text[LONGEST_STAT];
+    int process = pmk_process_open(id);
+    if (process < 0)
+        return 0;
+    const char *state = read_from_state(process, text);
+    close(process);
+    return state != NULL && *state != 'Z' ? (pid_t)strtol(state + 1, NULL, 10) : 0;
+}
+
+bool pmk_process_alive(int process)
+{
+    char text[LONGEST_STAT];
+    const char *field = read_from_state(process, text);
+    if (field == NULL)
         return false;
-    field += 2;
     if (*field != 'Z' && *field != 'X')
         return true;
     /* A first thread that has exited looks the same while the others run on. */

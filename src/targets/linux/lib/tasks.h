@@ -37,4 +37,7 @@ bool pmk_program_is_protected(const char *name);
 int pmk_process_open(pid_t id);
 bool pmk_process_alive(int process);
 
+/* 0 if it has ended, or has none. */
+pid_t pmk_process_parent(pid_t id);
+
 #endif

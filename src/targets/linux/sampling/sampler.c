@@ -8,6 +8,7 @@
 #include "targets/linux/events.h"
 #include "targets/linux/lib/kernel.h"
 #include "targets/linux/sampling/records.h"
+#include "targets/linux/scope.h"
 #include "util/buffer.h"
 
 typedef struct linux_sampler {
@@ -267,6 +268,9 @@ sampler *linux_sampler_open(target *on, const sample_request *request, pmk_probl
     self->base = (sampler){.collect = collect, .finish = finish, .close = close_sampler};
     self->on = on;
     self->request = request;
+    pmk_problem children;
+    if (linux_explain_children(&on->options->scope, &children))
+        facts_note(&request->stacks->facts, "%s", children.text);
     if (open_event(self, problem) != 0 ||
         rings_open(&self->rings, self->counter, !self->reader.rate.changes, problem) != 0) {
         close_sampler(&self->base);
