@@ -37,9 +37,15 @@ int report_samples_finish(report_samples *self, profile_set *profiles, bool has_
         return 0;
     }
     ring_log *log = self->log;
+    size_t incomplete = 0;
     self->log = NULL;
-    if (log != NULL && ring_log_finish(log, NULL, problem) != 0)
+    if (log != NULL && ring_log_finish(log, &incomplete, problem) != 0)
         return -1;
+    if (incomplete > 0)
+        facts_note(&self->stacks.facts,
+                   "the log lacks lines of %zu of the ring's reports, so samples may be missing: "
+                   "it may be cut off or damaged",
+                   incomplete);
     if (self->stacks.total.samples == 0)
         return pmk_fail(problem, PMK_BAD_INPUT, "the input has no samples, which --elf is for: %s",
                         self->were_found ? "check that the sampler's interrupt comes, and calls "

@@ -202,8 +202,8 @@ void trace_remarks(const findings *of, uint64_t rows, warnings *made)
         warnings_add(made, copy_string("no counted event explains the stalls: add cache, TLB or "
                                        "branch misses to the set"));
     if (of->overruns > rows)
-        warnings_add(made, format_string("only the first %s overruns and the worst passes are "
-                                         "shown in full: --rows shows more",
+        warnings_add(made, format_string("only the first %s of the overruns, and the worst passes, "
+                                         "are shown in full: --rows shows more",
                                          figure_whole(rows).text));
     for (size_t index = 0; index < taken->event_count; index++) {
         const traced_event *event = &taken->events[index];

@@ -72,6 +72,8 @@ def test_samples_that_are_overwritten_or_damaged_are_counted_as_lost(tmp_path):
     assert "damaged record" in done.stderr
     assert sum(after.values()) == sum(before.values())
     assert before["[lost]"] < after["[lost]"] <= before["[lost]"] + damaged
+    cut = "the log lacks lines of 1 of the ring's reports"
+    assert cut in report(elf, "".join(lines[:at])).stdout and cut not in report(elf, log).stdout
 
 
 def test_a_log_needs_the_file_that_wrote_it_at_the_address_where_it_ran(tmp_path):

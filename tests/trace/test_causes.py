@@ -153,7 +153,7 @@ def test_many_overruns_are_summed_up_and_the_inner_region_is_named():
     lines = squeezed(made.report("text", "--rows", 2))
     assert {"region loop 3 it ran more code", "region loop 3 it was preempted",
             "Cause: it ran more code, mostly in region filter."} <= set(lines)
-    assert any("only the first 2 overruns" in line for line in lines)
+    assert any("only the first 2 of the overruns" in line for line in lines)
     # The sixth is the worst.
     assert [line.split(":")[0] for line in lines if "region loop in task control" in line] == [
         "Overrun 1", "Overrun 2", "Overrun 6"]
