@@ -11,6 +11,9 @@ LIMITS = {
     "masked": (200, 600, 150, 500),
     "masked_worst": (200, 600, 150, 500),
     "stack": (320, 320, 320, 320),
+    "stack_rings": (320, 320, 320, 320),
+    # The lean build lacks these calls.
+    **{f"stack_{case}": (320, 320) for case in ("names", "self_test", "metric", "metric_worst")},
     "live_stack": (96, 96, 96, 96),
     "live_stack_worst": (96, 96, 96, 96),
     "flash_least": (7766, 9386, 2560, 3584),
@@ -49,6 +52,7 @@ def measure_build(core: str, is_lean: bool) -> dict[str, int]:
     unclocked = [cases for setup, cases in found.items() if setup != costs.CLOCK]
     every = [cost for cases in unclocked for cost in cases.values()]
     bare, least, records = (sizes(core, is_lean, level) for level in range(3))
+    others = costs.worst_costs(core, is_lean, BUILD, [costs.PROMISE], "stacks")[costs.PROMISE]
     figures = {
         **{case: promised[case].instructions for case in CALLS},
         "pass_no_promise": found[costs.NO_PROMISE]["pass"].instructions,
@@ -58,6 +62,7 @@ def measure_build(core: str, is_lean: bool) -> dict[str, int]:
         "masked_wrap": max(promised[case].masked for case in promised if case.startswith("wrap_")),
         "masked_worst": max(cost.masked for cost in every),
         "stack": max(cost.stack for cases in found.values() for cost in cases.values()),
+        **{f"stack_{case}": cost.stack for case, cost in others.items()},
         "live_stack": promised["live"].stack,
         "live_stack_worst": max(cost.stack for cases in found.values()
                                 for case, cost in cases.items() if case.startswith("live")),

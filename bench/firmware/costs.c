@@ -3,10 +3,7 @@
 #include <pmukit/live.h>
 #include <pmukit/load.h>
 
-#include "firmware/on_rig.h"
-
-/* So that no caller knows more of a function than a user's would. */
-#define APART __attribute__((noipa)) /* NOLINT(clang-diagnostic-unknown-attributes) */
+#include "cases.h"
 
 enum {
     PROMISE = 100000000
@@ -19,29 +16,12 @@ static pmk_set *set;
 static pmk_region *plain, *outer, *watched;
 static pmk_task *tasks[2], *handler;
 static pmk_count counts[EVENTS];
-static uint64_t ticks;
-
-static APART void work(uint32_t cycles)
-{
-    RIG(PASS) = cycles;
-    ticks += cycles / RIG_CYCLES_A_TICK;
-}
 
 static uint64_t read_clock(void *user)
 {
     (void)user;
     return ticks + RIG(INSTRUCTIONS) / RIG_CYCLES_A_TICK;
 }
-
-/* Each has one call of work(), whose cost is that of `bare`. */
-#define CASE(name, before, after)                                                                  \
-    static APART void name(uint32_t cycles)                                                        \
-    {                                                                                              \
-        (void)(before);                                                                            \
-        work(cycles);                                                                              \
-        (void)(after);                                                                             \
-        __asm__ volatile("");                                                                      \
-    }
 
 static const uint32_t events[] = {EVENT_CODES};
 static const pmk_watch_options watch = {.size = sizeof watch, .budget = 1000};
@@ -58,15 +38,6 @@ CASE(reset, 0, pmk_reset(set))
 CASE(records, 0, pmk_report_records(set, rig_write, NULL))
 CASE(table, 0, pmk_report(set, rig_write, NULL))
 CASE(close, 0, pmk_close(set))
-
-static void measure(const char *name, void (*function)(uint32_t), uint32_t cycles)
-{
-    rig_print("\ncase ");
-    rig_print(name);
-    rig_print("\n");
-    RIG(MEASURE) = (uintptr_t)function;
-    function(cycles);
-}
 
 static void measure_publishing(const char *name)
 {

@@ -14,10 +14,10 @@ class Cost:
     stack: int
 
 
-def worst_costs(core, is_lean, folder, setups):
+def worst_costs(core, is_lean, folder, setups, program="costs"):
     """For each setup, the worst of each case by its name."""
-    elf = firmware.build(firmware.on_rig(core, is_lean), folder / "costs.elf",
-                         "bench/firmware/costs.c", optimise="-Os")
+    elf = firmware.build(firmware.on_rig(core, is_lean), folder / f"{program}.elf",
+                         f"bench/firmware/{program}.c", optimise="-Os")
     found = {}
     for setup in setups:
         cases = {}
