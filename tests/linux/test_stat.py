@@ -203,6 +203,7 @@ def test_the_command_inherits_nothing_of_ours(tmp_path):
     ("-C 8000 true", "CPU 8000 is not online"),
     ("-C 1- true", "-C takes a list"),
     ("-p 12x", "-p takes process ids"),
+    ("-t 12x", "-t takes thread ids"),
     ("-p 2147483647", "no process 2147483647"),
     ("-p 1 -a", "one or the other"),
     ("-r 2 -I 100 true", "one or the other"),

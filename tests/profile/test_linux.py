@@ -331,6 +331,7 @@ def test_no_sample_is_a_failure_that_keeps_the_older_file(tmp_path):
     ("--way guess true", "--way takes kernel"),
     ("--format xml true", "folded"),
     ("-p 4194305", "no process"),
+    ("-p 12x", "-p takes process ids, such as"),
     ("--target gdb:nowhere.sock", "--elf")])
 def test_a_wrong_call_is_explained(arguments, told):
     assert told in pmukit("profile", *arguments.split(), status=2).stderr

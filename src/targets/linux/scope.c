@@ -25,7 +25,7 @@ int linux_choose_scope(pmk_linux_scope *scope, const target_scope *asked, pid_t 
     }
     if (asked->tids != NULL) {
         scope->kind = PMK_SCOPE_THREADS;
-        return pmk_task_list_parse(&scope->tasks, asked->tids, problem) == 0
+        return pmk_task_list_parse_threads(&scope->tasks, asked->tids, problem) == 0
                    ? pmk_task_list_check(&scope->tasks, "thread", problem)
                    : -1;
     }

@@ -60,23 +60,32 @@ bool pmk_task_list_has(const pmk_task_list *list, pid_t id)
     return list->count > 0 && bsearch(&id, list->ids, list->count, sizeof id, by_id) != NULL;
 }
 
-int pmk_task_list_parse(pmk_task_list *processes, const char *text, pmk_problem *problem)
+static int parse_list(pmk_task_list *list, const char *text, const char *takes,
+                      pmk_problem *problem)
 {
     for (const char *at = text;; at++) {
         pmk_text word = {at, strcspn(at, ",")};
         pid_t id;
         if (!parse_id(word, &id))
-            return pmk_fail(problem, PMK_BAD_INPUT,
-                            "-p takes process ids, and -t thread ids, such as 1200,1207, not '%s'",
-                            text);
-        if (add(processes, id, problem) != 0)
+            return pmk_fail(problem, PMK_BAD_INPUT, "%s, such as 1200,1207, not '%s'", takes, text);
+        if (add(list, id, problem) != 0)
             return -1;
         at += word.length;
         if (*at == '\0')
             break;
     }
-    sort(processes);
+    sort(list);
     return 0;
+}
+
+int pmk_task_list_parse(pmk_task_list *processes, const char *text, pmk_problem *problem)
+{
+    return parse_list(processes, text, "-p takes process ids", problem);
+}
+
+int pmk_task_list_parse_threads(pmk_task_list *threads, const char *text, pmk_problem *problem)
+{
+    return parse_list(threads, text, "-t takes thread ids", problem);
 }
 
 /* Adds the entries whose names are numbers. A folder that has gone has none. */

@@ -14,8 +14,9 @@ typedef struct pmk_task_list {
     size_t count;
 } pmk_task_list;
 
-/* Reads a comma-separated list of ids. */
+/* These read a comma-separated list of ids. */
 int pmk_task_list_parse(pmk_task_list *processes, const char *text, pmk_problem *problem);
+int pmk_task_list_parse_threads(pmk_task_list *threads, const char *text, pmk_problem *problem);
 
 /* Replaces the list by every process that /proc shows. */
 int pmk_task_list_all_processes(pmk_task_list *processes, pmk_problem *problem);
