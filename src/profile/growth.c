@@ -234,7 +234,8 @@ static side side_of(const pairing *self, function_growth *of, size_t which, enum
                   .mean = count_mean(counted),
                   .error = count_stddev(counted) / sqrt(runs),
                   .samples = counted->numbers.samples,
-                  .sampling_margin = Z_95 * counted->scale * sqrt(variance) / runs};
+                  .sampling_margin = Z_95 * counted->scale * sqrt(variance) / runs,
+                  .is_biased = from->doubt != NULL};
 }
 
 /* The calls of an inlined function are not known, which matters only to a limit that names it. */

@@ -1,5 +1,6 @@
 #include "results/comparison_page.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -20,6 +21,9 @@ static double size_of(const change *of)
 {
     if (isnan(of->rise))
         return of->verdict == VERDICT_FAIL ? INFINITY : -1;
+    /* One stray sample is an endless rise in percent. It goes just ahead of the other noise. */
+    if (of->verdict == VERDICT_INCONCLUSIVE && fabs(of->rise) <= of->margin)
+        return DBL_MIN;
     return is_within_noise(of) ? 0 : fabs(change_percent(of->rise, of->older.mean));
 }
 

@@ -299,6 +299,28 @@ static char *explain_unknown(const limit *rule, const comparison *judged)
                          rule->text);
 }
 
+/* An old count that is in doubt is passed over, unless it leaves the limit idle or a whole profile
+ * goes with it. */
+static char *explain_old_doubt(const gate *self, const limit *rule, const comparison *judged)
+{
+    for (const change *each = judged->changes; each != PMK_END(judged->changes, judged->count);
+         each++) {
+        const side *older = &each->older;
+        if (rule->kind == LIMIT_CEILING || older->status <= PMK_ESTIMATED ||
+            older->reason.code == 0 || !applies(rule, each) ||
+            (rule->checks > 0 && (!older->is_biased || is_overridden(self, rule, each))))
+            continue;
+        char *name = record_full_label(each->of);
+        char *why = format_string("the limit %s cannot be judged, as %s of %s is %s in the old "
+                                  "results: %s",
+                                  rule->text, each->name, name, pmk_status_name(older->status),
+                                  reason_sentence(older->reason));
+        free(name);
+        return why;
+    }
+    return NULL;
+}
+
 static char *explain_idle(const limit *rule, const comparison *judged)
 {
     pmk_problem why;
@@ -355,6 +377,8 @@ void gate_judge(gate *self, comparison *judged)
     for (size_t index = 0; index < self->count; index++) {
         limit *rule = &self->limits[index];
         rule->failure = explain_unknown(rule, judged);
+        if (rule->failure == NULL)
+            rule->failure = explain_old_doubt(self, rule, judged);
         if (rule->failure == NULL && rule->checks == 0)
             rule->failure = explain_idle(rule, judged);
         self->failed += rule->failure != NULL;

@@ -19,6 +19,7 @@ typedef struct side {
     uint64_t samples;
     double sampling_margin; /* of the mean, if it is estimated from a profile's samples; or 0 */
     const char *hidden_by;  /* the file and line of damage that could hide some of it, or null */
+    bool is_biased;         /* it is from a profile of which no count can be trusted */
 } side;
 
 /* From best to worst. */

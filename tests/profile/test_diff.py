@@ -150,6 +150,22 @@ def test_a_profile_that_cannot_be_trusted_does_not_pass(diff, new, told):
     assert told in diff(sampled(OLD), new, "--fail-above", "@fir=50%", status=1).stderr
 
 
+@pytest.mark.parametrize("beside", ["", saved(OLD)], ids=["alone", "beside a sound one"])
+def test_an_old_profile_that_lost_many_samples_fails_the_gate_and_says_so(diff, beside):
+    old, new = sampled({**OLD, "[lost]": 2000}) + beside, sampled(OLD) + beside
+    for limit in ("5%", "@fir=5%"):
+        assert "is suspect in the old results: over a tenth of its samples were lost" in diff(
+            old, new, "--fail-above", limit, status=1).stderr
+    diff(old, new, "--fail-above", "cycles@fir=99000000")
+
+
+def test_the_page_puts_what_failed_before_functions_with_a_stray_sample(diff):
+    page = diff(sampled(OLD), sampled({**OLD, "main;log": 1500, "main;stray": 1}),
+                "--fail-above", "5%", "--format", "html", status=1).stdout
+    table = page[page.index("<table"):]
+    assert table.index("function log") < table.index("function stray")
+
+
 def test_a_few_lost_samples_hide_no_growth(diff):
     new = sampled({"main;fir": 100_000, "[lost]": 8000})
     diff(sampled({"main;fir": 100_000}), new, "--fail-above", "@fir=5%", status=1)

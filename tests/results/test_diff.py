@@ -105,7 +105,8 @@ def test_what_was_never_ok_or_is_new_does_not_fail(diff):
     dead = record("dead", {**count("cycles", None), "status": "unavailable", "reason": "off"})
     done = diff([steady(1000), dead], [steady(1000), dead, steady(9, "new")], "--fail-above", "1%")
     assert "1 checked" in done.stdout
-    assert "nothing to compare" in diff(dead, dead, "--fail-above", "1%", status=1).stderr
+    assert "cycles of region dead is unavailable in the old results: off" in diff(
+        dead, dead, "--fail-above", "1%", status=1).stderr
 
 
 @pytest.mark.parametrize("limit, hint", [("cylces=1%", "did you mean cycles"),
