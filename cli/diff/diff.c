@@ -1,6 +1,7 @@
 /* pmukit diff: compares two files of results, and gates on the change. */
 #include <string.h>
 
+#include "cli/diff/input.h"
 #include "cli/options.h"
 #include "profile/growth.h"
 #include "results/change_rows.h"
@@ -24,21 +25,6 @@ typedef struct diff_job {
     growth grown;
 } diff_job;
 
-static int read_side(pool *records, profile_set *profiles, const char *path, pmk_problem *problem)
-{
-    records->for_comparing = profiles->for_comparing = true;
-    if (profile_set_read_file(profiles, path, pool_take_record, pool_take_damage, records,
-                              problem) != 0)
-        return -1;
-    if (!records->passed_over_ring || records->count + profiles->count > 0)
-        return 0;
-    return pmk_fail(
-        problem, PMK_BAD_INPUT,
-        "%s has only a trace or samples as the firmware wrote them: compare what pmukit "
-        "report --format json makes of it, with --elf for samples",
-        path);
-}
-
 static int diff(diff_job *job, const diff_settings *settings, char **files, pmk_problem *problem)
 {
     if (files[0] == NULL || files[1] == NULL || files[2] != NULL)
@@ -54,8 +40,9 @@ static int diff(diff_job *job, const diff_settings *settings, char **files, pmk_
     job->metrics = saved_metrics_open(&settings->metrics, problem);
     if (job->metrics != NULL)
         job->out = output_open(&settings->output, "text,markdown,html,csv,json", stdout, problem);
-    if (job->out == NULL || read_side(&job->older, &job->older_profiles, files[0], problem) != 0 ||
-        read_side(&job->newer, &job->newer_profiles, files[1], problem) != 0 ||
+    if (job->out == NULL ||
+        read_diff_input(&job->older, &job->older_profiles, files[0], problem) != 0 ||
+        read_diff_input(&job->newer, &job->newer_profiles, files[1], problem) != 0 ||
         compare_pools(&job->changes, &job->older, &job->newer, job->metrics, problem) != 0 ||
         growth_compare(&job->grown, &job->changes, &job->older_profiles, &job->newer_profiles,
                        &job->judge, problem) != 0)
@@ -108,7 +95,7 @@ static int run_diff(void *settings, char **files)
 
 static const option_row diff_rows[] = {
     {"fail-above", 0, OPTION_LIST, offsetof(diff_settings, limits), "LIMIT",
-     "Exit 1 if a mean passes this limit; may repeat"},
+     "Exit 1 if a mean is beyond this limit; may repeat"},
     {"fail-worst-above", 0, OPTION_LIST, offsetof(diff_settings, worst_limits), "LIMIT",
      "The same for the highest sample"},
     {"strict", 0, OPTION_FLAG, offsetof(diff_settings, strict), NULL,

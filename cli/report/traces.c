@@ -46,10 +46,10 @@ static int finish_log(report_traces *self, trace *made, pmk_problem *problem)
     collector_finish(&self->entries, made);
     /* What is lost before the first entry or after the last makes no gap. */
     if (incomplete > 0)
-        warnings_add(&made->notes,
-                     format_string("the log lacks lines of %zu of the ring's reports, so overruns "
-                                   "may be missing: it may be cut off or damaged",
-                                   incomplete));
+        warnings_add(&made->notes, format_string(NOTE_OF_LOST_LINES
+                                                 " of %zu of the ring's reports, so overruns "
+                                                 "may be missing: it may be cut off or damaged",
+                                                 incomplete));
     /* pmk_trace_report_records() marks the end itself, unless the ring was frozen already. */
     if (!self->entries.was_told_to_freeze && ends_soon_after_an_overrun(made))
         made->ending = copy_string("the ring froze after an overrun, and missed what followed");

@@ -180,16 +180,21 @@ static int check_size(const pool *self, const record *grown, const record *earli
     return 0;
 }
 
+bool pool_outranks_row(pool *self, const record *row)
+{
+    size_t index = names_index_find(&self->index, record_key(row, true, &self->key));
+    return index < self->count && self->records[index].cumulative;
+}
+
 int pool_add(pool *to, record *added, pmk_problem *problem)
 {
     if (record_is_of_ring(added)) {
         to->passed_over_ring = true;
         return 0;
     }
-    size_t index = names_index_add(&to->index, record_key(added, true, &to->key));
-    /* A trace's row holds some of the passes that the firmware's own record has all of. */
-    if (index < to->count && added->trace != NULL && to->records[index].cumulative)
+    if (added->trace != NULL && pool_outranks_row(to, added))
         return 0;
+    size_t index = names_index_add(&to->index, record_key(added, true, &to->key));
     record_time_counts(added);
     if (added->restarts > 0)
         say_restart(to, added, "this record spans a restart");
@@ -218,17 +223,6 @@ void pool_add_damage(pool *to, const damage *found)
     to->damage_read = to->damage.count;
     if (to->warnings.count <= MOST_WARNINGS)
         warnings_add(&to->warnings, damage_sentence(found));
-}
-
-int pool_take_record(void *user, record *found, pmk_problem *problem)
-{
-    /* Of a saved trace, only the rows of its accounts have counts. */
-    return strcmp(found->scope, "trace") != 0 ? pool_add(user, found, problem) : 0;
-}
-
-void pool_take_damage(void *user, const damage *found)
-{
-    pool_add_damage(user, found);
 }
 
 static void add_earlier(pool *self, record *known, history *past)

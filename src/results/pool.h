@@ -16,9 +16,9 @@ enum {
 int pool_add(pool *to, record *added, pmk_problem *problem);
 void pool_add_damage(pool *to, const damage *found);
 
-/* The same as handlers for a reader, whose `user` is the pool. */
-int pool_take_record(void *user, record *found, pmk_problem *problem);
-void pool_take_damage(void *user, const damage *found);
+/* A trace's row holds some of the passes that the firmware's own record has all of. So the row is
+ * not added if the pool has that record. */
+bool pool_outranks_row(pool *self, const record *row);
 
 /* Completes the records, after the last has been added. Metrics must be computed afterwards.
  * `other` is a pool that should have the same names, or null. */

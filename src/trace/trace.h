@@ -17,6 +17,9 @@ enum {
 /* Of one event in a whole trace. Up to here, a browser's numbers are exact. */
 #define HIGHEST_TRACE_COUNT (UINT64_C(1) << 53)
 
+/* How the note begins that tells of damage before the first entry or after the last. */
+#define NOTE_OF_LOST_LINES "the log lacks lines"
+
 typedef struct traced_event {
     char *name;
     int status;

@@ -53,13 +53,23 @@ static void work_and_report(uint64_t length, buffer *to)
     assert_code(pmk_report_records(bench.set, buffer_write, to), 0);
 }
 
+static int take_record(void *user, record *found, pmk_problem *problem)
+{
+    return pool_add(user, found, problem);
+}
+
+static void take_damage(void *user, const damage *found)
+{
+    pool_add_damage(user, found);
+}
+
 static void read_log(const buffer *log, pool *into)
 {
     pmk_problem problem;
     *into = (pool){0};
-    assert_code(read_record_text("log", log->text, log->length, pool_take_record, pool_take_damage,
-                                 into, &problem),
-                0);
+    assert_code(
+        read_record_text("log", log->text, log->length, take_record, take_damage, into, &problem),
+        0);
     pool_finish(into, NULL);
 }
 

@@ -101,6 +101,14 @@ def test_a_log_that_lost_its_first_or_last_entries_says_so():
     assert doubt in report(report("".join(lines[:parts[2]]), "json"))
 
 
+def test_the_gate_fails_on_the_trace_of_a_log_that_is_cut_off(tmp_path):
+    ring = [line for line in log_of().splitlines(True) if '"ring"' in line]
+    (tmp_path / "old").write_text(report("".join(ring), "json"))
+    (tmp_path / "new").write_text(report("".join(ring[:-3]), "json"))
+    assert "the damage at new:1 could hide" in pmukit(
+        "diff", "--fail-worst-above", "cycles@loop=2%", "old", "new", cwd=tmp_path, status=1).stderr
+
+
 def test_a_log_tells_of_the_freeze_in_a_gap_that_was_also_overwritten():
     text = report(log_of("-DBYTES=1024"))
     assert re.search(r"4 gaps may hide overruns: the ring was frozen, and later \d+ entries", text)

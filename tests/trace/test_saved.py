@@ -121,3 +121,30 @@ def test_diff_warns_that_the_tasks_of_a_shorter_trace_cover_less_time(saved, tmp
     # A pass starts every 50,000 cycles, and the last entry comes about 10,850 into the last one.
     assert "the task records cover different times: 89.05 ms, then 44.41 ms" in said(150)
     assert said(290) == ""
+
+
+def gate(tmp_path, old, new, status):
+    (tmp_path / "old").write_text(old)
+    return pmukit("diff", "--fail-worst-above", "cycles@loop=2%", "old", "-", input=new,
+                  cwd=tmp_path, status=status)
+
+
+def test_diff_refuses_a_trace_that_is_cut_off(saved, tmp_path):
+    lines = saved.splitlines(keepends=True)
+    for cut in ("".join(lines[:3]), "".join(lines[:-1])):
+        assert "old:1: the trace that starts here is cut" in gate(tmp_path, cut, saved, 2).stderr
+        gate(tmp_path, saved, cut, 2)
+    gate(tmp_path, saved, saved + saved, 0)
+
+
+@pytest.mark.parametrize("cause, status, told", [
+    ("lost", 0, "has gaps"), ("frozen", 0, "has gaps"), ("damaged", 1, "may lack passes")])
+def test_the_gate_tells_of_gaps_and_fails_on_damage(tmp_path, cause, status, told):
+    made = Trace("cycles")
+    made.run("loop", 1000)
+    whole = made.report("json")
+    made.gap(4, cause=cause)
+    made.run("loop", 1000)
+    for sides in ((whole, made.report("json")), (made.report("json"), whole)):
+        done = gate(tmp_path, *sides, status)
+        assert told in done.stdout and told in done.stderr
