@@ -8,6 +8,9 @@ _pmukit_choices() {
     -e | --event) "$program" list --format names "$@" ;;
     -M | --metrics) "$program" list --metrics --format names "$@" ;;
     --chip) "$program" list --chips --format names ;;
+    --format) "$program" "$command" --help | tr '\n' ' ' |
+        grep -oE '(Formats:|formats are|FORMAT +text \(default)[^.:]*' |
+        grep -owE 'text|json|csv|markdown|html|folded|pprof|chrome|perf|names|c' | sort -u ;;
     --by) printf '%s\n' function line file task caller symbol ;;
     --way) printf '%s\n' kernel exact sampler pcsr halting ;;
     *) [[ $current != -* ]] || "$program" "$command" --help | grep -oE '^ +(-., )?--[a-z-]+' |

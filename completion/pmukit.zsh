@@ -19,6 +19,11 @@ case $words[CURRENT-1] in
 -e|--event) choices=(${(f)"$($words[1] list --format names $chip 2>/dev/null)"}) ;;
 -M|--metrics) choices=(${(f)"$($words[1] list --metrics --format names $chip 2>/dev/null)"}) ;;
 --chip) choices=(${(f)"$($words[1] list --chips --format names 2>/dev/null)"}) ;;
+--format)
+    choices=(${(f)"$($words[1] $words[2] --help 2>/dev/null | tr '\n' ' ' |
+        grep -oE '(Formats:|formats are|FORMAT +text \(default)[^.:]*' |
+        grep -owE 'text|json|csv|markdown|html|folded|pprof|chrome|perf|names|c' | sort -u)"})
+    ;;
 --by) choices=(function line file task caller symbol) ;;
 --way) choices=(kernel exact sampler pcsr halting) ;;
 *)

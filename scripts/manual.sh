@@ -22,7 +22,7 @@ page() {
         state == "list" && match(substr($0, 3), /[^ ]  +/) {
             term = substr($0, 3, RSTART); sub(/^ +/, "", term)
             body = body ".TP\n.B " term "\n"; line(substr($0, 2 + RSTART + RLENGTH)); next }
-        state == "" { section("Description"); state = "paragraph" }
+        state == "" { section(described++ ? "Notes" : "Description"); state = "paragraph" }
         state != "text" { body = body ".PP\n"; state = "text" }
         /^  / { body = body ".EX\n"; line($0); body = body ".EE\n"; next }
         { line($0) }

@@ -218,7 +218,9 @@ COMPLETIONS = [("st", "stat"), ("stat --dur", "--duration"), ("list --chip p101"
                ("stat -e task-clock,page-f", "page-faults"), ("stat --chip cortex-r5 -M ip", "ipc"),
                ("encode --chip cortex-r5 -e INST_RET", "INST_RETIRED"),
                ("prof", "profile"), ("profile --by cal", "caller"), ("profile --wa", "--way"),
-               ("tra", "trace"), ("trace --until", "--until-overrun")]
+               ("tra", "trace"), ("trace --until", "--until-overrun"),
+               ("diff --format mar", "markdown"), ("report --format chr", "chrome"),
+               ("list --format na", "names"), ("doctor --format js", "json")]
 
 
 @pytest.mark.parametrize("typed, offered", COMPLETIONS)
