@@ -24,6 +24,9 @@ typedef struct profile_facts {
     uint64_t runs; /* how many profiles were pooled into it; 0 means one */
 } profile_facts;
 
+/* How the note on a command that failed begins. Its exit status follows. */
+#define NOTE_OF_FAILURE "the command ended with status"
+
 /* Adds a sentence that is shown below the table, unless it is there already. */
 void facts_note(profile_facts *to, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -159,6 +159,14 @@ def test_an_old_profile_that_lost_many_samples_fails_the_gate_and_says_so(diff, 
     diff(old, new, "--fail-above", "cycles@fir=99000000")
 
 
+def test_a_command_that_now_fails_does_not_pass_for_its_saved_work(diff):
+    crashed = sampled({"main": 10}, notes=["the command ended with status 134"])
+    for new in (crashed, sampled(OLD) + crashed):
+        assert "is now suspect: the command ended with status 134" in diff(
+            sampled(OLD), new, "--fail-above", "@fw.elf=5%", status=1).stderr
+    diff(crashed, crashed, "--fail-above", "5%")
+
+
 def test_the_page_puts_what_failed_before_functions_with_a_stray_sample(diff):
     page = diff(sampled(OLD), sampled({**OLD, "main;log": 1500, "main;stray": 1}),
                 "--fail-above", "5%", "--format", "html", status=1).stdout
