@@ -52,27 +52,28 @@ bool is_rust(const char *symbol)
     return (is_mangled(symbol) && symbol[1] == 'R') || end_of_legacy_rust(symbol) != NULL;
 }
 
-const char *symbol_suffix(const char *symbol)
+/* Whether a compiler added what follows this dot. If not, it is of the name, as in "fmt.format". */
+static bool starts_addition(const char *dot)
 {
-    const char *from = end_of_legacy_rust(symbol);
-    from = from != NULL ? from : symbol + (symbol[0] != '\0');
-    return from + strcspn(from, ".@"); /* a version follows the second */
+    static const char *const copies[] = {
+        "constprop",  "isra",   "part",    "cold",    "clone",       "lto_priv", "llvm",
+        "localalias", "__uniq", "argprom", "argelim", "specialized", "cfi"};
+    size_t length = strcspn(dot + 1, ".@");
+    for (size_t index = 0; index < PMK_LENGTH(copies); index++) {
+        if (strlen(copies[index]) == length && strncmp(dot + 1, copies[index], length) == 0)
+            return true;
+    }
+    return isdigit((unsigned char)dot[1]);
 }
 
-bool has_dotted_name(const char *symbol)
+const char *symbol_suffix(const char *symbol)
 {
-    static const char *const copies[] = {"constprop", "isra",    "part",        "cold",
-                                         "lto_priv",  "llvm",    "localalias",  "__uniq",
-                                         "argprom",   "argelim", "specialized", "cfi"};
-    const char *suffix = symbol_suffix(symbol);
-    if (is_mangled(symbol) || suffix[0] != '.' || isdigit((unsigned char)suffix[1]))
-        return false;
-    size_t length = strcspn(suffix + 1, ".@");
-    for (size_t index = 0; index < PMK_LENGTH(copies); index++) {
-        if (strlen(copies[index]) == length && strncmp(suffix + 1, copies[index], length) == 0)
-            return false;
-    }
-    return true;
+    const char *at = end_of_legacy_rust(symbol);
+    at = at != NULL ? at : symbol + (symbol[0] != '\0');
+    at += strcspn(at, ".@"); /* a version follows the second */
+    while (*at == '.' && !is_mangled(symbol) && !starts_addition(at))
+        at += 1 + strcspn(at + 1, ".@");
+    return at;
 }
 
 #ifdef PMK_WITH_IBERTY
@@ -123,13 +124,27 @@ pmk_text qualified_name(const char *signature)
     return (pmk_text){start, (size_t)(end - start)};
 }
 
-char *rust_path(const char *name)
+/* Moves past what C++ puts in a name and no caller writes. */
+static const char *past_unwritten(const char *at)
+{
+    static const char unnamed[] = "(anonymous namespace)::";
+    for (;;) {
+        if (strncmp(at, unnamed, strlen(unnamed)) == 0)
+            at += strlen(unnamed);
+        else if (strncmp(at, "[abi:", 5) == 0 && strchr(at, ']') != NULL)
+            at = strchr(at, ']') + 1;
+        else
+            return at;
+    }
+}
+
+char *plain_path(const char *name)
 {
     char *path = allocate(strlen(name) + 1, 1);
     size_t length = 0;
     int shown = *name == '<'; /* the depth of what is kept */
     int depth = shown;
-    for (const char *at = name + shown; *at != '\0'; at++) {
+    for (const char *at = name + shown; *(at = past_unwritten(at)) != '\0'; at++) {
         bool closes = *at == '>' && (at == name || at[-1] != '-');
         if (depth == 1 && (closes || strncmp(at, " as ", 4) == 0))
             shown = 0;

@@ -8,10 +8,7 @@
  * it is Rust, or C++ and this machine has a C++ library. The caller frees it. */
 char *source_name(const char *symbol);
 
-/* Whether dots belong to the name, as in Zig's "fmt.format", and start no such addition. */
-bool has_dotted_name(const char *symbol);
-
-/* The addition, which may be empty. */
+/* The addition, which may be empty. Other dots belong to the name, as in Zig's "fmt.format". */
 const char *symbol_suffix(const char *symbol);
 
 bool is_mangled(const char *symbol);
@@ -23,8 +20,9 @@ const char *demangling_remedy(const char *symbol);
 /* Of "int dsp::fir<4>(int*) const", the part "dsp::fir<4>". A Rust name is all name. */
 pmk_text qualified_name(const char *signature);
 
-/* A Rust name as a call would write it: of "<motor::Gain<u8> as motor::Step>::step::<f32>", the
- * path "motor::Gain::step". The caller frees it. */
-char *rust_path(const char *name);
+/* A name as a call would write it: of "<motor::Gain<u8> as motor::Step>::step::<f32>", the path
+ * "motor::Gain::step"; and of C++'s "(anonymous namespace)::Fir<4>::name[abi:cxx11]", "Fir::name".
+ * The caller frees it. */
+char *plain_path(const char *name);
 
 #endif

@@ -14,6 +14,7 @@ enum {
 /* How well a symbol fits what the user wrote, from worst to best. */
 enum match {
     NO_MATCH,
+    THUNK, /* it only leads to the function that was named */
     WITHOUT_SCOPE,
     WITHOUT_PARAMETERS,
     WHOLE,
@@ -57,8 +58,12 @@ static pmk_text without_template_arguments(pmk_text name)
 static enum match match_symbol(const char *symbol, const char *wanted)
 {
     size_t length = strlen(wanted);
-    if (strncmp(symbol, wanted, length) == 0 && (symbol[length] == '\0' || symbol[length] == '.'))
-        return strchr(wanted, '.') != NULL && symbol[length] == '\0' ? SYMBOL : WHOLE;
+    if (strncmp(symbol, wanted, length) == 0 && (symbol[length] == '\0' || symbol[length] == '.')) {
+        const char *suffix = symbol_suffix(symbol);
+        if (symbol + length < suffix)
+            return NO_MATCH;
+        return *suffix == '.' && symbol[length] == '\0' ? SYMBOL : WHOLE;
+    }
     if (!is_mangled(symbol))
         return NO_MATCH;
     char *signature = source_name(symbol);
@@ -79,12 +84,31 @@ static enum match match_symbol(const char *symbol, const char *wanted)
         found = compare(name, wanted, WITHOUT_PARAMETERS);
     if (found == NO_MATCH)
         found = compare(without_template_arguments(name), wanted, WITHOUT_PARAMETERS);
-    if (found == NO_MATCH && is_rust(symbol)) {
-        char *path = rust_path(signature);
+    if (found == NO_MATCH) {
+        char *qualified = copy_text(name.at, name.length);
+        char *path = plain_path(qualified);
         found = compare(pmk_text_of(path), wanted, WITHOUT_PARAMETERS);
         free(path);
+        free(qualified);
     }
+    if (found != NO_MATCH && strncmp(symbol, "_ZT", 3) == 0 &&
+        ending_with(pmk_text_of(signature), wanted) != signature)
+        found = THUNK;
     free(signature);
+    return found;
+}
+
+/* A static function may be named as a profile names it: "init (uart.c)". */
+static enum match match_entry(const elf_symbol *symbol, const char *wanted)
+{
+    const char *file = symbol->file != NULL ? strstr(wanted, " (") : NULL;
+    size_t length = file != NULL ? strlen(symbol->file) : 0;
+    if (file == NULL || strncmp(file + 2, symbol->file, length) != 0 ||
+        strcmp(file + 2 + length, ")") != 0)
+        return match_symbol(symbol->name, wanted);
+    char *name = copy_text(wanted, (size_t)(file - wanted));
+    enum match found = match_symbol(symbol->name, name);
+    free(name);
     return found;
 }
 
@@ -175,12 +199,12 @@ static int refuse_several(const elf_function *found, size_t total, const char *w
 static int find_by_name(const elf_file *elf, const char *wanted, elf_function *found,
                         pmk_problem *problem)
 {
-    enum match best = WITHOUT_SCOPE;
+    enum match best = THUNK;
     size_t total = 0;
     uint64_t last_address = 0;
     for (const elf_symbol *each = elf->symbols; each != PMK_END(elf->symbols, elf->symbol_count);
          each++) {
-        enum match match = is_entry(each) ? match_symbol(each->name, wanted) : NO_MATCH;
+        enum match match = is_entry(each) ? match_entry(each, wanted) : NO_MATCH;
         if (match > best)
             total = 0;
         if (match < best || (total > 0 && each->address == last_address))

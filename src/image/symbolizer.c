@@ -113,7 +113,7 @@ const function_table *symbolizer_functions(const symbolizer *self)
 static char *name_of(const symbolizer *self, const char *symbol)
 {
     /* Go's "main.cold" is a function of the package main, and no part of C's main(). */
-    if (is_mangled(symbol) || (!self->is_go && !has_dotted_name(symbol)))
+    if (is_mangled(symbol) || !self->is_go)
         return source_name(symbol);
     /* Only the symbols, and not the debug information, mark Go's older calling convention. */
     const char *last = strrchr(symbol, '.');

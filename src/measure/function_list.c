@@ -143,8 +143,8 @@ static int add_matches(function_list *list, target *on, const char *pattern, pmk
         char *signature = source_name(symbol->name);
         pmk_text qualified = qualified_name(signature);
         char *name = copy_text(qualified.at, qualified.length);
-        char *path = is_rust(symbol->name) ? rust_path(name) : NULL;
-        bool fitting = fits(pattern, name) || (path != NULL && fits(pattern, path));
+        char *path = plain_path(name);
+        bool fitting = fits(pattern, name) || fits(pattern, path);
         free(path);
         any |= fitting;
         if (fitting && !has_entry(list, symbol->address))

@@ -13,7 +13,7 @@ static void take_as_signature(const char *text)
 {
     const char *end = text + strlen(text);
     pmk_text name = qualified_name(text);
-    char *path = rust_path(text);
+    char *path = plain_path(text);
     char *brief = short_name(text);
     if (name.at < text || name.length > (size_t)(end - name.at) || symbol_suffix(text) > end ||
         strlen(path) > strlen(text))

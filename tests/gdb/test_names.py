@@ -77,9 +77,38 @@ def test_static_functions_of_one_name_and_copies_of_one_function(tmp_path):
                          with_library=False)
     with Qemu("r5", elf=elf) as machine:
         assert re.search(r"in one\.c.*in two\.c", refusal(machine, "step"))
+        assert measure(machine, "step (two.c)", calls=1)["instructions"]["value"] == 402
         result = measure(machine, "copied", calls=2)
         assert (result["instructions"]["min"], result["instructions"]["max"]) == (602, 802)
         assert "2 copies" in result["said"]
+
+
+def test_names_with_dots_and_with_parts_that_no_caller_writes(tmp_path):
+    (tmp_path / "main.cpp").write_text("""
+        #include "firmware/known_loop.h"
+        #define LOOP(head, rounds) [[gnu::noipa]] head { KNOWN_LOOP(rounds); }
+        void step() __asm__("pid.step.constprop.0"), reset() __asm__("pid.coldstart");
+        LOOP(void step(), 100) LOOP(void reset(), 200)
+        template <int> struct Fir { LOOP(static void run(), 300) };
+        namespace dsp { namespace { LOOP(void hidden(), 400) } }
+        [[gnu::abi_tag("cxx11")]] LOOP(void tagged(), 500)
+        struct First { virtual void first() {} };
+        struct Second { virtual void poll() {} };
+        struct Both : First, Second { void poll() override; };
+        LOOP(void Both::poll(), 600)
+        extern "C" int main() {
+            for (Both both;; both.poll()) {
+                step(); reset(); Fir<4>::run(); dsp::hidden(); tagged();
+            }
+        }""")
+    elf = firmware.build("r5", tmp_path / "fw.elf", tmp_path / "main.cpp", with_library=False,
+                         flags="-fno-exceptions -Wl,--unresolved-symbols=ignore-all")
+    with Qemu("r5", elf=elf) as machine:
+        assert any(name.startswith("_ZThn") for name in machine.symbols)
+        for name, rounds in [("pid.step", 100), ("pid.c*", 200), ("Fir::run", 300), ("Fir::*", 300),
+                             ("dsp::hidden", 400), ("tagged", 500), ("Both::poll()", 600)]:
+            assert measure(machine, name, calls=1)["instructions"]["value"] == 2 * rounds + 2, name
+        assert "no function 'pid'" in refusal(machine, "pid")
 
 
 def test_wrong_files(tmp_path):
