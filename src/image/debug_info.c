@@ -311,6 +311,36 @@ static bool find_inlined(debug_info *self, Dwarf_Die *parent, uint64_t address, 
     return false;
 }
 
+/* With -flto, a function is described in another unit than its code. */
+static compilation_unit *unit_holding(debug_info *self, const Dwarf_Attribute *attribute,
+                                      compilation_unit *likely)
+{
+    if (attribute->cu == likely->contents.cu)
+        return likely;
+    for (size_t index = 0; index < self->unit_count; index++) {
+        if (attribute->cu == self->units[index].contents.cu)
+            return &self->units[index];
+    }
+    return NULL;
+}
+
+static const char *home_of(debug_info *self, compilation_unit *unit, Dwarf_Die *function)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+    if (libdw.dwarf_attr_integrate(function, DW_AT_external, &attribute) != NULL)
+        return GLOBAL_HOME;
+    if (libdw.dwarf_formudata(libdw.dwarf_attr_integrate(function, DW_AT_decl_file, &attribute),
+                              &number) != 0 ||
+        (unit = unit_holding(self, &attribute, unit)) == NULL)
+        return NULL;
+    read_lines(self, unit);
+    const char *path = path_of(unit, number);
+    for (const char *at = path; at != NULL && (at = strpbrk(at, "/\\")) != NULL;)
+        path = ++at;
+    return path;
+}
+
 size_t debug_info_frames(debug_info *self, uint64_t address, source_frame *frames)
 {
     compilation_unit *unit = unit_at(self, address);
@@ -332,10 +362,11 @@ size_t debug_info_frames(debug_info *self, uint64_t address, source_frame *frame
     if (self->damage.text[0] != '\0')
         return 1;
     if (row != NULL)
-        frames[0] = (source_frame){NULL, path_of(unit, row->file), row->line};
+        frames[0] = (source_frame){.file = path_of(unit, row->file), .line = row->line};
     for (size_t index = 0; index < count; index++) {
         Dwarf_Die *die = &chain[count - 1 - index];
         frames[index].function = function_name(die);
+        frames[index].home = home_of(self, unit, die);
         if (index + 1 < count) {
             frames[index + 1].file =
                 path_of(unit, number_attribute(die, DW_AT_call_file, UINT64_MAX));

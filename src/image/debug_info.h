@@ -9,7 +9,11 @@ typedef struct source_frame {
     const char *function; /* demangled, and without a suffix such as ".constprop.0" */
     const char *file;     /* the whole path; null if it is not known */
     unsigned line;        /* 0 if not known. In an outer frame, that of the inlined call. */
+    /* The name of the file that defines a static function, or GLOBAL_HOME; null if not known. */
+    const char *home;
 } source_frame;
+
+#define GLOBAL_HOME "global"
 
 enum {
     MOST_SOURCE_FRAMES = 256

@@ -5,12 +5,13 @@
 
 #include "image/demangle.h"
 
-/* A compiler's copy, such as "fir.part.0", is local whatever its original is, so it has none. */
+/* For want of debug information. A compiler's copy, such as "fir.part.0", is local whatever its
+ * original is, so it has none. */
 static const char *home_of(const function_range *function)
 {
-    if (function == NULL || strchr(function->symbol->name, '.') != NULL)
+    if (function == NULL || *symbol_suffix(function->symbol->name) == '.')
         return NULL;
-    return function->symbol->file != NULL ? function->symbol->file : "global";
+    return function->symbol->file != NULL ? function->symbol->file : GLOBAL_HOME;
 }
 
 static bool is_part(const function_range *function)
@@ -31,13 +32,17 @@ size_t describe_with(symbolizer *names, bool is_minor, uint64_t address,
         depth = symbolize(names, address, &frames);
     else if (holder != NULL)
         places[0].function = symbolizer_name(names, holder);
+    /* Rust's paths tell its functions apart, and one may be external in only some crates. */
+    bool in_rust = holder != NULL && is_rust(holder->symbol->name);
     size_t skipped = depth > MOST_INLINED ? depth - MOST_INLINED : 0;
     for (size_t index = skipped; index < depth; index++)
         places[index - skipped] = (code_place){.function = frames[index].function,
+                                               .home = in_rust ? NULL : frames[index].home,
                                                .file = frames[index].file,
                                                .line = frames[index].line};
     depth = depth > 0 ? depth - skipped : 1;
-    places[depth - 1].home = home_of(holder);
+    if (places[depth - 1].home == NULL)
+        places[depth - 1].home = home_of(holder);
     places[depth - 1].is_part = is_part(holder);
     const char *shortfall = is_minor ? NULL : symbolizer_shortfall(names);
     if (shortfall != NULL)

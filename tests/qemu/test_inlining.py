@@ -61,3 +61,24 @@ def test_by_symbol_a_build_with_lines_equals_one_without(saved):
     assert folded[0] == folded[1] != folded[2]
     done = pmukit("diff", "--fail-above", "self=0%", saved / "few", saved / "no lines")
     assert "without -g" in done.stderr
+
+
+@pytest.mark.parametrize("flags", ["-O2", "-O2 -flto -Wl,-u,main,-u,board_exit"])
+def test_static_functions_of_one_name_stay_apart_when_copied_or_inlined(tmp_path, flags):
+    for name, how in (("one", "noinline"), ("two", "noinline"), ("three", "always_inline")):
+        (tmp_path / f"{name}.c").write_text(f"""
+            static volatile int sink;
+            __attribute__(({how})) static inline void init(int rounds) {{
+                while (rounds-- > 0) sink = rounds;
+            }}
+            void {name}(void) {{ init({100 * len(name) + (name == "two")}); }}""")
+    (tmp_path / "main.c").write_text(
+        "void one(void), two(void), three(void);"
+        "int main(void) { one(); two(); three(); return 0; }")
+    elf = firmware.build("m4", tmp_path / "fw.elf", *tmp_path.glob("*.c"), with_library=False,
+                         flags=f"{flags} -Wno-attributes")
+    assert "init.constprop" in run("nm", elf).stdout
+    calls = {row["function"]: row["calls"]
+             for row in exact.rows(elf, firmware.qemu_command("m4", elf))
+             if row["function"].startswith("init")}
+    assert calls == {"init (one.c)": "1", "init (two.c)": "1", "init (three.c)": ""}
