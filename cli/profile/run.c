@@ -12,6 +12,7 @@
 #include "util/buffer.h"
 
 #define PROGRESS_NS (PMK_NS_PER_SECOND / 2)
+#define LONGEST_SILENCE_NS (PMK_NS_PER_SECOND / 2)
 
 typedef struct run {
     const profile_settings *settings;
@@ -84,6 +85,24 @@ static enum ending sample(run *self, pmk_problem *problem)
     return session_run(&self->session, wait_for_end, self, problem);
 }
 
+/* A server that went away costs only a few [lost] samples, as few are tried meanwhile. */
+static enum ending check_not_cut_off(run *self, enum ending ending, pmk_problem *problem)
+{
+    const source *from = self->taking.source;
+    if (ending == BROKEN || ending == FINISHED || from->failed_ns == 0 ||
+        self->ended_ns - from->failed_ns < LONGEST_SILENCE_NS)
+        return ending;
+    char *doubt = format_string("the target was lost after %.1f s, and gave no more samples",
+                                (double)(from->failed_ns - self->session.started_ns) / 1e9);
+    profile_facts *facts = &self->taking.stacks.facts;
+    if (facts->doubt != NULL)
+        facts_note(facts, "%s", facts->doubt);
+    facts_set(&facts->doubt, doubt);
+    free(doubt);
+    *problem = from->trouble;
+    return BROKEN;
+}
+
 static enum ending sample_to_the_end(run *self, pmk_problem *problem)
 {
     sample_request *request = &self->taking.request;
@@ -96,6 +115,7 @@ static enum ending sample_to_the_end(run *self, pmk_problem *problem)
     progress_clear();
     if (self->command != NULL)
         end_command(self, ending);
+    ending = check_not_cut_off(self, ending, problem);
     if (self->taking.source->started &&
         session_require_reading(&self->session, ending, ending == BROKEN ? &later : problem) != 0)
         return BROKEN;

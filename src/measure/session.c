@@ -227,6 +227,7 @@ void session_begin(session *self)
 static enum ending poll_source(session *self, source *of, uint64_t until_ns, pmk_problem *problem)
 {
     bool was_failing = source_is_failing(of);
+    uint64_t began_ns = pmk_now_ns();
     bool connected = enter(of);
     enum step step =
         connected ? leave(of, of->type->poll(of, until_ns, &of->trouble)) : STEP_FAILED;
@@ -234,6 +235,8 @@ static enum ending poll_source(session *self, source *of, uint64_t until_ns, pmk
         *problem = of->trouble;
         return BROKEN;
     }
+    if (step != STEP_FAILED || of->failed_ns == 0)
+        of->failed_ns = step == STEP_FAILED ? began_ns : 0;
     if (step == STEP_FAILED)
         of->state = connected ? SOURCE_FAILED : SOURCE_DISCONNECTED;
     else if (was_failing)

@@ -70,9 +70,10 @@ struct source {
     enum source_state state;
     pmk_problem trouble;
     bool started;
-    bool fresh;        /* the latest attempt to read brought `records` */
-    uint64_t read_ns;  /* when that attempt began, or else when measuring did; start() may say */
-    uint64_t asked_ns; /* when the pending reading was first asked for, or 0 */
+    bool fresh;         /* the latest attempt to read brought `records` */
+    uint64_t read_ns;   /* when that attempt began, or else when measuring did; start() may say */
+    uint64_t asked_ns;  /* when the pending reading was first asked for, or 0 */
+    uint64_t failed_ns; /* when the first of a row of failed polls began, or 0 */
     uint64_t poll_due, answer_due;
     source *next;
 };

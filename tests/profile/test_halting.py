@@ -67,6 +67,18 @@ def test_a_sample_that_a_lost_connection_spoils_is_counted_as_lost():
     assert stacks["[lost]"] == 1
 
 
+def test_a_server_that_goes_away_for_good_is_a_failure_and_is_in_the_profile():
+    halts = []
+
+    def cut_from_third_halt(request):
+        halts.extend([request] * (request == "\x03"))
+        return "before" if len(halts) >= 3 else None
+    with Qemu("r5", running=True) as qemu, Relay(qemu, cut_from_third_halt) as relay:
+        done = profile("json", "--target", relay.target, "--elf", qemu.elf, *FAST,
+                       "--duration", "3s", status=3)
+    assert "the target was lost after" in done.stdout and "biased" in done.stdout
+
+
 def test_without_frame_tables_it_says_what_is_missing(tmp_path):
     elf = tmp_path / "fw.elf"
     firmware.run("arm-none-eabi-strip", "--strip-debug", calls_elf("r5"), "-o", elf)
