@@ -142,8 +142,10 @@ static void describe(const run *self, enum ending ending, profile_facts *facts)
     facts->whole = ending == FINISHED && self->command != NULL;
     if (self->session.started_ns != 0)
         facts->elapsed_ns = self->ended_ns - self->session.started_ns;
-    if (self->command_status != 0 && ending == FINISHED)
-        facts_note(facts, NOTE_OF_FAILURE " %d", self->command_status);
+    if (facts->whole)
+        facts->exit = (exit_status){true, (uint64_t)self->command_status};
+    if (facts->exit.value != 0)
+        facts_note(facts, "the command ended with status %d", self->command_status);
 }
 
 int profile_run(const profile_settings *settings, char **command, profile *made,

@@ -360,6 +360,8 @@ int stat_runs(stat_job *job, pmk_problem *problem)
                  control_open(&job->control, settings->perf.control, problem) == 0;
     enum ending ending = ready ? count_all(job, name, &totals, problem) : BROKEN;
     int result = ending == BROKEN ? -1 : 0;
+    for (size_t index = 0; job->command != NULL && index < totals.count; index++)
+        totals.items[index].exit = (exit_status){true, (uint64_t)job->command_status};
     if (totals.count > 0)
         result |= stat_show_places(job, totals.items, totals.count, result == 0 ? problem : &later);
     control_close(&job->control);

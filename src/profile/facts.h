@@ -2,6 +2,7 @@
 #ifndef PMK_PROFILE_FACTS_H
 #define PMK_PROFILE_FACTS_H
 
+#include "results/exit_status.h"
 #include "util/util.h"
 
 /* Zeroed, it is empty. It owns its strings. */
@@ -21,11 +22,9 @@ typedef struct profile_facts {
     bool emulated;
     bool whole; /* it covers a program's run to its end, and not just a stretch of time */
     uint64_t elapsed_ns, halted_ns;
+    exit_status exit;
     uint64_t runs; /* how many profiles were pooled into it; 0 means one */
 } profile_facts;
-
-/* How the note on a command that failed begins. Its exit status follows. */
-#define NOTE_OF_FAILURE "the command ended with status"
 
 /* Adds a sentence that is shown below the table, unless it is there already. */
 void facts_note(profile_facts *to, const char *format, ...) __attribute__((format(printf, 2, 3)));

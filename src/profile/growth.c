@@ -268,20 +268,6 @@ static int most_grown_first(const void *left, const void *right)
     return order != 0 ? order : strcmp(one->of.name, other->of.name);
 }
 
-/* The first note of a failed command, other than `except`; or null. */
-static const char *failure_among(const run_list *runs, const char *except)
-{
-    for (size_t run = 0; run < runs->count; run++) {
-        const string_list *notes = &runs->items[run]->facts.notes;
-        for (size_t index = 0; index < notes->count; index++) {
-            if (strstr(notes->items[index], NOTE_OF_FAILURE) != NULL &&
-                !same_text(notes->items[index], except))
-                return notes->items[index];
-        }
-    }
-    return NULL;
-}
-
 static int check_origins(pairing *self, pmk_problem *problem)
 {
     const run_list *sides = self->runs;
@@ -294,8 +280,8 @@ static int check_origins(pairing *self, pmk_problem *problem)
             .scope = "profile", .chip = facts[which]->chip, .emulated = facts[which]->emulated};
     if (shared_facts_of(&sides[OLD], 1).whole && !shared_facts_of(&sides[NEW], 1).whole)
         self->notes[NEW].doubt = "the old profile covers a whole run, and the new one does not";
-    /* A crash saves work. Some commands fail by design, and then the old one did so too. */
-    const char *failure = failure_among(&sides[NEW], failure_among(&sides[OLD], NULL));
+    const char *failure = comparison_check_exits(
+        self->changes, shared_facts_of(&sides[OLD], 1).exit, shared_facts_of(&sides[NEW], 1).exit);
     if (failure != NULL)
         self->notes[NEW].doubt = failure;
     return comparison_check_origins(self->changes, &like[OLD], &like[NEW], problem);

@@ -86,7 +86,7 @@ static bool has_lines(const profile *of)
 
 shared_facts shared_facts_of(const run_list *sides, size_t side_count)
 {
-    shared_facts all = {true, true, true, true, true};
+    shared_facts all = {true, true, true, true, true, .exit = {0}};
     const profile *previous = NULL;
     for (size_t which = 0; which < side_count; which++) {
         for (size_t index = 0; index < sides[which].count; index++) {
@@ -98,6 +98,7 @@ shared_facts shared_facts_of(const run_list *sides, size_t side_count)
             all.exact &= facts->exact;
             all.has_stacks &= facts->has_stacks;
             all.lines_alike &= previous == NULL || has_lines(previous) == has_lines(run);
+            exit_status_merge(&all.exit, facts->exit);
             previous = run;
         }
     }

@@ -30,6 +30,7 @@ void pairs_free(run_pair *pairs, size_t length);
 typedef struct shared_facts {
     bool whole, timed, exact, has_stacks;
     bool lines_alike; /* all have lines, and so inlined functions; or none has */
+    exit_status exit; /* the highest */
 } shared_facts;
 
 shared_facts shared_facts_of(const run_list *sides, size_t side_count);

@@ -153,6 +153,7 @@ static void merge_facts(profile_facts *into, const profile_facts *from)
     into->elapsed_ns =
         into->elapsed_ns && from->elapsed_ns ? into->elapsed_ns + from->elapsed_ns : 0;
     into->halted_ns += from->halted_ns;
+    exit_status_merge(&into->exit, from->exit);
     into->whole &= from->whole;
     into->has_stacks &= from->has_stacks;
     if (into->doubt == NULL)

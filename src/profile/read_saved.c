@@ -230,6 +230,7 @@ static void read_head(unfinished_profile *self, const record *found, json_object
                            .emulated = found->emulated,
                            .elapsed_ns = found->elapsed_ns,
                            .halted_ns = found->halted_ns,
+                           .exit = found->exit,
                            .runs = found->runs};
     json_object *notes = json_member(head, "notes");
     profile_start(&self->made, &facts);

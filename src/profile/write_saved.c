@@ -57,6 +57,7 @@ static void write_head(const profile *shown, uint64_t parts, buffer *to)
     head.made.emulated = facts->emulated;
     head.made.elapsed_ns = facts->elapsed_ns;
     head.made.halted_ns = facts->halted_ns;
+    head.made.exit = facts->exit;
     head.made.runs = facts->runs;
     add_count(&head, facts, shown->total.weight);
     pmk_json_string(json, "way", facts->way);

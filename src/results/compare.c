@@ -1,6 +1,7 @@
 #include "results/compare.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -211,6 +212,26 @@ int comparison_check_origins(comparison *to, const record *older, const record *
     return 0;
 }
 
+/* A crash saves work. Some commands fail by design, and then the old one did so too. */
+const char *comparison_check_exits(comparison *to, exit_status older, exit_status newer)
+{
+    if (newer.value == 0 || newer.value == older.value)
+        return NULL;
+    comparison_warn(
+        to, format_string("the new command ended with status %" PRIu64 ", and the old results %s",
+                          newer.value, older.is_known ? "have another" : "do not tell theirs"));
+    return older.is_known ? "the command has begun to fail" : NULL;
+}
+
+static void check_exits(comparison *to, const record *older, record *newer)
+{
+    const char *doubt = comparison_check_exits(to, older->exit, newer->exit);
+    if (record_is_series(newer) && older->exit.is_known && !newer->exit.is_known)
+        doubt = "the series lacks the interval in which its command ended, so it may be cut off";
+    for (size_t index = 0; doubt != NULL && index < newer->count_count; index++)
+        count_degrade(&newer->counts[index], PMK_SUSPECT, reason_text(doubt));
+}
+
 /* A log that is cut off between two reports shows no damage, so this is all that can be said. */
 static void check_reports(comparison *to, const record *older, const record *newer)
 {
@@ -283,6 +304,7 @@ int compare_pools(comparison *made, pool *older, pool *newer, saved_metrics *met
         if (before[index] != NULL && after[index] != NULL) {
             result = comparison_check_origins(made, before[index], after[index], problem);
             check_reports(made, before[index], after[index]);
+            check_exits(made, before[index], after[index]);
             pairs++;
         }
         size_t first = made->count;

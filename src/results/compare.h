@@ -28,6 +28,10 @@ void comparison_warn(comparison *to, char *text); /* takes it over */
 int comparison_check_origins(comparison *to, const record *older, const record *newer,
                              pmk_problem *problem);
 
+/* Why the new counts cannot be held against the old, if that is for how the command ended; or null.
+ */
+const char *comparison_check_exits(comparison *to, exit_status older, exit_status newer);
+
 /* The highest sample, with the scale applied; NAN if it is not known. */
 double side_worst(const side *of);
 

@@ -206,6 +206,7 @@ void record_replace_counts(record *into, record *from)
     merge_metrics(into, from, false);
     into->elapsed_ns = from->elapsed_ns;
     into->halted_ns = from->halted_ns;
+    into->exit = from->exit;
     into->clock_hz = from->clock_hz;
     into->clock_hz_assumed = from->clock_hz_assumed;
     into->runs = from->runs;
@@ -241,6 +242,7 @@ void record_add_samples(record *into, record *from)
         add_load(into, from);
     into->elapsed_ns = both_timed ? saturating_sum(into->elapsed_ns, from->elapsed_ns) : 0;
     into->halted_ns = saturating_sum(into->halted_ns, from->halted_ns);
+    exit_status_merge(&into->exit, from->exit);
     into->clock_hz = into->clock_hz == from->clock_hz ? into->clock_hz : 0;
     into->clock_hz_assumed |= from->clock_hz_assumed;
     into->restarts = saturating_sum(into->restarts, from->restarts);

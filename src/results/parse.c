@@ -337,6 +337,7 @@ static void read_record(record_parser *self, json_object *object, record *into)
     get_whole(self, object, "time_ns", &into->time_ns);
     get_whole(self, object, "elapsed_ns", &into->elapsed_ns);
     get_whole(self, object, "halted_ns", &into->halted_ns);
+    into->exit.is_known = get_whole(self, object, "exit_status", &into->exit.value);
     get_whole(self, object, "clock_hz", &into->clock_hz);
     get_whole(self, object, "runs", &into->runs);
     get_whole(self, object, "thread", &into->thread);

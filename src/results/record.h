@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "pmukit/pmukit.h"
+#include "results/exit_status.h"
 #include "results/reason.h"
 #include "util/buffer.h"
 
@@ -106,6 +107,7 @@ typedef struct record {
     uint64_t restarts; /* how often its counts began again, and were added up */
     uint32_t sequence; /* which report since the counts began it is of, from 1; 0 if unknown */
     uint64_t records;  /* of a total: how many its report has, itself included; 0 if unknown */
+    exit_status exit;
     bool emulated, cumulative;
     bool clock_hz_assumed; /* the core was at times slower, so times from cycles may be too short */
     bool has_load;

@@ -144,6 +144,8 @@ void write_json_record(const record *shown, buffer *to)
     write_unless_zero(&writer, "elapsed_ns", shown->elapsed_ns);
     write_unless_zero(&writer, "runs", shown->runs);
     write_unless_zero(&writer, "halted_ns", shown->halted_ns);
+    if (shown->exit.is_known)
+        pmk_json_unsigned(&writer, "exit_status", shown->exit.value);
     write_unless_zero(&writer, "clock_hz", shown->clock_hz);
     if (shown->clock_hz_assumed)
         pmk_json_literal(&writer, "clock_hz_assumed", "true");

@@ -160,10 +160,11 @@ def test_an_old_profile_that_lost_many_samples_fails_the_gate_and_says_so(diff, 
 
 
 def test_a_command_that_now_fails_does_not_pass_for_its_saved_work(diff):
-    crashed = sampled({"main": 10}, notes=["the command ended with status 134"])
-    for new in (crashed, sampled(OLD) + crashed):
-        assert "is now suspect: the command ended with status 134" in diff(
-            sampled(OLD), new, "--fail-above", "@fw.elf=5%", status=1).stderr
+    sound = sampled(OLD, record={"exit_status": 0})
+    crashed = sampled({"main": 10}, record={"exit_status": 134})
+    for new in (crashed, sound + crashed):
+        said = diff(sound, new, "--fail-above", "@fw.elf=5%", status=1).stderr
+        assert "is now suspect: the command has begun to fail" in said and "status 134" in said
     diff(crashed, crashed, "--fail-above", "5%")
 
 

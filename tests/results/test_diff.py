@@ -5,7 +5,7 @@ import os
 import re
 
 import pytest
-from support import BUILD, ROOT, pmukit, run
+from support import BUILD, ROOT, pmukit, records, run
 from support.results import VERSION_1, changes, count, record
 
 
@@ -195,3 +195,32 @@ def test_the_manuals_other_examples(tmp_path):
     assert "The gate passed" in (tmp_path / "comment.md").read_text()
     folded = re.search(r"```json\n(.*?)```", page, re.S)[1]
     assert "2,001" in pmukit("report", "-", input=folded).stdout
+
+
+@pytest.mark.parametrize("measure", ["stat", "stat -r 2", "stat -I 10", "profile"])
+def test_a_command_that_has_begun_to_fail_does_not_pass(measure, tmp_path):
+    def saved(name, ending):
+        work = 'i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done; eval "$END"'
+        pmukit(*measure.split(), "-e", "cpu-clock", "--format", "json", "-o", tmp_path / name, "--",
+               "sh", "-c", work, env={**os.environ, "END": ending}, status=None)
+        return tmp_path / name
+
+    def gate(old, new, status):
+        return pmukit("diff", "--fail-above", "@sh *=100000%", old, new, status=status).stderr
+    sound, killed = saved("sound", "true"), saved("killed", "kill -KILL $$")
+    said = gate(sound, killed, 1)
+    assert "the command has begun to fail" in said and "ended with status 137" in said
+    assert "status" not in gate(killed, killed, 0) + gate(killed, sound, 0)
+    # Pooling keeps the failure, wherever it stands.
+    (tmp_path / "both").write_text(pmukit("report", "--format", "json", killed, sound).stdout)
+    assert "begun to fail" in gate(sound, tmp_path / "both", 1)
+    # As release 1.0 wrote it.
+    sound.write_text(sound.read_text().replace('"exit_status":0,', ""))
+    assert "do not tell theirs" in gate(sound, killed, 0)
+
+
+def test_a_commands_series_that_lost_its_end_does_not_pass(diff):
+    whole = records(pmukit("stat", "-I", 10, "-e", "duration_time", "--format", "json", "-o", "-",
+                           "--", "sleep", 0.3).stdout)
+    diff(whole, whole, "--fail-above", "5%")
+    assert "may be cut off" in diff(whole, whole[:-1], "--fail-above", "5%", status=1).stderr
