@@ -193,8 +193,11 @@ def test_riscv(board):
         qemu.assert_unharmed()
 
 
-def test_one_core_of_several():
+@pytest.mark.parametrize("features", ["swbreak+", "multiprocess+"])
+def test_one_core_of_several(features):
     with Qemu("a15", "", "-smp", "2") as qemu:
+        with qemu.debugger() as debugger:  # GDB asks for the second, and QEMU remembers it
+            debugger.ask(f"qSupported:{features}")
         assert spread(measure(qemu, "work", "instructions", "--core", "0")["instructions"]) == (
             "ok", 3, 2001, 2001)
         count = measure(qemu, "work", "instructions", "--core", "1", "--timeout", "300ms",

@@ -121,8 +121,11 @@ def test_a_second_command_does_not_touch_qemu_field_case_55():
         assert first.wait(60) == 0 and qemu.snapshot() == before
 
 
-def test_giving_up_behind_another_debugger_leaves_the_guest_running_field_case_55():
+@pytest.mark.parametrize("features", ["swbreak+", "multiprocess+"])
+def test_giving_up_behind_another_debugger_leaves_the_guest_running_field_case_55(features):
     with Qemu("r5", running=True) as qemu:
+        with qemu.debugger() as debugger:
+            debugger.ask(f"qSupported:{features}")
         with socket.socket(socket.AF_UNIX) as other:
             other.connect(str(qemu.socket))
             other.sendall(b"$c#63")

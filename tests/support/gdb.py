@@ -86,7 +86,7 @@ class Debugger:
 
     def __exit__(self, *_):
         if self.was_running:
-            self.ask("D")
+            self.ask("D;1")
         self.packets.connection.close()
 
     def ask(self, request):

@@ -333,11 +333,11 @@ long gdb_list_threads(gdb_client *client, uint64_t *threads, size_t most)
     for (char which = 'f'; count < most; which = 's') {
         if (gdb_ask(client, "q%cThreadInfo", which) != 0)
             return -1;
-        char *at = client->reply.data;
+        const char *at = client->reply.data;
         if (*at != 'm')
             break;
         do
-            threads[count++] = strtoull(at + 1, &at, 16);
+            threads[count++] = gdb_read_thread(at + 1, &at);
         while (*at == ',' && count < most);
     }
     return (long)count;
@@ -345,8 +345,10 @@ long gdb_list_threads(gdb_client *client, uint64_t *threads, size_t most)
 
 void gdb_leave_detach(gdb_client *client)
 {
-    char packet[1 + GDB_FRAME_BYTES];
-    (void)socket_send(client->descriptor, packet, gdb_encode(packet, "D", 1), 0);
+    /* Once GDB has been there, QEMU refuses the request unless it names a process. */
+    static const char request[] = "D;1";
+    char packet[sizeof request + GDB_FRAME_BYTES];
+    (void)socket_send(client->descriptor, packet, gdb_encode(packet, request, strlen(request)), 0);
 }
 
 int gdb_send_interrupt(gdb_client *client)

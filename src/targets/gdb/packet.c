@@ -174,8 +174,18 @@ bool gdb_is_exit(const char *reply)
     return is_letter_and_byte(reply, "WX");
 }
 
+uint64_t gdb_read_thread(const char *text, const char **end)
+{
+    char *at;
+    uint64_t thread = strtoull(text + (*text == 'p'), &at, 16);
+    if (*text == 'p' && *at == '.')
+        thread = strtoull(at + 1, &at, 16);
+    *end = at;
+    return thread;
+}
+
 uint64_t gdb_stop_thread(const char *reply)
 {
     const char *field = strstr(reply, "thread:");
-    return field != NULL ? strtoull(field + strlen("thread:"), NULL, 16) : 0;
+    return field != NULL ? gdb_read_thread(field + strlen("thread:"), &field) : 0;
 }

@@ -56,4 +56,8 @@ bool gdb_is_exit(const char *reply);
 /* The thread that a stop reply names, or 0. */
 uint64_t gdb_stop_thread(const char *reply);
 
+/* A thread's number, and where it ends. QEMU writes "pPROCESS.THREAD" for every client once one has
+ * asked for that, as GDB does. */
+uint64_t gdb_read_thread(const char *text, const char **end);
+
 #endif
