@@ -79,7 +79,8 @@ def test_a_function_whose_calls_are_all_dropped_does_not_hold_up_the_others():
             if "dropped" in dropped:
                 break
     assert dropped["status"] == "unavailable" and dropped["dropped"] > 0
-    assert measured["min"] == 101 and measured["samples"] >= dropped["dropped"] - 1
+    # They take turns until one has its 20 calls, and the other then goes on to the timeout.
+    assert measured["min"] == 101 and measured["samples"] >= min(20, dropped["dropped"] - 1)
 
 
 @pytest.mark.parametrize("flags, length", [("-DTASKS", 10),

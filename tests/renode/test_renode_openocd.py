@@ -101,6 +101,8 @@ def test_an_m4s_regions_are_read_from_its_ram_with_no_halt(tmp_path):
     elf = renode.build("m4", tmp_path / "live.elf", "tests/firmware/live.c",
                        flags="'-DEVENTS=\"cycles\"'")
     with renode.Renode("m4", elf) as machine, stm32_around(machine) as server:
+        # A time slice that ends within an edge moves Renode's reading by a few cycles.
+        machine.monitor('emulation SetGlobalQuantum "1"')
         machine.run_for(0.002)
         found = records(pmukit("stat", "--target", server.target, "--elf", elf, "--format",
                                "json").stdout)
