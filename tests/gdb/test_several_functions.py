@@ -74,10 +74,11 @@ def test_a_function_whose_calls_are_all_dropped_does_not_hold_up_the_others():
     with BlackMagic(chip) as probe:
         for timeout in ("3s", "30s"):  # a busy machine may not reach the handler in the first
             done = stat(probe.gdb_target, "--function", switch, "--function", light, "--calls", 20,
-                        "--timeout", timeout)
+                        "--timeout", timeout, status=None)
             dropped, measured = (counts(record)["cycles"] for record in records(done.stdout))
-            if "dropped" in dropped:
+            if "dropped" in dropped and "min" in measured:
                 break
+    assert done.returncode == 0
     assert dropped["status"] == "unavailable" and dropped["dropped"] > 0
     # They take turns until one has its 20 calls, and the other then goes on to the timeout.
     assert measured["min"] == 101 and measured["samples"] >= min(20, dropped["dropped"] - 1)

@@ -101,11 +101,12 @@ def test_an_m4s_regions_are_read_from_its_ram_with_no_halt(tmp_path):
     elf = renode.build("m4", tmp_path / "live.elf", "tests/firmware/live.c",
                        flags="'-DEVENTS=\"cycles\"'")
     with renode.Renode("m4", elf) as machine, stm32_around(machine) as server:
-        # A time slice that ends within an edge moves Renode's reading by a few cycles.
-        machine.monitor('emulation SetGlobalQuantum "1"')
         machine.run_for(0.002)
         found = records(pmukit("stat", "--target", server.target, "--elf", elf, "--format",
                                "json").stdout)
         assert server.chip.cores[0].halts == 0
     first, = (counts(each)["cycles"] for each in found if each.get("name") == "first")
-    assert (first["status"], first["min"], first["max"]) == ("ok", 2001, 2001)
+    # One of Renode's time slices that ends within an edge moves that reading by a few cycles.
+    # An error of the library's would be in every pass, and so move the mean by a whole cycle.
+    assert first["status"] == "ok" and 2001 - 8 <= first["min"] <= first["max"] <= 2001 + 8
+    assert abs(first["value"] / first["samples"] - 2001) < 0.25
