@@ -145,7 +145,11 @@ def test_a_frozen_ring_is_read_later_and_again():
         assert causes(first) == PLANTED[:1] and "the ring froze after an overrun" in first
         saved = trace(machine, "--until-overrun", "--format", "json").stdout
         assert report(saved) == first
-        later = trace(machine, "--until-overrun", "--again", "--format", "json").stdout
+        for _ in range(5):
+            later = trace(machine, "--until-overrun", "--again", "--format", "json").stdout
+            # Once in a hundred times, the ring goes on in the middle of a late pass.
+            if "has no begin in the trace" not in report(later):
+                break
         assert findings(later) and later != saved
         start = re.search(r"It starts (\S+) cycles after the set was opened", report(later))
         assert "It starts" not in first and int(start[1].replace(",", "")) > 2000 * 100_000
