@@ -25,10 +25,10 @@ def test_stacks_on_qemu(tmp_path, board):
                          flags="-DFOREVER -fno-asynchronous-unwind-tables -fno-unwind-tables")
     wanted = "main;go_round;large_frame;growing_frame;many_registers"
     with Qemu(board, "", "-singlestep", elf=elf, running=True, icount=None) as qemu:
-        before = qemu.snapshot()
+        before = qemu.snapshot(with_data=False)
         stacks = gather_stacks(lambda seen: wanted in seen and at_least(300)(seen), qemu.target,
                                elf, *FAST, seconds="300ms")
-        assert qemu.snapshot() == before
+        assert qemu.snapshot(with_data=False) == before
     for stack in stacks:
         names = stack.split(";")
         assert re.match(r"main|_start$|\[stack cut short\];(svc_handler|_start$)", stack)

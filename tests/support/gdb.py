@@ -173,11 +173,14 @@ class Qemu:
     def debugger(self):
         return Debugger(self.socket)
 
-    def snapshot(self):
-        """What must be the same after pmukit as before: code, PMU set-up and the stub's modes."""
+    def snapshot(self, with_data=True):
+        """What must be the same after pmukit as before: code, PMU set-up and the stub's modes; and
+        initialised data, which has a page of its own, unless the firmware writes to that."""
         with self.debugger() as debugger:
             start = self.symbols["_start"] & ~0xFFF
-            return (debugger.memory(start, self.symbols["bss_start"] - start), debugger.set_up(),
+            end = self.symbols["bss_start"] & (~0 if with_data else ~0xFFF)
+            assert end > self.symbols["main"]
+            return (debugger.memory(start, end - start), debugger.set_up(),
                     debugger.ask("qqemu.sstep"), debugger.was_running)
 
     def assert_unharmed(self):
