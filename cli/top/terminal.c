@@ -14,11 +14,16 @@
 
 enum {
     ESCAPE_DELAY_MS = 50,
-    CONTROL_L = 12
+    CONTROL_L = 12,
+    MOST_MOUSE_EVENTS = 8 /* that ncurses keeps */
 };
 
 /* What ncurses asks of every terminal that has a mouse, undone. */
 #define MOUSE_OFF "\033[?1006;1000l"
+
+/* Without releases, ncurses loses the press after one that it has filtered out. With clicks, it
+ * merges a press and a release that arrive together, and two clicks in different places too. */
+#define EDGES(button) NCURSES_MOUSE_MASK(button, NCURSES_BUTTON_PRESSED | NCURSES_BUTTON_RELEASED)
 
 static const struct {
     mmask_t button;
@@ -33,6 +38,8 @@ static const struct {
 
 static SCREEN *screen;
 static MEVENT pointer;
+static MEVENT mouse_events[MOST_MOUSE_EVENTS]; /* not yet passed on; the oldest is last */
+static size_t mouse_event_count;
 
 static const char *capability(const char *name)
 {
@@ -62,8 +69,7 @@ int terminal_open(pmk_problem *problem)
                         "the terminal '%s' cannot show the live view: set TERM, such as to xterm",
                         name != NULL ? name : "");
     }
-    /* Releases are asked for too: ncurses loses the next press when it has filtered one out. */
-    bool has_mouse = mousemask(ALL_MOUSE_EVENTS, NULL) != 0;
+    bool has_mouse = mousemask(EDGES(1) | EDGES(2) | EDGES(3) | EDGES(4) | EDGES(5), NULL) != 0;
     mouseinterval(0);
     char farewell[128]; /* leaves the full screen, for handlers that cannot call ncurses */
     snprintf(farewell, sizeof farewell, "%s%s%s%s%s", capability("sgr0"), capability("cnorm"),
@@ -94,11 +100,18 @@ void terminal_close(void)
     tty_unguard();
 }
 
-static int read_mouse(void)
+/* Events that arrive together come as one key, and ncurses gives the newest first. */
+static void gather_mouse_events(void)
 {
-    MEVENT event;
-    bool taken = getmouse(&event) == OK;
-    for (size_t index = 0; taken && index < PMK_LENGTH(mouse_keys); index++) {
+    while (mouse_event_count < MOST_MOUSE_EVENTS &&
+           getmouse(&mouse_events[mouse_event_count]) == OK)
+        mouse_event_count++;
+}
+
+static int next_mouse_key(void)
+{
+    MEVENT event = mouse_events[--mouse_event_count];
+    for (size_t index = 0; index < PMK_LENGTH(mouse_keys); index++) {
         if ((event.bstate & mouse_keys[index].button) != 0) {
             pointer = event;
             return mouse_keys[index].key;
@@ -124,6 +137,8 @@ static int read_key(void)
         {KEY_NPAGE, PRESS_PAGE_DOWN}, {KEY_HOME, PRESS_HOME},   {KEY_END, PRESS_END},
         {KEY_DC, PRESS_DELETE},       {KEY_ENTER, PRESS_ENTER}, {KEY_BACKSPACE, PRESS_BACKSPACE},
         {KEY_F(1), PRESS_HELP}};
+    if (mouse_event_count > 0)
+        return next_mouse_key();
     wint_t code = 0;
     int kind = get_wch(&code);
     if (kind == ERR)
@@ -131,7 +146,7 @@ static int read_key(void)
     if (kind == OK && code != CONTROL_L)
         return code == '\b' ? PRESS_BACKSPACE : (int)code;
     if (kind == KEY_CODE_YES && code == KEY_MOUSE)
-        return read_mouse();
+        gather_mouse_events();
     for (size_t index = 0; index < sizeof named / sizeof *named; index++) {
         if (named[index].code == code)
             return named[index].key;

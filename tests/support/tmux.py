@@ -55,9 +55,9 @@ class Terminal:
     def type(self, text):
         self.tmux("send-keys", "-l", text)
 
-    def mouse(self, button, pattern):
-        """Uses the mouse where the screen matches, as xterm reports it: buttons are 0 (left),
-        2 (right), 64 (wheel up) and 65 (wheel down)."""
+    def mouse_reports(self, button, pattern):
+        """What xterm sends for a button's press and release where the screen matches. Buttons are
+        0 (left), 1 (middle), 2 (right), 64 (wheel up) and 65 (wheel down)."""
         screen = self.wait(pattern)
         start = re.search(pattern, screen, re.MULTILINE).start()
         line, column = screen.count("\n", 0, start) + 1, start - screen.rfind("\n", 0, start)
@@ -68,8 +68,14 @@ class Terminal:
         else:
             reports = ["\x1b[M" + "".join(chr(32 + number) for number in (code, column, line))
                        for code in (button, 3)]
-        for report in reports[:1 if button >= 64 else 2]:
-            self.tmux("send-keys", "-H", *(f"{ord(letter):x}" for letter in report))
+        return reports[:1 if button >= 64 else 2]
+
+    def send_at_once(self, *reports):
+        self.tmux("send-keys", "-H", *(f"{ord(letter):x}" for letter in "".join(reports)))
+
+    def mouse(self, button, pattern):
+        for report in self.mouse_reports(button, pattern):
+            self.send_at_once(report)
 
     def resize(self, columns, lines):
         self.tmux("resize-window", "-x", columns, "-y", lines)

@@ -143,6 +143,28 @@ def test_the_mouse_selects_scrolls_and_opens_menus(tmp_path, process, kind):
         terminal.quit()
 
 
+@pytest.mark.parametrize("kind", ["screen-256color", "xterm-256color"])
+def test_mouse_reports_that_arrive_together_all_count_in_order(tmp_path, process, kind):
+    """As a tap on a touchpad or a slow SSH link brings them."""
+    left, middle, right, wheel_up = 0, 1, 2, 64
+    with top(tmp_path, process, "-I", "1h", events=FAULTS + ",major-faults:u",
+             environment=[f"TERM={kind}"]) as terminal:
+        first, second, third = (terminal.mouse_reports(left, f"{name}-faults")
+                                for name in ("page", "minor", "major"))
+        for reports, selected in [
+                (second, 2), (third + third, 3), (second + first, 1),
+                (third + terminal.mouse_reports(wheel_up, "page-faults"), 2),
+                (terminal.mouse_reports(middle, "page-faults") + third, 3),
+                (first * 8 + second, 2)]:
+            terminal.send_at_once(*reports)
+            terminal.wait(f"^> {selected} ")
+        terminal.send_at_once(*terminal.mouse_reports(right, "page-faults"))
+        terminal.wait("Menu")
+        terminal.send_at_once(*terminal.mouse_reports(left, "Delete the counter"), "z")
+        terminal.wait("> 1 minor-faults", without="page-faults|Menu")
+        terminal.quit()
+
+
 def test_columns_fit_and_follow_a_resize(tmp_path, process):
     with top(tmp_path, process, "-I", "50", size=(200, 50)) as terminal:
         terminal.wait(r"EVENT +UNIT +TOTAL +RATE +MEAN +PEAK +STATUS +HISTORY$", "^.{199}",
