@@ -85,7 +85,24 @@ static enum ending sample(run *self, pmk_problem *problem)
     return session_run(&self->session, wait_for_end, self, problem);
 }
 
-/* A server that went away costs only a few [lost] samples, as few are tried meanwhile. */
+/* While a server is away few samples are tried, so [lost] does not show how much is missing. */
+static void tell_of_outages(run *self)
+{
+    profile_facts *facts = &self->taking.stacks.facts;
+    uint64_t outage_ns = self->taking.source->outage_ns;
+    uint64_t elapsed_ns = self->ended_ns - self->session.started_ns;
+    if (outage_ns < LONGEST_SILENCE_NS)
+        return;
+    char *text = format_string("the target was out of reach for %.1f of %.1f s, and the shares "
+                               "leave out what ran then",
+                               (double)outage_ns / 1e9, (double)elapsed_ns / 1e9);
+    if ((double)outage_ns > MOST_LOST * (double)elapsed_ns)
+        facts_doubt(facts, text);
+    else
+        facts_note(facts, "%s", text);
+    free(text);
+}
+
 static enum ending check_not_cut_off(run *self, enum ending ending, pmk_problem *problem)
 {
     const source *from = self->taking.source;
@@ -94,10 +111,7 @@ static enum ending check_not_cut_off(run *self, enum ending ending, pmk_problem 
         return ending;
     char *doubt = format_string("the target was lost after %.1f s, and gave no more samples",
                                 (double)(from->failed_ns - self->session.started_ns) / 1e9);
-    profile_facts *facts = &self->taking.stacks.facts;
-    if (facts->doubt != NULL)
-        facts_note(facts, "%s", facts->doubt);
-    facts_set(&facts->doubt, doubt);
+    facts_doubt(&self->taking.stacks.facts, doubt);
     free(doubt);
     *problem = from->trouble;
     return BROKEN;
@@ -115,6 +129,7 @@ static enum ending sample_to_the_end(run *self, pmk_problem *problem)
     progress_clear();
     if (self->command != NULL)
         end_command(self, ending);
+    tell_of_outages(self);
     ending = check_not_cut_off(self, ending, problem);
     if (self->taking.source->started &&
         session_require_reading(&self->session, ending, ending == BROKEN ? &later : problem) != 0)

@@ -235,6 +235,8 @@ static enum ending poll_source(session *self, source *of, uint64_t until_ns, pmk
         *problem = of->trouble;
         return BROKEN;
     }
+    if (step != STEP_FAILED && of->failed_ns != 0)
+        of->outage_ns += began_ns - of->failed_ns;
     if (step != STEP_FAILED || of->failed_ns == 0)
         of->failed_ns = step == STEP_FAILED ? began_ns : 0;
     if (step == STEP_FAILED)

@@ -74,6 +74,7 @@ struct source {
     uint64_t read_ns;   /* when that attempt began, or else when measuring did; start() may say */
     uint64_t asked_ns;  /* when the pending reading was first asked for, or 0 */
     uint64_t failed_ns; /* when the first of a row of failed polls began, or 0 */
+    uint64_t outage_ns; /* how long such rows lasted in all, until a poll worked again */
     uint64_t poll_due, answer_due;
     source *next;
 };

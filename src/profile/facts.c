@@ -35,6 +35,13 @@ void facts_set(char **field, const char *text)
     *field = copy;
 }
 
+void facts_doubt(profile_facts *to, const char *text)
+{
+    if (to->doubt != NULL)
+        facts_note(to, "%s", to->doubt);
+    facts_set(&to->doubt, text);
+}
+
 const char *facts_event(const profile_facts *of)
 {
     return of->event != NULL ? of->event : "time";

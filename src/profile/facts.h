@@ -5,6 +5,8 @@
 #include "results/exit_status.h"
 #include "util/util.h"
 
+#define MOST_LOST 0.1 /* of the samples or the time, before the rest cannot be trusted */
+
 /* Zeroed, it is empty. It owns its strings. */
 typedef struct profile_facts {
     /* Set by the way of sampling. */
@@ -28,6 +30,9 @@ typedef struct profile_facts {
 
 /* Adds a sentence that is shown below the table, unless it is there already. */
 void facts_note(profile_facts *to, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Sets the doubt. An earlier one becomes a note. */
+void facts_doubt(profile_facts *to, const char *text);
 
 /* Replaces one of the strings by a copy of `text`, which may be null. */
 void facts_set(char **field, const char *text);

@@ -9,7 +9,6 @@
 #include "profile/shares.h"
 #include "results/verdict.h"
 
-#define MOST_LOST 0.1   /* of the samples, before the rest cannot be trusted */
 #define FEWEST_CALLS 10 /* for such a mean; the last call may be under way, as main()'s is */
 #define INLINED_DOUBT                                                                              \
     "it is inlined in a build, where no call is made: limit its instructions instead"

@@ -1,5 +1,7 @@
 """Profiles by halting: on QEMU for stacks, and through real OpenOCD for shares and tasks."""
 import re
+import signal
+import time
 
 import pytest
 
@@ -77,6 +79,25 @@ def test_a_server_that_goes_away_for_good_is_a_failure_and_is_in_the_profile():
         done = profile("json", "--target", relay.target, "--elf", qemu.elf, *FAST,
                        "--duration", "3s", status=3)
     assert "the target was lost after" in done.stdout and "biased" in done.stdout
+
+
+def test_a_server_that_is_away_for_a_while_leaves_a_doubt_with_the_missed_time(tmp_path):
+    halts, saved = [], tmp_path / "away.json"
+
+    def stay_away_at_third_halt(request):
+        halts.extend([request] * (request == "\x03"))
+        if request == "\x03" and len(halts) == 3:
+            time.sleep(1)
+            return "before"
+    with Qemu("r5", running=True) as qemu, Relay(qemu, stay_away_at_third_halt) as relay:
+        running = start_pmukit("profile", "--target", relay.target, "--elf", qemu.elf, *FAST,
+                               "--format", "json", "-o", saved)
+        openocd.wait_for(lambda: len(halts) >= 10, "sampling to go on")
+        running.send_signal(signal.SIGINT)
+        running.communicate(timeout=60)
+    gate = pmukit("diff", saved, saved, "--fail-above", "5%", status=1).stderr
+    missed, whole = map(float, re.search(r"out of reach for (\S+) of (\S+) s", gate).groups())
+    assert 1 <= missed <= whole
 
 
 def test_without_frame_tables_it_says_what_is_missing(tmp_path):
