@@ -1,5 +1,5 @@
 /* The PowerPC 750 family and the RAD750. */
-#include "catalogue/chip.h"
+#include "catalogue/one_unit.h"
 #include "drivers/ppc750.h"
 
 #define ANY PMK_ANY_COUNTER
@@ -83,9 +83,7 @@ static const pmk_qualifier qualifiers[] = {
                                        .title = (core_title),                                      \
                                        .events = events,                                           \
                                        .qualifiers = qualifiers};                                  \
-    const pmk_chip pmk_chip_##id = {{{&id##_type, 0}}};                                            \
-    const pmk_chip_names pmk_names_##id = {                                                        \
-        &pmk_chip_##id, (chip_name), {{"core", &id##_kind}}, PMK_HELP(about)}
+    PMK_ONE_UNIT_CHIP(id, chip_name, about, 0)
 
 PPC750_CHIP(ppc750, "ppc750", "PowerPC 750", 0x00080000, "PowerPC 740, 750, 750FX and 750GX");
 PPC750_CHIP(rad750, "rad750", "RAD750", 0, "RAD750, taken to have the PowerPC 750's monitor");
