@@ -22,7 +22,7 @@ typedef struct machine {
     void (*start)(uc_engine *engine);
     /* Lets an instruction's time pass. Returns true if it was one for a model, and is done. */
     bool (*step)(uc_engine *engine, const uint8_t *instruction, uint64_t cycles);
-    /* Asked only while interrupts are unmasked; true means that one is taken. */
+    /* Whether an interrupt is pending, masked or not. With `take`, it is also acknowledged. */
     bool (*interrupting)(bool take);
 } machine;
 
