@@ -224,6 +224,17 @@ def test_apples_cores_get_their_own_codes_and_no_guest(machine):
     assert "drop --chip" in machine.stat("--chip", "cortex-a53", "true", status=2).stderr
 
 
+def test_an_arm11_gets_the_kernels_generic_events(machine):
+    """A Raspberry Pi Zero. In perf_event_v6.c, Armv7's code for branches is write buffer drains."""
+    machine.write("proc/cpuinfo", "processor\t: 0\nCPU implementer\t: 0x41\nCPU architecture: 7\n"
+                                  "CPU part\t: 0xb76\n")
+    machine.unit("armv6_1176", 8, cpus=0)
+    assert encodings(machine, "-e", "instructions,branches,l1d-misses") == [
+        (HARDWARE, 1, 0, 0), (HARDWARE, 4, 0, 0), (CACHE, 0x10000, 0, 0)]
+    assert "no event" in machine.stat("-e", "INST_RETIRED", "true", status=2).stderr
+    assert "drop --chip" in machine.stat("--chip", "arm", "true", status=2).stderr
+
+
 @pytest.mark.parametrize("option,expected", [
     ("--per-core", {"S0-D0-C0": 2, "S0-D0-C10": 2, "S1-D0-C0": 2, "S1-D1-C0": 2}),
     ("--per-die", {"S0-D0": 4, "S1-D0": 2, "S1-D1": 2}),

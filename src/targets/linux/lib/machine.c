@@ -14,6 +14,7 @@
 
 enum {
     QEMU_IDENTITY = 0x00051,
+    ARM11_FAMILY = 0x41B, /* an identity without its last two digits */
     APPLE_IMPLEMENTER = 0x61
 };
 
@@ -82,6 +83,12 @@ bool pmk_linux_is_apples(const char *pmu_name)
     return strncmp(pmu_name, "apple_", strlen("apple_")) == 0;
 }
 
+static bool has_codes_of_its_own(const char *pmu_name)
+{
+    return pmk_linux_is_apples(pmu_name) || strncmp(pmu_name, "armv6", strlen("armv6")) == 0 ||
+           strncmp(pmu_name, "armv5", strlen("armv5")) == 0;
+}
+
 /* A virtual machine on an Apple core is given an Arm PMU instead. */
 static bool has_apples_pmu(void)
 {
@@ -98,6 +105,9 @@ static const pmk_chip_names *arm_chip(pmk_linux_machine *machine, uint32_t ident
 {
     const pmk_chip_names *chip;
     if (identity >> 12 == APPLE_IMPLEMENTER && has_apples_pmu())
+        return NULL;
+    /* An ARM11 can give its architecture as 7, but its events have Armv6's codes. */
+    if (identity >> 8 == ARM11_FAMILY)
         return NULL;
     machine->emulated |= identity == QEMU_IDENTITY;
     for (size_t index = 0; (chip = chip_at(machine, index)) != NULL; index++) {
@@ -187,7 +197,7 @@ static void name_cores(pmk_linux_machine *machine)
             machine->wrong_chip |= driver_of(given) != driver_of(found);
         else if (has_codes)
             machine->wrong_chip |=
-                pmk_linux_is_apples(pmu->name) || (!MAY_BE_CATALOGUED && !pmk_has_sysroot());
+                has_codes_of_its_own(pmu->name) || (!MAY_BE_CATALOGUED && !pmk_has_sysroot());
         bool trusted = has_codes && (machine->core_count == 1 || found == NULL);
         pmu->kind = pmk_linux_core_kind(trusted ? given : found);
         if (machine->chip == NULL)
