@@ -155,8 +155,11 @@ def test_columns_tell_never_counted_from_unsupported(plain):
 
 def test_a_raw_code_that_reads_zero_is_not_ok(plain):
     plain.rules(Rule(value=0))
-    seen = plain.counts("-e", "r999,mem-loads", "true")
-    assert [count["status"] for count in seen.values()] == ["suspect", "ok"]
+    expected = {"r999": "suspect", "cpu/edge,event=0x99/": "suspect",
+                "cpu/mem-loads,umask=0x99/": "suspect", "cpu/mem-loads,offcore_rsp=1/": "ok",
+                "mem-loads": "ok"}
+    seen = plain.counts("-e", ",".join(expected), "true")
+    assert {event: count["status"] for event, count in seen.items()} == expected
 
 
 def test_two_kinds_of_core_field_case_21(hybrid):
@@ -392,9 +395,11 @@ def test_the_most_events_are_counted_and_read_back(plain, tmp_path):
 def test_arm_names_and_what_the_kernel_does_not_list(altra):
     assert encodings(altra, "-e", "l1d-misses,L1D_CACHE_REFILL,ld_spec,cpu_cycles,long=1") == [
         (8, 3, 0, 0), (8, 3, 0, 0), (8, 0x70, 0, 0), (HARDWARE, 0, 1, 0)]
-    record = only_record(altra.stat("--format=json", "-e", "l1i-misses,cs", "true"))
+    absent = ("l1i-misses", "cpu/event=0x27,long/", "cpu/long,event=0x27/")
+    record = only_record(altra.stat("--format=json", "-e", ",".join(absent) + ",cs", "true"))
     assert record["chip"] == "neoverse-n1"
-    assert "does not implement" in counts(record)["l1i-misses"]["reason"]
+    for event in absent:
+        assert "does not implement" in counts(record)[event].get("reason", ""), event
     assert "is no p1013" in altra.stat("--chip", "p1013", "-e", "l1i-misses", "true",
                                        status=2).stderr
 

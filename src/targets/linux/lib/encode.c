@@ -222,15 +222,16 @@ int pmk_linux_encode(const pmk_linux_machine *machine, const pmk_linux_pmu *pmu,
     encoding job = {machine, pmu, spec, event, code, problem};
     *code = (pmk_linux_code){.pmu = pmu, .type = pmu->type};
     int error = spec->name.length != 0 ? encode_name(&job) : 0;
-    uint64_t generic = code->config[0];
+    uint64_t named = code->config[0];
     if (error == 0)
         error = pmk_format_apply(code, spec->terms, problem);
-    if (error == 0 && code->type != pmu->type && code->config[0] != generic) {
+    bool changed_by_terms = code->config[0] != named;
+    if (error == 0 && code->type != pmu->type && changed_by_terms) {
         pmk_describe(problem, PMK_BAD_INPUT,
                      "a generic event cannot take that term: write %s/event=N,.../", pmu->name);
         return PMK_WHY(QUALIFIER);
     }
-    if (error == 0 && spec->name.length == 0 && pmu->role == PMK_PMU_CORE)
+    if (error == 0 && (spec->name.length == 0 || changed_by_terms) && pmu->role == PMK_PMU_CORE)
         error = check_number(&job, code->config[0]);
     code->unproven |= machine->emulated && pmu->role == PMK_PMU_CORE;
     return error;
