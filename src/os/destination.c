@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -36,14 +37,25 @@ static void remove_temporary(void)
         unlink(temporary);
 }
 
-static void remove_at_exit(const char *temporary)
+/* As mkstemp(), for a file that is removed however the process ends. */
+static int make_temporary(char *name)
 {
+    sigset_t all;
+    sigset_t usual;
     assert(open_temporary == NULL);
-    if (temporary_owner == 0)
-        atexit(remove_temporary);
-    temporary_owner = getpid();
-    open_temporary = temporary;
-    before_fatal_signal(remove_temporary);
+    /* Signals wait until their handler knows of the file. */
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &usual);
+    int descriptor = mkstemp(name);
+    if (descriptor >= 0) {
+        if (temporary_owner == 0)
+            atexit(remove_temporary);
+        temporary_owner = getpid();
+        open_temporary = name;
+        before_fatal_signal(remove_temporary);
+    }
+    sigprocmask(SIG_SETMASK, &usual, NULL);
+    return descriptor;
 }
 
 static int cannot_write(const destination *to, pmk_problem *problem)
@@ -94,13 +106,12 @@ static int create_temporary(destination *made, const struct stat *older)
     if (older != NULL && access(made->path, W_OK) != 0)
         return -1;
     char *temporary = format_string("%.*s.pmukit-XXXXXX", folder_length(made->path), made->path);
-    int descriptor = mkstemp(temporary);
+    int descriptor = make_temporary(temporary);
     if (descriptor < 0) {
         free(temporary);
         return -1;
     }
     made->temporary = temporary;
-    remove_at_exit(temporary);
     fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     /* Only root may keep the owner, and some file systems have no modes; neither is a failure. */
     if (older != NULL && fchown(descriptor, older->st_uid, older->st_gid) != 0)

@@ -5,7 +5,6 @@ import queue
 import resource
 import signal
 import socket
-import time
 from pathlib import Path
 
 import pytest
@@ -17,6 +16,7 @@ from support.gdb import Qemu, Relay, complaint, function_command, spread, start_
 from support.openocd import wait_for
 from support.running_chip import DWT_CTRL, RunningChip, workload
 from support.servers import SLOW, assert_as_found, left_running, stat
+from support.sweeps import preloading
 
 HARMLESS = {signal.SIGKILL, signal.SIGSTOP, signal.SIGCHLD, signal.SIGCONT, signal.SIGURG,
             signal.SIGWINCH, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU, signal.SIGPIPE,
@@ -32,8 +32,8 @@ def with_default_signals():
         signal.signal(number, signal.SIG_DFL)
 
 
-def start(*arguments):
-    return start_pmukit(*arguments, preexec_fn=with_default_signals)
+def start(*arguments, **options):
+    return start_pmukit(*arguments, preexec_fn=with_default_signals, **options)
 
 
 def test_every_signal_restores_the_target_and_leaves_no_draft_field_case_54(tmp_path):
@@ -78,9 +78,14 @@ def test_a_command_with_no_target_removes_its_draft_too_field_case_54(tmp_path, 
     process = start_pmukit("report", fifo, "-o", folder / "report.txt", cwd=tmp_path,
                            preexec_fn=with_default_signals)
     wait_for(lambda: list(folder.iterdir()), "a draft")
-    time.sleep(0.05)
     process.send_signal(number)
     assert process.wait(60) == -number and not list(folder.iterdir())
+
+
+def test_a_signal_that_comes_as_the_draft_is_made_removes_it(tmp_path):
+    pmukit("report", "-", "-o", tmp_path / "report.txt", status=-signal.SIGTERM,
+           env={**os.environ, **preloading("signal_in_mkstemp"), "RAISE": f"{signal.SIGTERM:d}"})
+    assert not list(tmp_path.iterdir())
 
 
 def is_suspended(process):
@@ -88,13 +93,14 @@ def is_suspended(process):
 
 
 @pytest.mark.parametrize("how", [["--function", "work", "--calls", 10**6], ["-I", 1]])
-def test_a_suspended_pmukit_holds_no_core(how):
+def test_a_suspended_pmukit_holds_no_core(how, tmp_path):
     chip = RunningChip(workload())
     core = chip.cores[0]
-    with BlackMagic(chip) as probe:
+    # The intervals could fill a pipe.
+    with BlackMagic(chip) as probe, open(tmp_path / "output", "w") as output:
         before = left_running(chip)
         process = start("stat", "--target", probe.gdb_target, "--elf", chip.elf, "-e", "cycles",
-                        "--format", "json", *SLOW, *how)
+                        "--format", "json", *SLOW, *how, stdout=output)
         for _ in range(8):
             halts = core.halts
             wait_for(lambda: core.halts > halts + 8, "measuring")
@@ -104,7 +110,8 @@ def test_a_suspended_pmukit_holds_no_core(how):
             assert core.breakpoints() == []
             process.send_signal(signal.SIGCONT)
         process.terminate()
-        found = [counts(record)["cycles"] for record in records(process.communicate(timeout=60)[0])]
+        process.communicate(timeout=60)
+        found = [counts(record)["cycles"] for record in records(Path(output.name).read_text())]
         assert found and {each["status"] for each in found} == {"ok"}
         assert "-I" in how or spread(found[0])[2:] == (2001, 2001)
         assert_as_found(probe, before)

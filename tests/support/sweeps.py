@@ -18,10 +18,10 @@ def some_of(total, tries):
 
 
 @functools.cache
-def failing_malloc():
-    library = f"{BUILT.name}/failing_malloc.so"
-    run("cc", "-shared", "-fPIC", "-D_GNU_SOURCE", ROOT / "tests/preload/failing_malloc.c",
-        "-o", library)
+def preloading(name):
+    """The environment variables that put a file of tests/preload into a program."""
+    library = f"{BUILT.name}/{name}.so"
+    run("cc", "-shared", "-fPIC", "-D_GNU_SOURCE", ROOT / f"tests/preload/{name}.c", "-o", library)
     # New memory is filled, in case something is freed at exit that was never set.
     return {"LD_PRELOAD": library, "MALLOC_PERTURB_": "90",
             "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"}
@@ -31,7 +31,7 @@ def attempts(command, environment=os.environ, tries=100):
     """The usual run, and then one for each allocation that is made to fail."""
     def attempt(number):
         done = run(*command, status=None,
-                   env={**environment, **failing_malloc(), "FAIL_AT": str(number)})
+                   env={**environment, **preloading("failing_malloc"), "FAIL_AT": str(number)})
         done.args.insert(0, f"FAIL_AT={number}")
         return done
     usual = attempt(0)
