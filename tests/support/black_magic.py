@@ -64,9 +64,12 @@ class SerialPort:
         for index, mask in enumerate(events, 1):
             self.users = max(self.users + (1 if mask & IN_OPEN else -1), 0)
             if self.users == 0:
-                if index == len(events):  # or else what waits is the next client's
-                    self.take_input()
-                self.received += HANG_UP
+                end = len(self.received)
+                self.take_input()
+                # If the next client has opened the port by now, what was waiting is its own.
+                if index == len(events) and not select.select([self.events], [], [], 0)[0]:
+                    end = len(self.received)
+                self.received = self.received[:end] + HANG_UP + self.received[end:]
                 termios.tcflush(self.theirs, termios.TCIFLUSH)
                 fcntl.ioctl(self.theirs, termios.TIOCNXCL)
 
@@ -94,7 +97,7 @@ class SerialPort:
         """A transfer that fills its last USB packet is followed by a zero byte."""
         if select.select([self.events], [], [], 0)[0]:
             self.follow_users()
-        if self.users and not self.received.endswith(HANG_UP):
+        if self.users and HANG_UP not in self.received:
             os.write(self.ours, text.encode("latin-1") + b"\0" * (len(text) % 64 == 0))
 
 

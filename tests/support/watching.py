@@ -1,12 +1,33 @@
 """`pmukit stat -I` in the background, so that a test can change the target between samples."""
 import json
+import os
 import signal
 import socket
 import subprocess
+import tempfile
 import threading
 
 from support import PMUKIT, counts
 from support.openocd import END, wait_for
+
+
+class Lines:
+    """A program's output, read on demand: a thread that read a pipe could lag behind it."""
+
+    def __init__(self, convert):
+        self.file, self.convert = tempfile.TemporaryFile(), convert
+        self.taken, self.lines = 0, []
+
+    def __del__(self):
+        self.file.close()
+
+    def so_far(self):
+        descriptor = self.file.fileno()
+        new = os.pread(descriptor, os.fstat(descriptor).st_size - self.taken, self.taken)
+        for line in new.split(b"\n")[:-1]:
+            self.taken += len(line) + 1
+            self.lines.append(self.convert(line.decode() + "\n"))
+        return list(self.lines)
 
 
 class Watching:
@@ -15,17 +36,11 @@ class Watching:
         self.command = [str(word) for word in (PMUKIT, "stat", "--target", target, "-I", "20",
                                                "--format", "json", "--clock-hz", "1kHz",
                                                *arguments)]
-        self.records, self.notes = [], []
+        self.stdout, self.stderr = Lines(json.loads), Lines(str)
 
     def __enter__(self):
-        self.process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, text=True,
-                                        stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-        streams = [(self.process.stdout, self.records, json.loads),
-                   (self.process.stderr, self.notes, str)]
-        self.readers = [threading.Thread(target=self.collect, args=each, daemon=True)
-                        for each in streams]
-        for reader in self.readers:
-            reader.start()
+        self.process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL,
+                                        stdout=self.stdout.file, stderr=self.stderr.file)
         self.settle()
         return self
 
@@ -33,11 +48,13 @@ class Watching:
         self.process.kill()
         self.process.wait()
 
-    @staticmethod
-    def collect(stream, into, convert):
-        with stream:
-            for line in stream:
-                into.append(convert(line))
+    @property
+    def records(self):
+        return self.stdout.so_far()
+
+    @property
+    def notes(self):
+        return self.stderr.so_far()
 
     def wait(self, condition, what):
         def met():
@@ -46,7 +63,7 @@ class Watching:
         wait_for(met, f"{what}; the notes so far are {self.notes}")
 
     def settle(self):
-        """Waits for a sample that began after this call: one may be under way, one in the pipe."""
+        """Waits for two samples that began after this call, as one may be under way."""
         enough = len(self.records) + 3
         self.wait(lambda: len(self.records) >= enough, "a sample")
 
@@ -56,8 +73,6 @@ class Watching:
     def finish(self, status=0):
         self.process.send_signal(signal.SIGINT)
         assert self.process.wait(120) == status, self.notes
-        for reader in self.readers:
-            reader.join()
 
     def counts(self, event):
         return [counts(record)[event] for record in self.records]
