@@ -103,7 +103,9 @@ def test_a_server_that_dies_leaves_what_was_counted():
             if relay.requests.count("c") == 7:
                 qemu.stop()
         relay.meddle = kill
-        done = pmukit(*function_command(relay.target, qemu.elf, "work", "r8", 10), status=3)
+        # At this rate no call is read on the way, which would take another continue.
+        done = pmukit(*function_command(relay.target, qemu.elf, "work", "r8", 10), "--clock-hz",
+                      "1kHz", status=3)
         count = counts(records(done.stdout)[0])["r8"]
         assert (count["status"], count["samples"], count["value"]) == ("ok", 3, 6003)
         assert done.stderr.count("closed the connection") == 1

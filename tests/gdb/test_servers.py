@@ -12,7 +12,7 @@ from support.doctor import findings
 from support.gdb import Packets, Server, complaint, frame, start_pmukit
 from support.probe_rs import ProbeRs
 from support.pyocd import PyOcd
-from support.running_chip import DWT_CTRL, RunningChip, build_for_flash, workload
+from support.running_chip import CYCCNT, DWT_CTRL, RunningChip, build_for_flash, workload
 from support.servers import (SERVERS, SLOW, assert_as_found, exact, functions, left_running, stat)
 
 
@@ -21,19 +21,33 @@ def serve(request):
     return SERVERS[request.param]
 
 
+def follow_readings(core):
+    """A set that gains the core's true count of instructions whenever a server reads CYCCNT."""
+    read, moments = core.read, set()
+
+    def noting(address):
+        if address == CYCCNT:
+            moments.add(core.instructions)
+        return read(address)
+    core.read = noting
+    return moments
+
+
 def test_each_command_counts_and_leaves_the_chip_as_found(serve):
     chip = RunningChip(workload())
-    core = chip.cores[0]
+    readings = follow_readings(chip.cores[0])
     with serve(chip) as server:
         target, before = server.gdb_target, left_running(chip)
         assert functions(target, chip, "work", "conditional") == exact(work=2001, conditional=9)
         assert_as_found(server, before)
 
-        start = core.instructions
+        readings.clear()
         record, = records(stat(target, "--duration", "100ms").stdout)
         cycles = counts(record)["cycles"]
         assert (record["chip"], cycles["status"]) == ("cortex-m4", "ok")
-        assert 50_000 <= cycles["value"] <= core.instructions - start
+        # How much of that time the core gets depends on how soon the server resumes it.
+        first, second, *_ = sorted(readings)
+        assert cycles["value"] == second - first and record["elapsed_ns"] >= 100_000_000
         assert_as_found(server, before)
 
         table = pmukit("top", "--target", target, *SLOW, "-n", 2, "-I", 50).stdout

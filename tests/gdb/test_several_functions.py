@@ -135,9 +135,15 @@ def test_an_address_beyond_the_breakpoints_reach_is_refused():
 def test_a_delay_that_zeroes_the_counter_field_case_52(calls, moment):
     chip = RunningChip(workload(source="zeroing_delay.c"), hz=0)
     chip.run(moment)
-    chip.cores[0].halt()
-    chip.hz = 10_000_000
-    with BlackMagic(chip) as probe:
+
+    class AttachingAtThatMoment(BlackMagic):
+        """A scan lets the core run, so its clock starts only with the attach."""
+
+        def handle(self, request):
+            super().handle(request)
+            if request.startswith("vAttach"):
+                chip.hz = 10_000_000
+    with AttachingAtThatMoment(chip) as probe:
         done = stat(probe.gdb_target, "--elf", chip.elf, "--function", "read_sensor", "--calls",
                     calls)
     cycles = counts(records(done.stdout)[0])["cycles"]

@@ -88,8 +88,11 @@ def test_smp_shows_the_cores_as_threads():
 @pytest.mark.parametrize("flags, exc_return, interrupted", [
     ("-DTICKING", 0xFFFFFFF9, "task_a"), ("-DTASKS", 0xFFFFFFFD, "task_[ab]")])
 def test_gdb_unwinds_through_an_exception(flags, exc_return, interrupted):
-    chip = RunningChip(workload(flags))
+    chip = RunningChip(workload(flags), hz=0)
+    chip.run(25_000)  # so that the next tick always interrupts the same instruction
     with openocd.running(chip) as server:
+        server.tcl("halt")
+        chip.hz = 1_000_000
         said = real_gdb(server.gdb_target, "hbreak *systick_handler", "continue", "backtrace",
                         "print/x $lr", "print $xPSR & 0x1ff", elf=chip.elf)
     assert re.search(rf"(?s)systick_handler.*<signal handler called>.* {interrupted} ", said), said

@@ -85,6 +85,7 @@ def functions_of(elf):
     return only_functions(*symbols(elf))
 
 
+@contextlib.contextmanager
 def halting(folder, arguments=(*FOLDED, "-F", "200"), check=None):
     (folder / "main.c").write_text("__attribute__((noinline)) void spin(void) { for (;;) {} }\n"
                                    "int main(void) { spin(); return 0; }\n")
@@ -92,7 +93,10 @@ def halting(folder, arguments=(*FOLDED, "-F", "200"), check=None):
 
     def whole_stacks(text):
         assert stacks_of(text).keys() <= {"main;spin", "[lost]"}
-    return on_qemu("r5", elf, arguments, check or whole_stacks)
+    with on_qemu("r5", elf, arguments, check or whole_stacks) as scene:
+        with scene.relay.qemu.debugger() as debugger:  # or a sample might find main() alone
+            debugger.run_to(symbols(elf)["spin"])
+        yield scene
 
 
 def top(folder):
@@ -192,27 +196,32 @@ def test_each_allocation_of_attaching_to_openocd_fails():
         assert scene.state() == before
 
 
-def drop_at(scene, doomed, when, before):
-    relay = scene.relay
-    relay.requests.clear()
-    relay.meddle = lambda request: when if len(relay.requests) == doomed else None
+def drop_at(scene, doomed, when, before, word=""):
+    """Counts only the requests that have `word` in them, and returns how many those were."""
+    relay, counted = scene.relay, []
+
+    def meddle(request):
+        if word not in request:
+            return None
+        counted.append(request)
+        return when if len(counted) == doomed else None
+    relay.meddle = meddle
     done = pmukit(*scene.command(), status=None)
-    where = (doomed, relay.requests[max(doomed - 3, 0):doomed + 3], done.stderr)
+    where = (doomed, counted[max(doomed - 3, 0):doomed + 3], done.stderr)
     assert done.returncode == 0 or done.returncode == 3 and done.stderr, where
     if done.stdout:
         scene.check(done.stdout)
     assert scene.state() == before, where
+    return len(counted)
 
 
 @pytest.mark.parametrize("staged", [trace_over_openocd, pc_register])
 def test_a_rings_mark_and_trcena_are_put_back_though_a_write_is_lost(staged):
     with staged(None) as scene:
-        relay, before = scene.relay, scene.state()
-        pmukit(*scene.command())
-        writes = [at for at, request in enumerate(relay.requests, 1) if "write_memory" in request]
-        assert len(writes) == 2
-        for doomed, when in itertools.product(writes, ("before", "after")):
-            drop_at(scene, doomed, when, before)
+        before = scene.state()
+        assert drop_at(scene, 0, None, before, "write_memory") == 2
+        for doomed, when in itertools.product((1, 2), ("before", "after")):
+            assert drop_at(scene, doomed, when, before, "write_memory") >= doomed
 
 
 @pytest.mark.parametrize("when", ["before", "after"])
