@@ -151,7 +151,8 @@ static int read_key(void)
         if (named[index].code == code)
             return named[index].key;
     }
-    if (kind == OK)
+    /* A window that is back at its old size has lost text, which ncurses takes to be there. */
+    if (kind == OK || code == KEY_RESIZE)
         clearok(curscr, TRUE);
     return PRESS_REDRAW;
 }

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from support import PMUKIT, ROOT, pmukit, run
+from support.linux import wait_for
 from support.tmux import Terminal
 
 VIEW = ROOT / "tests" / "data" / "views" / "version1.json"
@@ -183,6 +184,19 @@ def test_columns_fit_and_follow_a_resize(tmp_path, process):
         terminal.resize(80, 24)
         terminal.wait("HISTORY", "^.{79}")
         terminal.quit()
+
+
+def test_a_window_that_shrank_and_grew_back_unseen_is_drawn_anew(tmp_path, process):
+    with top(tmp_path, process, "-I", "1h") as terminal:
+        whole = ("pmukit top", "0 reads", "2 minor-faults", r"\? help")
+        terminal.wait(*whole)
+        device = terminal.tmux("display", "-p", "#{pane_tty}").strip()
+        os.kill(terminal.pid, signal.SIGSTOP)
+        for columns, lines in ((2, 2), terminal.size):
+            terminal.resize(columns, lines)
+            wait_for(lambda: run("stty", "-F", device, "size").stdout == f"{lines} {columns}\n")
+        os.kill(terminal.pid, signal.SIGCONT)
+        terminal.wait(*whole)
 
 
 def test_many_counters_scroll(tmp_path, process):
