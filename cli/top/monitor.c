@@ -109,7 +109,7 @@ static enum ending on_reading(void *owner, pmk_problem *problem)
         self->missed += self->counters != NULL || monitor_trouble(self) != NULL;
     }
     self->wants_look |= pmk_now_ns() - self->found.looked_ns >= LOOK_EVERY_NS;
-    self->ended = target_has_ended(self->session.on);
+    self->ended = self->session.read_to_end;
     if (self->ended)
         follow_schedule(self);
     return self->reads == self->settings->updates ? FINISHED : GOING_ON;

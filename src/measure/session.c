@@ -192,6 +192,7 @@ enum ending session_read(session *self, pmk_problem *problem)
 {
     const source *failed = NULL;
     bool out_of_turn = pmk_now_ns() < self->reading_due;
+    self->read_to_end = target_has_ended(self->on);
     EACH_SOURCE (each, self) {
         /* A target that has just failed one source is not waited for again. */
         if (failed != NULL) {

@@ -26,6 +26,7 @@ typedef struct session {
     uint64_t started_ns;
     uint64_t grid_ns; /* readings fall at whole intervals after this */
     uint64_t reading_due;
+    bool read_to_end; /* the target's processes had ended before the latest reading began */
 } session;
 
 /* Takes the source over and starts it. After a failure it stays as SOURCE_STOPPED, and the target

@@ -254,6 +254,26 @@ def test_the_last_counts_stay_when_the_process_ends(tmp_path, process):
         terminal.quit()
 
 
+def test_what_a_process_does_between_a_reading_and_its_end_is_counted(process):
+    stop_after_reading = ["strace", "-D", "-P", "anon_inode:[perf_event]", "-e", "trace=read",
+                          "-e", "inject=read:signal=SIGSTOP:when=1"]
+    command = [PMUKIT, "top", "-p", str(process.pid), "-e", "page-faults:u", "-I", "10"]
+    # LeakSanitizer cannot work under a tracer.
+    with subprocess.Popen(stop_after_reading + command, stdout=subprocess.PIPE, text=True,
+                          stderr=subprocess.PIPE,
+                          env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}) as watcher:
+        try:
+            assert any("stopped by SIGSTOP" in line for line in watcher.stderr)
+            process.touch(2000)
+            process.kill()
+            process.wait()
+            watcher.send_signal(signal.SIGCONT)
+            last = watcher.communicate(timeout=60)[0].split("\n\n")[-2]
+        finally:
+            watcher.kill()
+    assert "the processes have ended" in last and re.search(r"software +2,0\d\d ", last)
+
+
 def test_a_view_is_loaded_and_saved_unchanged(tmp_path, process):
     (tmp_path / "notes.txt").write_text("precious")
     with top(tmp_path, process) as terminal:
