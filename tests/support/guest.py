@@ -219,12 +219,13 @@ def boot(checks, files=(), modules=(), cpu="cortex-a53", cpus=1, shift=0, second
         run("sh", "-c", "chmod -R a+rX . && find . | cpio -o -H newc -R 0:0 --quiet > ../initrd",
             cwd=root)
         counting = [] if shift is None else ["-icount", f"shift={shift},sleep=off"]
+        # At one random place of the stack in a hundred, libc takes more instructions to start.
+        options = "console=ttyAMA0 loglevel=3 panic=-1 cryptomgr.notests norandmaps"
         console = run("timeout", seconds, "qemu-system-aarch64", "-M", "virt", "-cpu", cpu,
                       "-smp", cpus, "-m", 512, *counting, "-nic", "none", "-display", "none",
                       "-monitor", "none", "-serial", "stdio", "-no-reboot",
                       "-kernel", next(system().glob("boot/vmlinuz-*")),
-                      "-initrd", Path(scratch) / "initrd",
-                      "-append", "console=ttyAMA0 loglevel=3 panic=-1 cryptomgr.notests",
+                      "-initrd", Path(scratch) / "initrd", "-append", options,
                       timeout=seconds + 30).stdout
     pieces = re.split(r"@@begin \d+\n+", console)[1:]
     assert pieces and "Kernel panic" not in console, f"the guest failed:\n{console}"
