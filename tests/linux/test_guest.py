@@ -37,7 +37,8 @@ CHECKS = {
     "starved": f"{STAT} -e {TWELVE} workload spin 1",
     "oversized": f"{STAT} -e '{{{SEVEN}}}' true",
     "oversized_on_cpus": f"{STAT} -a -e '{{{SEVEN}}}' true",
-    "attached": f"workload spin 9000000000 & {STAT} -e {BOTH} -p $! --duration 20ms; kill $!",
+    # A group, or the workload could have its turn between the starts of the two.
+    "attached": f"workload spin 9000000000 & {STAT} -e '{{{BOTH}}}' -p $! --duration 20ms; kill $!",
     "tracepoint": "mount -t tracefs nodev /sys/kernel/tracing; "
                   f"{STAT} -e syscalls:sys_enter_write dd if=/dev/zero of=/dev/null count=77 "
                   "status=none",

@@ -19,7 +19,8 @@ TWO = "-e task-clock,faults"
 # Leaves $P with three threads that wait, each to touch 1000 pages at the end of `finish`.
 THREADS = ("mkfifo in out; workload threads 3 1000 <in >out & P=$!; exec 7>in; read ready <out; "
            "echo $P >pid; ls /proc/$P/task | sort -n >tids; ")
-BUSY = "workload spin 900000000000 & P=$!; "
+# Until its exec, $P has the shell's name.
+BUSY = "workload spin 900000000000 & P=$!; while grep -qvx workload /proc/$P/comm; do :; done; "
 
 # What they print must have the same words and numbers in the same columns.
 LAYOUTS = {
@@ -230,8 +231,8 @@ def test_tracepoints_of_user_mode_count_there_field_case_61(in_guest):
 
 @needs_perf()
 def test_json_lines_parse_and_say_why_an_event_has_no_count():
-    lines = pmukit("stat", "-j", "-e", "cs,cs:u", "-M", "twice=2*cs", "true").stderr.splitlines()
-    counted, absent, metric = map(json.loads, lines)
+    done = pmukit("stat", "-j", "-e", "faults,cs:u", "-M", "twice=2*faults", "true")
+    counted, absent, metric = map(json.loads, done.stderr.splitlines())
     assert "status" not in counted and absent["counter-value"] == "<not supported>"
     assert "kernel mode" in absent["reason"]
     assert metric == {"metric-value": 2 * float(counted["counter-value"]), "metric-unit": "twice"}

@@ -413,8 +413,8 @@ def test_columns_have_perfs_shape(options, tmp_path):
 
 
 def test_columns_give_the_reason_without_an_extra_field():
-    rows = pmukit("stat", "-x,", "-e", "cs,cs:u", "-M", "twice=2*cs", "true").stderr.splitlines()
-    counted, absent, metric = (row.split(",") for row in rows)
+    done = pmukit("stat", "-x,", "-e", "faults,cs:u", "-M", "twice=2*faults", "true")
+    counted, absent, metric = (row.split(",") for row in done.stderr.splitlines())
     assert len(counted) == len(absent) == len(metric) == 7
     assert absent[0] == "<not supported>" and absent[4] == "0.00" and "kernel mode" in absent[6]
     assert (float(metric[5]), metric[6]) == (2 * int(counted[0]), "twice")

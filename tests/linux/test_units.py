@@ -1,6 +1,7 @@
 """What stat asks of the kernel, and makes of its answers, on machines that are made up."""
 import errno
 import os
+import time
 
 import pytest
 
@@ -300,11 +301,13 @@ def test_a_unit_on_the_real_kernel_counts_once_with_its_scale_field_case_25(mach
     machine.unit("power", 1, {"event": "config:0-7"},
                  {"energy": "event=0", "energy.scale": "2.5e-1", "energy.unit": "Joules"},
                  cpumask=min(os.sched_getaffinity(0)))
+    began = time.monotonic_ns()
     record = only_record(pmukit("stat", "--format=json", "-a", "-e", "power/energy/",
                                 "--duration=200ms", env=machine.env))
+    passed = time.monotonic_ns() - began
     count = counts(record)["power/energy/"]
     assert (count["scale"], count["unit"], count["status"]) == (0.25, "Joules", "ok")
-    assert count["value"] >= record["elapsed_ns"] * 0.99
+    assert record["elapsed_ns"] * 0.99 <= count["value"] <= passed * 1.01
 
 
 @pytest.mark.parametrize("event,config", [

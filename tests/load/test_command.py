@@ -41,8 +41,7 @@ def test_chosen_cpus_come_without_the_total():
 
 
 def test_text_csv_and_a_saved_file(tmp_path):
-    text = pmukit("load", "--duration=100ms").stdout
-    assert re.search(r"load %.*\n *[\d.]+( +[\d.]+){4}\n", text)
+    assert "load %" in pmukit("load", "--duration=100ms").stdout
     table = pmukit("load", "--duration", "100ms", "--format", "csv").stdout.splitlines()
     assert [row["metric"] for row in csv.DictReader(table)] == ["", "load"]
     saved = tmp_path / "load.json"
@@ -77,6 +76,7 @@ def test_a_pause_makes_it_suspect_and_ctrl_c_ends_it():
             assert "late" in next(each for each in later if each["status"] == "suspect")["reason"]
         finally:
             running.send_signal(signal.SIGINT)
+        running.stdout.read()  # A closed pipe would fail a line that is on its way.
     assert running.returncode == 0
 
 
@@ -124,6 +124,7 @@ def in_guest():
     watch = "pmukit load --format json"
     return guest.boot({
         "idle then busy": f"{watch} -I 500 --duration 2s & sleep 1; timeout 1 yes >/dev/null; wait",
+        "text": "pmukit load --duration=100ms",
         "fed": "feed_watchdog /dev/watchdog0 1500 1500 && sleep 5",
         "taken": "feed_watchdog /dev/watchdog0 0 400 & sleep 1; "
                  "feed_watchdog /dev/watchdog0 0 0; wait",
@@ -144,6 +145,11 @@ def test_the_guest_idle_then_busy(in_guest):
     assert loads[1]["last"] < 5 and loads[3]["last"] == loads[3]["max"] == 100
     assert loads[3]["mean"] == pytest.approx(sum(load["last"] for load in loads) / 4, abs=0.01)
     assert in_guest["no /proc"].status == 3 and "mount /proc" in in_guest["no /proc"].stderr
+
+
+def test_text_has_the_time_and_four_figures(in_guest):
+    """A busy host can make the reading late, which adds a count and its reason."""
+    assert re.search(r"load %.*\n *[\d.]+( +[\d.]+){4}\n", in_guest["text"].stdout)
 
 
 def test_softdog_fed_survives_and_starved_resets(in_guest):
