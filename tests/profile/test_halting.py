@@ -1,11 +1,12 @@
 """Profiles by halting: on QEMU for stacks, and through real OpenOCD for shares and tasks."""
+import os
 import re
 import signal
 import time
 
 import pytest
 
-from support import firmware, openocd, pmukit, servers
+from support import firmware, openocd, pmukit, run, servers
 from support.gdb import Qemu, Relay, calls_elf, start_pmukit
 from support.profiles import (SHARES, assert_self_shares, at_least, gather_stacks, profile,
                               stacks_of)
@@ -48,12 +49,33 @@ def test_on_qemu_it_says_that_shares_are_biased():
     assert re.search(r"biased.*--target\s+qemu", said.stdout, re.DOTALL)
 
 
-def test_it_ends_with_the_firmware(tmp_path):
+LATE_INTERRUPT = """
+#include <poll.h>
+#include <sys/socket.h>
+ssize_t send(int to, const void *bytes, size_t size, int flags) {
+    static int interrupts;
+    if (size == 1 && *(const char *)bytes == 3 && ++interrupts == 5)
+        poll(&(struct pollfd){.fd = to}, 1, 60000);
+    return sendto(to, bytes, size, flags, 0, 0);
+}"""
+
+
+def with_a_late_interrupt(folder):
+    """An environment in which pmukit's fifth interrupt is held until the server has hung up."""
+    run("cc", "-shared", "-fPIC", "-xc", "-", "-o", folder / "late.so", input=LATE_INTERRUPT)
+    return {**os.environ, "LD_PRELOAD": str(folder / "late.so"),
+            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
+
+
+@pytest.mark.parametrize("is_late", [False, True], ids=["at any time", "just before a halt"])
+def test_it_ends_with_the_firmware(tmp_path, is_late):
+    env = with_a_late_interrupt(tmp_path) if is_late else None
     (tmp_path / "main.c").write_text(
         "int main(void) { for (volatile int left = 30000000; left > 0;) left--; return 0; }")
     elf = firmware.build("r5", tmp_path / "fw.elf", tmp_path / "main.c", with_library=False)
     with Qemu("r5", elf=elf) as qemu:
-        stacks = stacks_of(profile("folded", "--target", qemu.target, "--elf", elf, *FAST).stdout)
+        stacks = stacks_of(profile("folded", "--target", qemu.target, "--elf", elf, *FAST,
+                                   env=env).stdout)
         assert stacks["main"] > 0 and "[lost]" not in stacks
         assert qemu.process.wait(60) == 0
 
@@ -102,7 +124,7 @@ def test_a_server_that_is_away_for_a_while_leaves_a_doubt_with_the_missed_time(t
 
 def test_without_frame_tables_it_says_what_is_missing(tmp_path):
     elf = tmp_path / "fw.elf"
-    firmware.run("arm-none-eabi-strip", "--strip-debug", calls_elf("r5"), "-o", elf)
+    run("arm-none-eabi-strip", "--strip-debug", calls_elf("r5"), "-o", elf)
     with Qemu("r5", elf=elf) as qemu:
         said = profile("text", "--target", qemu.target, "--elf", elf, "--duration", "100ms").stdout
     assert re.search(r"no\s+frame\s+tables.*-g", said, re.DOTALL)

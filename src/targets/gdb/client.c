@@ -351,7 +351,12 @@ void gdb_leave_detach(gdb_client *client)
     (void)socket_send(client->descriptor, packet, gdb_encode(packet, request, strlen(request)), 0);
 }
 
+/* A server that has just closed may have said first that the firmware ended. So a close is left for
+ * the wait for the stop to find, after what came before it. */
 int gdb_send_interrupt(gdb_client *client)
 {
-    return transmit(client, "\x03", 1);
+    if (client->broken)
+        return -1;
+    int code = socket_send(client->descriptor, "\x03", 1, pmk_now_ns() + client->timeout_ns);
+    return code == 0 || code == SOCKET_CLOSED ? 0 : gdb_timed_out(client);
 }
