@@ -162,7 +162,7 @@ def test_a_sample_takes_one_g_and_few_reads():
 def test_shares_of_a_workload_in_step_with_the_period():
     """A round takes exactly the mean time between samples, but not the host's scheduler tick."""
     chip = RunningChip(workload("-DROUND=2000", "shares.c"), hz=2000 * 233)
-    assert_self_shares(through_openocd(chip, at_least(150), "-F", "233"), SHARES)
+    assert_self_shares(through_openocd(chip, at_least(245), "-F", "233"), SHARES)
 
 
 @pytest.mark.parametrize("flags", ["", "-DFLOATS -mfloat-abi=softfp"])

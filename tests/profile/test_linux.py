@@ -65,11 +65,12 @@ def test_every_page_fault_is_caught_in_its_function():
     assert rows["six_tenths"]["self_samples"] == 0 and rows["inlined_work"]["self_samples"] == 3000
 
 
-@pytest.mark.parametrize("period", [10, 50])
-def test_faults_in_step_with_the_period_keep_their_shares(period):
-    rows = rows_of(profile("csv", *FAULTS, "-c", period, WORKLOAD, "faults", 600, period).stdout)
-    assert_known_shares(rows)
-    assert sum(faults_of(rows).values()) == pytest.approx(600 * period, rel=0.2)
+@pytest.mark.parametrize("period, rounds, margins", [(10, 2000, 3), (50, 600, 2)])
+def test_faults_in_step_with_the_period_keep_their_shares(period, rounds, margins):
+    """With the shorter period, each fault is kept or dropped at random."""
+    rows = rows_of(profile("csv", *FAULTS, "-c", period, WORKLOAD, "faults", rounds, period).stdout)
+    assert_known_shares(rows, margins)
+    assert sum(faults_of(rows).values()) == pytest.approx(rounds * period, rel=0.2)
 
 
 def test_a_period_among_the_terms_is_taken():
@@ -187,8 +188,8 @@ def test_cpus_are_profiled_until_ctrl_c(scope):
     if scope == "other" and len(cpus) < 2:
         pytest.skip("this machine has one CPU")
     chosen = {"all": ["-a"], "own": ["-C", cpus[0]], "other": ["-C", cpus[-1]]}[scope]
-    program = "profile_workload"
-    with waiting("wait", "thread", "faults", 20, 100, ",", "wait",
+    name = f"task{os.getpid()}"  # other tests may have a "worker" on these CPUs
+    with waiting("wait", "thread", "named", name, "faults", 20, 100, ",", "wait",
                  preexec_fn=lambda: os.sched_setaffinity(0, cpus[:1])) as process:
         with attached("-e", "cpu-clock" if scope == "other" else "page-faults", *chosen,
                       "--by", "task") as profiler:
@@ -197,12 +198,12 @@ def test_cpus_are_profiled_until_ctrl_c(scope):
             process.stdout.readline()
             profiler.send_signal(signal.SIGINT)
             rows = rows_of(profiler.communicate()[0], "task")
-    assert profiler.returncode == 0 and program not in rows
+    assert profiler.returncode == 0
     if scope == "other":
-        assert rows and "worker" not in rows
+        assert rows and name not in rows
     else:
         lost = rows.get("[lost]", {"self_samples": 0})["self_samples"]
-        assert rows["worker"]["self_samples"] + lost >= 2000
+        assert 2000 - lost <= rows[name]["self_samples"] < 2100
 
 
 def test_kernel_functions_are_named_where_that_is_allowed():

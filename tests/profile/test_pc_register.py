@@ -24,7 +24,7 @@ def test_shares_of_a_workload_in_step_with_the_period():
     chip = RunningChip(workload("-DROUND=500", "shares.c"), hz=500 * 777)
     with openocd.running(chip) as server:
         before, halts = chip.state(), chip.cores[0].halts
-        stacks = gather_stacks(at_least(1000), server.target, chip.elf, "-F", "777")
+        stacks = gather_stacks(at_least(1630), server.target, chip.elf, "-F", "777")
         assert (chip.state(), chip.cores[0].halts) == (before, halts)
         assert "polling: on" in server.tcl("poll")
     assert_self_shares(stacks, SHARES)
@@ -46,7 +46,7 @@ def test_a_sleeping_core_and_a_dwt_that_is_switched_off():
     with openocd.running(chip) as server:
         core.set_word(DEMCR, 0)
         before = chip.state()
-        stacks = gather_stacks(at_least(300), server.target, chip.elf, seconds=BRIEF)
+        stacks = gather_stacks(at_least(490), server.target, chip.elf, seconds=BRIEF)
         assert chip.state() == before
     assert_self_shares(stacks, {"[asleep]": 100 / (1 + core.instructions / core.cycles_asleep)})
 

@@ -4,8 +4,9 @@
  *   time ROUNDS NS        each round takes that much of the thread's CPU time, and never drifts
  *   faults ROUNDS PAGES   each round touches that many new pages
  *
- * Words before these say where it is done: thread, child, deep, plugin PATH, or wait (for a line of
- * input). The word spent prints the CPU time so far. Built with -DPLUGIN, it is that plugin. */
+ * Words before these say where it is done: thread, named NAME, child, deep, plugin PATH, or wait
+ * (for a line of input). The word spent prints the CPU time so far. Built with -DPLUGIN, it is that
+ * plugin. */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdint.h>
@@ -136,6 +137,9 @@ void perform(char **words)
     if (strcmp(*words, "thread") == 0) {
         pthread_create(&thread, NULL, in_thread, words + 1);
         pthread_join(thread, NULL);
+    } else if (strcmp(*words, "named") == 0) {
+        prctl(PR_SET_NAME, words[1]);
+        perform(words + 2);
     } else if (strcmp(*words, "child") == 0) {
         if (fork() == 0) {
             perform(words + 1);

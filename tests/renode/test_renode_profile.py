@@ -11,7 +11,7 @@ def test_shares(tmp_path, core, length):
     elf = renode.build(core, tmp_path / "fw.elf", "tests/firmware/shares.c",
                        flags=f"-DROUND={length}", with_library=False)
     with renode.Renode(core, elf) as machine:
-        stacks = gather_stacks(at_least(300), machine.gdb_server(), elf, seconds="15s")
+        stacks = gather_stacks(at_least(490), machine.gdb_server(), elf, seconds="15s")
         assert "Quantum: 00:00:00.000100000" in machine.monitor("emulation GetTimeSourceInfo")
     assert all(stack.startswith(("main", "_start")) for stack in stacks), stacks
     assert_self_shares(stacks, SHARES)

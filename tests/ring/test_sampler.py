@@ -104,7 +104,7 @@ def test_a_log_is_refused_with_a_build_that_has_the_sampler_at_the_same_address(
 def test_profile_takes_the_sampler_by_itself_over_gdb(tmp_path):
     elf = firmware.build("a15", tmp_path / "fw.elf", SOURCE, flags="-DROUNDS=0 -DBYTES=65536")
     with gdb.Qemu("a15", elf=elf, running=True) as machine:
-        stacks = gather_stacks(at_least(1500), machine.target, elf, seconds="300ms")
+        stacks = gather_stacks(at_least(2450), machine.target, elf, seconds="300ms")
         text = pmukit("profile", "--target", machine.target, "--elf", elf, "--duration", "300ms",
                       "--by", "task").stdout
     assert_self_shares({name: stacks[name] for name in SHARES}, SHARES)
@@ -123,6 +123,6 @@ def test_openocd_drains_it_while_the_core_runs(tmp_path):
                           flags="-DROUNDS=0 -DINSTRUCTIONS_PER_TICK=1")
     chip = RunningChip(elf, hz=5_000_000)
     with openocd.running(chip) as server:
-        stacks = gather_stacks(at_least(300), server.target, elf)
+        stacks = gather_stacks(at_least(490), server.target, elf)
     assert_self_shares({name: stacks[name] for name in SHARES}, SHARES)
     assert chip.cores[0].halts == 0

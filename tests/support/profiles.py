@@ -37,15 +37,15 @@ def profile(form, *arguments, **options):
     return pmukit("profile", "--format", form, "-o", "-", *arguments, **options)
 
 
-def assert_known_shares(rows):
-    """The workload's functions divide their sum as they should. A margin fails once in 20 times,
-    and two of them once in 10,000."""
+def assert_known_shares(rows, margins=2):
+    """The workload's functions divide their sum as they should. Samples at a steady period vary far
+    less than two margins; samples that are drawn at random need more."""
     whole = sum(rows[name]["total_percent"] for name in SHARES)
     assert whole > 80, rows
     for name, share in SHARES.items():
         row = rows[name]
         assert row["total_margin"] < 5, row
-        assert abs(row["total_percent"] - share * whole / 100) <= 2 * row["total_margin"], row
+        assert abs(row["total_percent"] - share * whole / 100) <= margins * row["total_margin"], row
 
 
 def gather_stacks(enough, target, elf, *more, seconds="1s"):
@@ -65,12 +65,12 @@ def at_least(samples):
 
 
 def assert_self_shares(stacks, shares):
-    """Within twice the margin that a profile states, which is 1.96 standard errors."""
+    """Within five standard errors, which chance exceeds a few times in a million."""
     total = sum(stacks.values())
     for name, share in shares.items():
         found = sum(number for stack, number in stacks.items() if stack.split(";")[-1] == name)
         error = math.sqrt(share * (100 - share) / total)
-        assert abs(100 * found / total - share) <= 2 * 1.96 * error, (name, stacks)
+        assert abs(100 * found / total - share) <= 5 * error, (name, stacks)
 
 
 def saved(stacks, name="fw.elf", event="instructions", exact=True, period=1, calls=None,
