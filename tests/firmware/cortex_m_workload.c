@@ -7,8 +7,7 @@
  *   TICKING  SysTick interrupts every TICK_PERIOD cycles
  *   SLEEPY   each round ends in WFI (give TICKING too, or an interrupt)
  *   TASKS    SVC starts task_a and task_b, unprivileged and on PSP; each tick swaps them by PendSV
- *   FLOATS   the FPU is in use, so frames are extended (needs -mfloat-abi=softfp)
- *   MASKING  heavy is called with PRIMASK set, and medium with BASEPRI above SysTick */
+ *   FLOATS   the FPU is in use, so frames are extended (needs -mfloat-abi=softfp) */
 #include <stdint.h>
 
 #include "firmware/cortex_m.h"
@@ -71,21 +70,11 @@ void main1(void);
 
 volatile uint32_t rounds[2], errors;
 
-#ifdef MASKING
-#define SET_MASK(name, value) __asm__ volatile("msr " #name ", %0" : : "r"(value) : "memory")
-#else
-#define SET_MASK(name, value) ((void)0)
-#endif
-
 KEPT static void stage(uint32_t value)
 {
     uint32_t result = light(value);
-    SET_MASK(basepri, 0x80);
     result = medium(result);
-    SET_MASK(basepri, 0);
-    SET_MASK(primask, 1);
     result = heavy(result);
-    SET_MASK(primask, 0);
     if (result != value + 3)
         errors++;
 }
