@@ -117,13 +117,23 @@ static enum ending print_and_wait(void *user, uint64_t deadline_ns)
     return sleep_until(deadline_ns) ? GOING_ON : INTERRUPTED;
 }
 
+/* Whether the run ended before its first update, as one was due, or with its processes' last
+ * samples not yet shown. */
+static bool owes_update(const function_monitor *self, enum ending ending)
+{
+    if (self->reads == 0)
+        return true;
+    if (ending == DURATION_OVER)
+        return pmk_now_ns() >= self->session.reading_due;
+    return ending == FINISHED && self->reads != self->settings->updates &&
+           !self->session.read_to_end && target_has_ended(self->session.on);
+}
+
 static int print_updates(function_monitor *self, pmk_problem *problem)
 {
     printer out = {.of = self};
     enum ending ending = session_run(&self->session, print_and_wait, &out, problem);
-    /* A run that ends before its first update, or as one is due, still shows it. */
-    if (ending != BROKEN && (self->reads == 0 || (ending == DURATION_OVER &&
-                                                  pmk_now_ns() >= self->session.reading_due)))
+    if (ending != BROKEN && owes_update(self, ending))
         session_read(&self->session, problem);
     print_new_update(&out);
     if (out.error != 0 && out.error != EPIPE && out.error != EINTR)

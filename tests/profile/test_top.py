@@ -1,10 +1,12 @@
 """top --functions, and profile on a terminal."""
+import os
 import re
+import signal
 import subprocess
 
 import pytest
 
-from support import pmukit
+from support import PMUKIT, pmukit
 from support.linux import needs_perf
 from support.profiles import WORKLOAD
 from support.tmux import Terminal
@@ -45,6 +47,18 @@ def test_without_a_terminal_it_prints_a_table_for_each_update(busy):
     text = pmukit("top", "--functions", "-p", busy.pid, "-I", 150, "-n", 3, "--by", "caller").stdout
     assert len(re.findall(r"^last ", text, re.M)) == 3
     assert re.search(r"inlined_work +six_tenths", text)
+
+
+def test_what_a_process_ran_after_the_last_update_is_printed_when_it_ends():
+    held_back = ["sh", "-c", 'kill -STOP $$; exec "$0" loops 200 1000000', WORKLOAD]
+    with subprocess.Popen(held_back) as brief:
+        os.waitpid(brief.pid, os.WUNTRACED)
+        with subprocess.Popen([PMUKIT, "top", "--functions", "-p", str(brief.pid), "-I", "1s"],
+                              stdout=subprocess.PIPE, text=True) as watcher:
+            first = watcher.stdout.readline()
+            brief.send_signal(signal.SIGCONT)
+            rest = watcher.stdout.read()
+    assert " 0 samples" in first and "inlined_work" in rest and watcher.returncode == 0
 
 
 @pytest.mark.parametrize("arguments", ["-F 100", "--by line", "--functions -M ipc"])
