@@ -1,5 +1,6 @@
 """The openocd target, through real OpenOCD to a simulated debug port."""
 import contextlib
+import os
 import socket
 import threading
 
@@ -343,10 +344,15 @@ def test_function_says_which_port_to_use():
     assert "gdb:HOST:3333" in refusal(done)
 
 
-def test_the_gdb_port_is_refused_since_connecting_halts():
-    # In a namespace of its own, so that a fault here could not reach a real server.
-    done = run("unshare", "-rn", PMUKIT, "stat", "--target", "openocd:127.0.0.1:3333", status=2)
+def test_the_gdb_port_is_refused_since_connecting_halts(tmp_path):
+    # No connect() is carried out, so that a fault here could not reach a real server.
+    # LeakSanitizer cannot work under a tracer.
+    done = run("strace", "-f", "-o", tmp_path / "calls", "-e", "trace=connect",
+               "-e", "inject=connect:error=ENETUNREACH",
+               PMUKIT, "stat", "--target", "openocd:127.0.0.1:3333", status=2,
+               env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
     assert "where connecting halts the core" in refusal(done)
+    assert "htons(3333)" not in (tmp_path / "calls").read_text()
 
 
 @pytest.mark.parametrize("reply, words", [
