@@ -91,7 +91,7 @@ static void tell_of_outages(run *self)
     profile_facts *facts = &self->taking.stacks.facts;
     uint64_t outage_ns = self->taking.source->outage_ns;
     uint64_t elapsed_ns = self->ended_ns - self->session.started_ns;
-    if (outage_ns < LONGEST_SILENCE_NS)
+    if (outage_ns == 0)
         return;
     char *text = format_string("the target was out of reach for %.1f of %.1f s, and the shares "
                                "leave out what ran then",

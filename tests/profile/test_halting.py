@@ -103,13 +103,14 @@ def test_a_server_that_goes_away_for_good_is_a_failure_and_is_in_the_profile():
     assert "the target was lost after" in done.stdout and "biased" in done.stdout
 
 
-def test_a_server_that_is_away_for_a_while_leaves_a_doubt_with_the_missed_time(tmp_path):
+@pytest.mark.parametrize("seconds", [0.1, 1])
+def test_a_server_that_is_away_for_a_while_leaves_a_doubt_with_the_missed_time(tmp_path, seconds):
     halts, saved = [], tmp_path / "away.json"
 
     def stay_away_at_third_halt(request):
         halts.extend([request] * (request == "\x03"))
         if request == "\x03" and len(halts) == 3:
-            time.sleep(1)
+            time.sleep(seconds)
             return "before"
     with Qemu("r5", running=True) as qemu, Relay(qemu, stay_away_at_third_halt) as relay:
         running = start_pmukit("profile", "--target", relay.target, "--elf", qemu.elf, *FAST,
@@ -119,7 +120,7 @@ def test_a_server_that_is_away_for_a_while_leaves_a_doubt_with_the_missed_time(t
         running.communicate(timeout=60)
     gate = pmukit("diff", saved, saved, "--fail-above", "5%", status=1).stderr
     missed, whole = map(float, re.search(r"out of reach for (\S+) of (\S+) s", gate).groups())
-    assert 1 <= missed <= whole
+    assert seconds <= missed <= whole
 
 
 def test_without_frame_tables_it_says_what_is_missing(tmp_path):
